@@ -1,0 +1,1 @@
+"""Facts and execution: the protocol, the hand as seen, the turn clock and the guard."""

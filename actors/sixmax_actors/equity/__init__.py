@@ -1,0 +1,1 @@
+"""Card arithmetic: hand ranks, ranges, equity, search, and the workers that run them."""

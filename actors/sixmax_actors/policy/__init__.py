@@ -1,0 +1,1 @@
+"""Choice: the policies, and the driver that answers their requests."""

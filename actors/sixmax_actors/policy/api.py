@@ -1,0 +1,42 @@
+"""What a policy is, and typed ways for it to ask its driver for things."""
+
+from collections.abc import Generator, Sequence
+from typing import Any, Protocol, TypeVar
+
+from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
+from sixmax_schemas.equity import EquityJob, EquityResult, Range
+from sixmax_schemas.reads import Reads, ReadsRequest
+from sixmax_schemas.requests import Request
+
+T = TypeVar("T")
+
+Asking = Generator[Request, Any, T]
+Decision = Asking[DecisionIntent]
+
+
+class Policy(Protocol):
+    """Chooses an action. It does no I/O, and takes all its chance from `snapshot.seed`."""
+
+    def decide(self, snapshot: DecisionSnapshot) -> Decision | DecisionIntent: ...
+
+
+def ask_reads(snapshot: DecisionSnapshot, *, priors_only: bool = False) -> Asking[Reads]:
+    """Each live opponent's rates and range."""
+    reads: Reads = yield ReadsRequest(snapshot=snapshot, priors_only=priors_only)
+    return reads
+
+
+def ask_equity(
+    snapshot: DecisionSnapshot, ranges: Sequence[Range | str] | None = None, *, trials: int = 3000
+) -> Asking[EquityResult]:
+    """The hero's equity against one range per opponent; by default, the opponent model's."""
+    if ranges is None:
+        ranges = (yield from ask_reads(snapshot)).ranges
+    result: EquityResult = yield EquityJob(
+        hero=Range("".join(snapshot.hole)),
+        opponents=tuple(Range(r) if isinstance(r, str) else r for r in ranges),
+        board=snapshot.board,
+        trials=trials,
+        seed=snapshot.seed,
+    )
+    return result

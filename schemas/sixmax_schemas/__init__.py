@@ -1,0 +1,1 @@
+"""Types only: wire frames, actor messages, decisions and config."""

@@ -1,0 +1,122 @@
+"""What actors tell the supervisor, which alone writes files and keeps the metrics."""
+
+from typing import Literal
+
+from sixmax_schemas.decision import DecisionIntent, DecisionRecord
+from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.message import Message
+from sixmax_schemas.reads import ModelUpdate
+
+BotState = Literal["connecting", "lobby", "playing", "rebuying", "leaving", "stopped", "failed"]
+Stage = Literal["snapshot", "policy", "reads", "equity", "search", "advice", "send"]
+Incident = Literal[
+    "reconnect",
+    "resync",
+    "rejected_action",
+    "turn_timeout",
+    "deadline_miss",
+    "malformed_frame",
+    "unknown_frame",
+    "hash_mismatch",
+    "server_error",
+    "rest_error",
+    "rebuy",
+]
+
+
+class FrameSeen(Message, frozen=True):
+    """A server frame, as received."""
+
+    text: str
+
+
+class ActionSent(Message, frozen=True):
+    record: DecisionRecord
+
+
+class ShadowDecided(Message, frozen=True):
+    hand_id: str
+    turn_token: str
+    policy_version: str
+    intent: DecisionIntent | None
+
+
+class HandOpened(Message, frozen=True):
+    """Kept so that a hand cut by a restart can still be priced."""
+
+    hand_id: str
+    start_stack: int
+
+
+class HandLearned(Message, frozen=True):
+    """A hand and what it taught, to be committed together."""
+
+    hand: FinishedHand
+    update: ModelUpdate
+
+
+class StageTimed(Message, frozen=True):
+    stage: Stage
+    elapsed_s: float
+
+
+class IncidentSeen(Message, frozen=True):
+    incident: Incident
+    detail: str = ""
+
+
+class StateChanged(Message, frozen=True):
+    state: BotState
+    detail: str = ""
+
+
+class SeatChosen(Message, frozen=True):
+    choice: Literal["stay", "top_up", "bank", "change_table"]
+    reason: str
+
+
+class Standing(Message, frozen=True, kw_only=True):
+    """The bot's place in the season. None is unknown, never zero."""
+
+    season: int | None = None
+    balance: int | None = None
+    table_chips: int | None = None
+    rank: int | None = None
+    thirtieth_score: int | None = None
+    time_left_s: float | None = None
+
+
+class PoolLoad(Message, frozen=True, kw_only=True):
+    """Workers and queue as they are now; the rest since the last report."""
+
+    workers: int
+    queue_depth: int
+    waits_s: tuple[float, ...] = ()
+    busy_s: float = 0.0
+    jobs: int = 0
+    trials: int = 0
+    expired: int = 0
+    refused: int = 0
+    redone: int = 0
+
+
+Event = (
+    FrameSeen
+    | ActionSent
+    | ShadowDecided
+    | HandOpened
+    | HandLearned
+    | StageTimed
+    | IncidentSeen
+    | StateChanged
+    | SeatChosen
+    | Standing
+    | PoolLoad
+)
+
+
+class Batch(Message, frozen=True):
+    number: int
+    events: tuple[Event, ...]
+    dropped: int = 0
+    """Events that did not fit the actor's buffer."""

@@ -1,0 +1,43 @@
+"""What a policy may ask of its driver, and how a turn is asked of the policy actor."""
+
+from sixmax_schemas.advice import Advice, AdviceRequest
+from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Rung, Violation
+from sixmax_schemas.equity import EquityJob, EquityResult
+from sixmax_schemas.message import Message
+from sixmax_schemas.reads import Reads, ReadsRequest
+from sixmax_schemas.search import SearchJob, SearchResult
+
+Job = EquityJob | SearchJob
+JobResult = EquityResult | SearchResult
+Request = ReadsRequest | Job | AdviceRequest
+Answer = Reads | JobResult | Advice
+
+
+class PolicySpec(Message, frozen=True, kw_only=True):
+    """A policy in a form that travels: enough to build it on any machine."""
+
+    name: str
+    """A built-in name, or `file.py:Class`."""
+    version: str
+    """Changes with the source and the parameters."""
+    params: dict[str, bool | int | float | str] = {}
+    source: str | None = None
+    """The text of a user's file."""
+
+
+class Decide(Message, frozen=True):
+    snapshot: DecisionSnapshot
+    budget_s: float
+
+
+class Decided(Message, frozen=True, kw_only=True):
+    hand_id: str
+    turn_token: str
+    policy_version: str
+    intent: DecisionIntent | None
+    """None when the policy failed on both of its rungs."""
+    rung: Rung = "policy"
+    violations: tuple[Violation, ...] = ()
+    error: str = ""
+    cut_short: bool = False
+    advice: tuple[Advice, ...] = ()

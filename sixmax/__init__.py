@@ -1,0 +1,1 @@
+"""sixmax: a poker bot for Open Poker."""

@@ -1,0 +1,4 @@
+from sixmax.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""A local Open Poker: its rules, its frames, its server and its house bots."""

@@ -1,0 +1,24 @@
+"""The command line. A command imports its heavy parts when it runs, so that `--help` stays quick."""
+
+import sys
+
+import typer
+
+from sixmax.cli.output import say
+from sixmax_schemas.errors import SixmaxError
+
+app = typer.Typer(
+    help="A six-handed no-limit hold'em bot for Open Poker.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's tracebacks print local variables, and those can hold a key.
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="sixmax")
+    except SixmaxError as error:
+        say(f"sixmax: {error}")
+        sys.exit(1)

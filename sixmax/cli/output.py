@@ -1,0 +1,26 @@
+"""Results go to standard output; progress and messages go to standard error."""
+
+import sys
+
+import msgspec
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from sixmax_actors.text import printable
+
+# Markup is off so that a name such as "[red]" shows as that text. Style with `rich.text.Text`.
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def say(message: str) -> None:
+    err.print("\n".join(printable(line) for line in message.split("\n")), soft_wrap=True)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.write(msgspec.json.encode(value).decode() + "\n")
+
+
+def progress_bar() -> Progress:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
+    return Progress(*columns, console=err, transient=True, disable=not err.is_terminal)

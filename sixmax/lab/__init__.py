@@ -1,0 +1,1 @@
+"""Offline tools that tell whether a change made the bot better."""
