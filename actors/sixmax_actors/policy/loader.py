@@ -1,0 +1,101 @@
+"""From a policy's name to a spec that can travel, and from that spec to a policy."""
+
+import hashlib
+import importlib
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sixmax_actors.policy.api import Policy
+from sixmax_actors.policy.faults import describe_fault
+from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file
+from sixmax_actors.policy.source import load_class
+from sixmax_actors.textfile import MB, read_text
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.requests import PolicySpec
+
+# Module, class and fixed parameters. Each module has a `VERSION`, and is imported only when named.
+_BUILT_IN: dict[str, tuple[str, str, Params]] = {
+    "default": ("default", "DefaultPolicy", {}),
+    "blind": ("default", "DefaultPolicy", {"reads": False}),
+    "value": ("baselines.value", "ValuePolicy", {}),
+    "math": ("baselines.arithmetic", "MathPolicy", {}),
+    "margin": ("baselines.arithmetic", "MarginPolicy", {}),
+    "street-sizing": ("baselines.street_sizing", "StreetSizingPolicy", {}),
+    "min-raise": ("baselines.street_sizing", "StreetSizingPolicy", {"fixed_size": 0.0}),
+    "pot-size": ("baselines.street_sizing", "StreetSizingPolicy", {"fixed_size": 1.0}),
+    "adviser": ("adviser", "AdviserPolicy", {}),
+}
+BUILT_IN = tuple(_BUILT_IN)
+
+
+def resolve_policy(name: str, folder: Path | None = None) -> PolicySpec:
+    """A built-in name, `FILE.py:Class` or `FILE.toml`, with paths taken from `folder`.
+
+    The policy is built once, so that a mistake in it is found before any hand is dealt.
+    """
+    folder = folder or Path()
+    if not name.lower().endswith(".toml"):
+        return _tried_spec(name, folder, {})
+    path = folder / Path(name).expanduser()
+    policy, params = read_policy_file(path)
+    try:
+        return _tried_spec(policy, path.parent, params)
+    except SixmaxError as error:
+        raise SixmaxError(f"{path}: {error}") from None
+
+
+def build_policy(spec: PolicySpec) -> Policy:
+    """A new policy that shares no state with any other."""
+    # What a user's file prints must not spoil a command's JSON.
+    with redirect_stdout(sys.stderr):
+        if spec.source is None:
+            policy_class, fixed, _ = _built_in(spec.name)
+        else:
+            file, _, class_name = spec.name.rpartition(":")
+            policy_class, fixed = load_class(spec.source, file, class_name), {}
+        params = checked_params(policy_class, fixed | spec.params, spec.name)
+        try:
+            policy: Policy = policy_class(**params)
+        except SixmaxError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise SixmaxError(f"cannot start {spec.name}: {describe_fault(error, policy_class)}") from None
+    return policy
+
+
+def _tried_spec(name: str, folder: Path, params: Params) -> PolicySpec:
+    file, _, class_name = name.rpartition(":")
+    if file.lower().endswith(".py"):
+        path = folder / Path(file).expanduser()
+        source = read_text(path, max_bytes=4 * MB)
+        name = f"{path.name}:{class_name}"
+        version = _digest(source)
+    elif name.lower().endswith(".py"):
+        raise SixmaxError(f"name the class too, as in {name}:MyPolicy")
+    else:
+        source = None
+        version = _built_in(name)[2]
+    if params:
+        version += "+" + _digest(params)
+    spec = PolicySpec(name=name, version=f"{name}@{version}", params=params, source=source)
+    build_policy(spec)
+    return spec
+
+
+def _built_in(name: str) -> tuple[type[Any], Params, str]:
+    if name not in _BUILT_IN:
+        raise SixmaxError(
+            f"there is no policy {name!r}.{did_you_mean(name, BUILT_IN)} "
+            f"Name one of {', '.join(BUILT_IN)}, or FILE.py:Class, or FILE.toml."
+        )
+    module_name, class_name, fixed = _BUILT_IN[name]
+    module = importlib.import_module(f"sixmax_actors.policy.{module_name}")
+    return getattr(module, class_name), fixed, module.VERSION
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:8]

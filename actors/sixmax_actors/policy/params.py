@@ -1,0 +1,88 @@
+"""A policy's parameters: the TOML file that holds them, and their check against its constructor."""
+
+import difflib
+import inspect
+import math
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sixmax_actors.textfile import MB, read_text
+from sixmax_schemas.errors import SixmaxError
+
+Params = dict[str, bool | int | float | str]
+
+FORMAT = 1
+_FILE_KEYS = ("format", "policy", "params")
+_KINDS = {"bool": bool, "int": int, "float": float, "str": str}
+_KIND_WORDS = {"bool": "true or false", "int": "a whole number", "float": "a number", "str": "text"}
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(
+        word[:100].lower(), (by_lower := {c.lower(): c for c in choices}), n=1
+    )
+    return f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
+
+
+def read_policy_file(path: Path) -> tuple[str, Params]:
+    """The policy that the file names, and its parameters."""
+    try:
+        table = tomllib.loads(read_text(path, max_bytes=MB))
+    except RecursionError:
+        raise SixmaxError(f"{path} is nested too deeply") from None
+    except SixmaxError:
+        raise
+    except ValueError as error:
+        raise SixmaxError(f"{path} is not valid TOML: {error}") from None
+    if (found := table.get("format", FORMAT)) != FORMAT:
+        raise SixmaxError(f"{path} has format {found!r}, and this release reads format {FORMAT}")
+    for key in table.keys() - _FILE_KEYS:
+        hint = did_you_mean(key, _FILE_KEYS) or " Parameters go under [params]."
+        raise SixmaxError(f"{path}: unknown key {key!r}.{hint}")
+    policy, params = table.get("policy"), table.get("params", {})
+    if not isinstance(policy, str) or policy.lower().endswith(".toml"):
+        raise SixmaxError(f'{path} must name a built-in policy or a FILE.py:Class, as in policy = "default"')
+    if not isinstance(params, dict):
+        raise SixmaxError(f"{path}: params must be a table, headed [params]")
+    for key, value in params.items():
+        if not _is_plain(value):
+            raise SixmaxError(f"{path}: {key!r} must be a finite number, text, true or false")
+    return policy, params
+
+
+def checked_params(policy_class: type[Any], params: Params, name: str) -> Params:
+    """The parameters, each known to the constructor and of the type that it declares."""
+    if not params:
+        return params
+    declared = inspect.signature(policy_class).parameters.values()
+    known = {p.name: p for p in declared if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in declared)
+    checked = dict(params)
+    for key, value in params.items():
+        if key in known:
+            checked[key] = _converted(value, known[key], name)
+        elif not takes_any:
+            hint = did_you_mean(key, known) or f" It takes {', '.join(known) or 'none'}."
+            raise SixmaxError(f"{name} has no parameter {key!r}.{hint}")
+    return checked
+
+
+def _converted(value: Any, parameter: inspect.Parameter, name: str) -> Any:
+    annotation = parameter.annotation
+    kind = (annotation.__name__ if isinstance(annotation, type) else str(annotation)).removesuffix(" | None")
+    if kind not in _KINDS:
+        return value
+    try:
+        return msgspec.convert(value, _KINDS[kind])
+    except msgspec.ValidationError:
+        raise SixmaxError(f"{name}: {parameter.name} must be {_KIND_WORDS[kind]}, not {value!r}") from None
+
+
+def _is_plain(value: object) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, str) or (isinstance(value, int) and abs(value) < 2**63)
