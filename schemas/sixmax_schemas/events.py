@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from sixmax_schemas.advice import TokensSpent
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.message import Message
@@ -46,6 +47,12 @@ class HandOpened(Message, frozen=True):
 
     hand_id: str
     start_stack: int
+
+
+class HandFinished(Message, frozen=True):
+    """The supervisor's copy of a hand sent to the opponent model, kept until the model has learned it."""
+
+    hand: FinishedHand
 
 
 class HandLearned(Message, frozen=True):
@@ -105,6 +112,7 @@ Event = (
     | ActionSent
     | ShadowDecided
     | HandOpened
+    | HandFinished
     | HandLearned
     | StageTimed
     | IncidentSeen
@@ -112,6 +120,7 @@ Event = (
     | SeatChosen
     | Standing
     | PoolLoad
+    | TokensSpent
 )
 
 
