@@ -18,3 +18,12 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the outside reference data in ../shared is not here")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """One Ray for all the tests that start actors themselves."""
+    from sixmax_actors.fleet.cluster import Cluster
+
+    with Cluster() as running:
+        yield running

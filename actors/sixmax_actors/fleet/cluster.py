@@ -1,0 +1,240 @@
+"""The only safe way to start or join Ray.
+
+Left alone, Ray probes cloud metadata addresses, listens on every interface, writes to the home folder
+and hands its processes the caller's whole environment. Every use of its private parts is in this file.
+"""
+
+import contextlib
+import logging
+import os
+import secrets
+import shutil
+import signal
+import socket
+import stat
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import psutil
+import ray
+from ray._private import node as ray_node
+from ray._private import ray_constants
+from ray._private import worker as ray_worker
+from ray._private.parameter import RayParams
+from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from sixmax_actors.fleet.ray_environment import environment_for_ray, ray_settings
+from sixmax_schemas.errors import SixmaxError
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_FOLDER_PREFIX = "sixmax-ray-"
+_LONGEST_FOLDER_BYTES = 43  # Ray's sockets live inside it, and a socket's path is short.
+_OBJECT_STORE_BYTES = 80 * 2**20  # Ray's minimum. Messages are small enough to travel inline.
+_SHORTEST_TOKEN = 32
+# One for the life of the process, because Ray caches it.
+_OWN_TOKEN = secrets.token_hex(32)
+
+
+def on_this_node() -> NodeAffinitySchedulingStrategy:
+    return NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+
+
+class Cluster:
+    """A private Ray on loopback or, given an address, a node that joins the cluster there.
+
+    Start it from the main thread: Ray's processes die with the thread that started them.
+    """
+
+    def __init__(self, address: str | None = None, token_file: Path | None = None) -> None:
+        if address and token_file is None:
+            raise SixmaxError("joining a Ray cluster needs its token file")
+        self.address = address
+        self._token = read_token(token_file) if token_file else _OWN_TOKEN
+        self._node: Any = None
+        self._folder: Path | None = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def log_folder(self) -> Path | None:
+        return Path(self._node.get_logs_dir_path()) if self._node else None
+
+    def start(self) -> None:
+        """Start this machine's node, and connect this process to it."""
+        own_ip = _own_ip_towards(self.address) if self.address else "127.0.0.1"
+        with self._starting():
+            self._node = self._start_node(own_ip, port=None, cpus=None)
+            # The node's processes have it by now, and this one would announce it on standard output.
+            del os.environ["RAY_BACKEND_LOG_LEVEL"]
+            ray.init(
+                address=self._node.gcs_address,
+                _node_ip_address=own_ip,
+                _temp_dir=str(self._folder),
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+            )
+
+    def serve(self, own_ip: str | None, port: int | None, cpus: int | None) -> None:
+        """Start a node for others' work: a head on `own_ip` and `port`, or with an address a worker."""
+        own_ip = own_ip or (_own_ip_towards(self.address) if self.address else "127.0.0.1")
+        with self._starting():
+            self._node = self._start_node(own_ip, port, cpus)
+
+    def is_alive(self) -> bool:
+        return self._node is not None and not self._node.dead_processes()
+
+    def stop(self) -> None:
+        """End every process that `start` began, and remove Ray's files."""
+        node, self._node = self._node, None
+        roots = [process.pid for _, process in node.live_processes()] if node else []
+        family = [member for pid in roots for member in _family(pid)]
+        ray.shutdown()
+        # Ray's graceful stop takes seconds and leaves workers behind. They hold nothing of worth.
+        _kill(family)
+        if node:
+            node.kill_all_processes(check_alive=False, allow_graceful=False, wait=True)
+        if self._folder:
+            _kill(_strays(self._folder))
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self._folder = None
+
+    @contextlib.contextmanager
+    def _starting(self) -> Iterator[None]:
+        _disarm_ray()
+        _remove_abandoned_folders()
+        self._folder = Path(tempfile.mkdtemp(prefix=f"{_FOLDER_PREFIX}{os.getpid()}-", dir=_short_temp()))
+        # Ray puts the current folder first on its workers' path.
+        empty = self._folder / "cwd"
+        empty.mkdir()
+        try:
+            with _signals_held(), environment_for_ray(), contextlib.chdir(empty):
+                yield
+        except BaseException:
+            self.stop()
+            raise
+
+    def _start_node(self, own_ip: str, port: int | None, cpus: int | None) -> Any:
+        assert self._folder is not None
+        token_file = self._folder / "token"
+        token_file.write_text(self._token)
+        networked = not own_ip.startswith("127.")
+        os.environ.update(ray_settings(networked=networked), RAY_AUTH_TOKEN_PATH=str(token_file))
+        # These were read from the environment when Ray was imported.
+        ray_constants.ENABLE_RAY_CLUSTER = networked
+        ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
+        AuthenticationTokenLoader.instance().reset_cache()
+        params = RayParams(
+            gcs_address=self.address,
+            gcs_server_port=port,
+            node_ip_address=own_ip,
+            num_cpus=cpus,
+            num_gpus=0,
+            temp_dir=str(self._folder),
+            object_store_memory=_OBJECT_STORE_BYTES,
+            include_dashboard=False,
+            include_log_monitor=False,  # type: ignore[arg-type]
+            no_monitor=True,
+        )
+        try:
+            # No reaper: it would signal the whole process group, which may hold the user's own programs.
+            return ray_node.Node(params, head=not self.address, shutdown_at_exit=False, spawn_reaper=False)
+        except ray.exceptions.AuthenticationError:
+            raise SixmaxError(f"the Ray cluster at {self.address} refused the token") from None
+
+
+def read_token(path: Path) -> str:
+    try:
+        token = path.read_text(encoding="utf-8-sig").strip()
+        mode = path.stat().st_mode
+    except (OSError, UnicodeError) as error:
+        reason = error.strerror if isinstance(error, OSError) else "it is not text"
+        raise SixmaxError(f"cannot read the Ray token in {path}: {reason}") from None
+    if mode & (stat.S_IRWXG | stat.S_IRWXO):
+        raise SixmaxError(f"other users can reach the Ray token: run `chmod 600 {path}`")
+    if len(token) < _SHORTEST_TOKEN:
+        raise SixmaxError(f"the Ray token in {path} is shorter than {_SHORTEST_TOKEN} characters")
+    return token
+
+
+def _disarm_ray() -> None:
+    """Keep Ray from starting the API server, where the probe lives, and from printing on standard output."""
+    for owner, name in ((ray_node.Node, "start_api_server"), (ray_worker, "listen_error_messages")):
+        if not hasattr(owner, name):
+            raise SixmaxError(f"Ray {ray.__version__} has no {name}, so it cannot be started safely")
+        setattr(owner, name, lambda *args, **kwargs: None)
+
+
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    """Ray's processes inherit the block, so a signal to the whole group reaches only the caller."""
+    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    set_handler = ray._private.utils.set_sigterm_handler
+    ray._private.utils.set_sigterm_handler = lambda sigterm_handler: None
+    try:
+        yield
+    finally:
+        ray._private.utils.set_sigterm_handler = set_handler
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _own_ip_towards(address: str) -> str:
+    host, _, port = address.rpartition(":")
+    if not host or not port.isdecimal() or int(port) > 65535:
+        raise SixmaxError(f"the Ray address must be HOST:PORT, not {address!r}")
+    try:
+        with socket.create_connection((host, int(port)), timeout=5) as probe:
+            return str(probe.getsockname()[0])
+    except OSError as error:
+        raise SixmaxError(f"no Ray cluster answers at {address}: {error.strerror or error}") from None
+
+
+def _short_temp() -> str:
+    usual = tempfile.gettempdir()
+    longest_name = f"/{_FOLDER_PREFIX}1234567-12345678"
+    return usual if len(os.fsencode(usual + longest_name)) <= _LONGEST_FOLDER_BYTES else "/tmp"
+
+
+def _remove_abandoned_folders() -> None:
+    """Clear up after a run that was killed. It holds no lock, so the folder is named for its process."""
+    for folder in Path(_short_temp()).glob(f"{_FOLDER_PREFIX}*-*"):
+        pid = folder.name.removeprefix(_FOLDER_PREFIX).partition("-")[0]
+        with contextlib.suppress(OSError):
+            if pid.isdecimal() and folder.lstat().st_uid == os.getuid() and not psutil.pid_exists(int(pid)):
+                shutil.rmtree(folder)
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    try:
+        root = psutil.Process(pid)
+        return [root, *root.children(recursive=True)]
+    except psutil.Error:
+        return []
+
+
+def _strays(folder: Path) -> list[psutil.Process]:
+    """Workers and agents outlive a raylet that died. They are known by their folder, which is ours alone."""
+    cwd = str(folder.resolve() / "cwd")
+    return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == cwd and p.pid != os.getpid()]
+
+
+def _kill(processes: list[psutil.Process]) -> None:
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    deadline = time.monotonic() + 2
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(0.005)

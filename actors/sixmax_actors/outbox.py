@@ -1,0 +1,56 @@
+"""An actor's events, held until the supervisor has them. The actor never waits for the supervisor."""
+
+import asyncio
+import contextlib
+
+from sixmax_schemas.events import Batch, Event, HandFinished, HandLearned, HandOpened, StateChanged
+from sixmax_schemas.message import pack
+
+# Losing one of these would lose a hand or hide a bot's end, so they have room of their own.
+_ESSENTIAL = (HandOpened, HandFinished, HandLearned, StateChanged)
+# A busy actor's events travel together, since each call costs both ends about a millisecond.
+_GATHER_S = 0.02
+
+
+class Outbox:
+    """Holds `limit` events, then drops all but the essential ones, and those at twice the limit."""
+
+    def __init__(self, limit: int = 20_000) -> None:
+        self._limit = limit
+        self._waiting: list[Event] = []
+        self._dropped = 0
+        self._sent = Batch(number=0, events=())
+        self._filled = asyncio.Event()
+        self._urgent = asyncio.Event()
+
+    def put(self, event: Event) -> None:
+        essential = isinstance(event, _ESSENTIAL)
+        if len(self._waiting) >= self._limit * (2 if essential else 1):
+            self._dropped += 1
+            return
+        self._waiting.append(event)
+        self._filled.set()
+        if essential:
+            self._urgent.set()
+
+    async def drain(self, after: int, wait_s: float) -> bytes:
+        """The packed batch that follows number `after`; an empty one if nothing happens in `wait_s`.
+
+        A batch is repeated until a call names it as `after`.
+        """
+        if after >= self._sent.number:
+            await _wait(self._filled, wait_s)
+            await _wait(self._urgent, min(wait_s, _GATHER_S))
+        # Asked again: another call may have made the next batch during the wait.
+        if after >= self._sent.number:
+            self._sent = Batch(self._sent.number + 1, tuple(self._waiting), self._dropped)
+            self._waiting, self._dropped = [], 0
+            self._filled.clear()
+            self._urgent.clear()
+        return pack(self._sent)
+
+
+async def _wait(event: asyncio.Event, timeout_s: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(timeout_s):
+            await event.wait()
