@@ -1,0 +1,57 @@
+"""The lines that a recording holds besides the server's frames."""
+
+import msgspec
+
+from sixmax_schemas.advice import Advice
+from sixmax_schemas.decision import Rung
+from sixmax_schemas.poker import Action
+from sixmax_schemas.reads import ModelState
+from sixmax_schemas.requests import PolicySpec
+
+RECORDING_VERSION = 1
+OWN_PREFIX = "sixmax."
+
+
+class OwnLine(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="type"):
+    """Shaped like a frame of an unknown type, so that any reader of frames passes over it."""
+
+
+class Header(OwnLine, frozen=True, kw_only=True, omit_defaults=False, tag="sixmax.header"):
+    """All that a replay needs to start here. Its version covers the lines that follow."""
+
+    version: int = RECORDING_VERSION
+    bot: str
+    started_at: str = ""
+    seed: int
+    policy: PolicySpec
+    reads: ModelState = ModelState()
+
+
+class PolicyChanged(OwnLine, frozen=True, tag="sixmax.policy"):
+    """Announces a policy. Each action names the version that played it."""
+
+    policy: PolicySpec
+
+
+class SentAction(OwnLine, frozen=True, kw_only=True, tag="sixmax.action"):
+    """Follows the prompt that it answers."""
+
+    hand_id: str
+    turn_token: str
+    action: Action
+    amount: int | None = None
+    rung: Rung
+    policy_version: str
+    cut_short: bool = False
+    advice: tuple[Advice, ...] = ()
+
+
+class Unreadable(OwnLine, frozen=True, tag="sixmax.unreadable"):
+    """Something from the server that is not a frame, or that poses as one of these lines."""
+
+    text: str
+
+
+class RecordedFrame(msgspec.Struct, frozen=True, gc=False):
+    line: int
+    text: str
