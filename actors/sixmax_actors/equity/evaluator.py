@@ -1,0 +1,85 @@
+"""The hand evaluator for compiled code: a few additions and four table reads, with no branch.
+
+A set of cards is the pair (key, bits) that `ranking` describes. Build a board once, then rank each
+hand on it with `rank_of(join(board, combo_cards(combo)))` or `rank_with(board, first, second)`.
+"""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numpy.typing import NDArray
+
+from sixmax_actors.equity.cards import COMBO_CARDS
+from sixmax_actors.equity.jit import inline, lookup
+from sixmax_actors.equity.ranking import (
+    CARD_BITS,
+    CARD_KEYS,
+    FOUR_OF_A_SUIT,
+    HIGH_MASK,
+    HIGH_SHIFT,
+    LANE_MASK,
+    LOW_MASK,
+    LOW_SHIFT,
+    TABLES,
+)
+
+CardSet = tuple[int, int]
+NO_CARDS: CardSet = (0, 0)
+
+_low_start = lookup("low_start", TABLES.low_start)
+_high_offset = lookup("high_offset", TABLES.high_offset)
+_plain_rank = lookup("plain_rank", TABLES.plain_rank)
+_flush_rank = lookup("flush_rank", TABLES.flush_rank)
+_card_key = lookup("card_key", np.array(CARD_KEYS))
+_card_bit = lookup("card_bit", np.array(CARD_BITS))
+_combo_key = lookup("combo_key", np.array(CARD_KEYS)[COMBO_CARDS].sum(axis=1))
+_combo_bits = lookup("combo_bits", np.array(CARD_BITS)[COMBO_CARDS].sum(axis=1))
+
+
+@inline
+def one_card(card: int) -> CardSet:
+    return _card_key(card), _card_bit(card)
+
+
+@inline
+def combo_cards(combo: int) -> CardSet:
+    return _combo_key(combo), _combo_bits(combo)
+
+
+@inline
+def join(cards: CardSet, more: CardSet) -> CardSet:
+    return cards[0] + more[0], cards[1] | more[1]
+
+
+@inline
+def overlap(cards: CardSet, others: CardSet) -> bool:
+    return cards[1] & others[1] != 0
+
+
+@inline
+def add_card(cards: CardSet, card: int) -> CardSet:
+    return cards[0] + _card_key(card), cards[1] | _card_bit(card)
+
+
+@inline
+def card_set(cards: NDArray[np.int64]) -> CardSet:
+    key = bits = 0
+    for card in cards:
+        key += _card_key(card)
+        bits |= _card_bit(card)
+    return key, bits
+
+
+@inline
+def rank_of(cards: CardSet) -> int:
+    """The rank of five to seven cards; higher is better. With a card repeated it is meaningless, but safe."""
+    key, bits = cards
+    plain = _plain_rank(_low_start(key >> LOW_SHIFT & LOW_MASK) + _high_offset(key >> HIGH_SHIFT & HIGH_MASK))
+    # At most one suit has four cards. If none has, spades stand in, and are no flush either.
+    lane = 4 * (trailing_zeros(key & FOUR_OF_A_SUIT | 0x4000) - 2)
+    flush = _flush_rank(bits >> lane & LANE_MASK)
+    return flush if flush > plain else plain
+
+
+@inline
+def rank_with(board: CardSet, first: int, second: int) -> int:
+    return rank_of(add_card(add_card(board, first), second))
