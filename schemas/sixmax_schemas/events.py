@@ -47,6 +47,7 @@ class HandOpened(Message, frozen=True):
 
     hand_id: str
     start_stack: int
+    seat: int = 0
 
 
 class HandFinished(Message, frozen=True):

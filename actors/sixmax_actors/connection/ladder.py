@@ -1,0 +1,97 @@
+"""From a policy's answer, or the lack of one, to the action that is sent."""
+
+from msgspec.structs import replace
+
+from sixmax_actors.connection.guard import guard, whole_chips
+from sixmax_actors.connection.hand import are_cards
+from sixmax_schemas.decision import DecisionIntent, DecisionRecord, DecisionSnapshot, Rung, Violation
+from sixmax_schemas.poker import ACTIONS, STREET_BY_BOARD_SIZE, Action
+from sixmax_schemas.requests import Decided
+
+_RANKS = "23456789TJQKA"
+_TEN, _QUEEN, _KING = (_RANKS.index(rank) for rank in "TQK")
+_MOST_CHIPS = 2**53
+
+
+def playable(snapshot: DecisionSnapshot) -> bool:
+    """False when cards were missed or garbled. No policy is asked about such a turn."""
+    board_known = STREET_BY_BOARD_SIZE.get(len(snapshot.board)) == snapshot.street
+    return board_known and are_cards(snapshot.hole + snapshot.board)
+
+
+def settle(
+    snapshot: DecisionSnapshot, decided: Decided | None, *, error: str = "", elapsed_s: float = 0.0
+) -> DecisionRecord:
+    """Take the highest rung that has an answer, and put it through the guard."""
+    violations: tuple[Violation, ...] = ()
+    if decided and (decided.hand_id, decided.turn_token) != (snapshot.hand_id, snapshot.turn_token):
+        decided, violations, error = None, ("stale",), "the answer was for another turn"
+    intent = decided.intent if decided else None
+    if decided:
+        violations, error = decided.violations, error or decided.error
+    if intent is not None and intent.action not in ACTIONS:
+        intent, violations, error = None, (*violations, "nonsense"), "the answer named no action"
+    rung: Rung
+    if decided and intent is not None:
+        rung = decided.rung
+    elif playable(snapshot):
+        rung, intent = "rule", cheap_rule(snapshot)
+    else:
+        rung, intent, error = "check_fold", check_or_fold(snapshot), error or "the cards are not known"
+    action, amount, corrections = guard(snapshot, intent.action, intent.amount)
+    return DecisionRecord(
+        snapshot=snapshot,
+        intent=_storable(intent),
+        action=action,
+        amount=amount,
+        rung=rung,
+        policy_version=decided.policy_version if decided else "",
+        violations=violations + corrections,
+        error=error,
+        cut_short=decided.cut_short if decided else False,
+        advice=decided.advice if decided else (),
+        elapsed_s=elapsed_s,
+    )
+
+
+def _storable(intent: DecisionIntent) -> DecisionIntent:
+    if intent.amount is None or (type(intent.amount) is int and abs(intent.amount) <= _MOST_CHIPS):
+        return intent
+    chips = whole_chips(intent.amount)
+    return replace(intent, amount=None if chips is None or abs(chips) > _MOST_CHIPS else chips)
+
+
+def check_or_fold(snapshot: DecisionSnapshot) -> DecisionIntent:
+    action: Action = "check" if "check" in snapshot.legal else snapshot.legal[0]
+    return DecisionIntent(action, reason="check if it is free, else fold", reason_code="check_fold")
+
+
+def cheap_rule(snapshot: DecisionSnapshot) -> DecisionIntent:
+    """Never bets, and calls only when a glance at the cards covers the price."""
+    if "check" in snapshot.legal:
+        return DecisionIntent("check", reason="checking is free", reason_code="rule")
+    call = guard(snapshot, "call").action
+    if call in ("call", "all_in") and snapshot.pot_odds <= _worst_price(snapshot):
+        return DecisionIntent(call, reason="the hand is worth the price", reason_code="rule")
+    return DecisionIntent(snapshot.legal[0], reason="the hand is not worth the price", reason_code="rule")
+
+
+def _worst_price(snapshot: DecisionSnapshot) -> float:
+    """The highest pot odds at which to call."""
+    low, high = sorted(_RANKS.index(card[0]) for card in snapshot.hole)
+    if not snapshot.board:
+        if low >= _KING or low == high == _QUEEN:
+            return 1.0
+        cheap = snapshot.to_call <= 4 * snapshot.big_blind
+        return 0.45 if cheap and (low >= _TEN or low == high) else 0.1
+    board = [_RANKS.index(card[0]) for card in snapshot.board]
+    hits = [rank for rank in (low, high) if rank in board]
+    suits = [card[1] for card in snapshot.hole + snapshot.board]
+    ranks = {*board, low, high}
+    flush = any(suits.count(card[1]) >= 5 for card in snapshot.hole)
+    runs = (set(range(start, start + 5)) for start in range(9))
+    if len(hits) == 2 or flush or any(run <= ranks and not run <= set(board) for run in runs):
+        return 0.45
+    if max(board) in hits or low == high > max(board):
+        return 0.34
+    return 0.2 if hits or low == high else 0.05
