@@ -4,16 +4,18 @@ import hashlib
 import importlib
 import sys
 from contextlib import redirect_stdout
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from sixmax_actors.policy.api import Policy
+from sixmax_actors.policy.api import Decision, Policy
 from sixmax_actors.policy.faults import describe_fault
 from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file
 from sixmax_actors.policy.source import load_class
 from sixmax_actors.textfile import MB, read_text
+from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
 
@@ -65,6 +67,18 @@ def build_policy(spec: PolicySpec) -> Policy:
         except (Exception, SystemExit) as error:
             raise SixmaxError(f"cannot start {spec.name}: {describe_fault(error, policy_class)}") from None
     return policy
+
+
+def ask_policy(snapshot: DecisionSnapshot, name: str = "default", **params: bool | float | str) -> Decision:
+    """What a built-in policy would do: `intent = yield from ask_policy(snapshot)`."""
+    result = _shared_built_in(name, **params).decide(snapshot)
+    return result if isinstance(result, DecisionIntent) else (yield from result)
+
+
+@lru_cache(maxsize=64, typed=True)
+def _shared_built_in(name: str, **params: bool | float | str) -> Policy:
+    """Built-in policies keep no state, so one of each serves every caller."""
+    return build_policy(PolicySpec(name=name, version="", params=params))
 
 
 def _tried_spec(name: str, folder: Path, params: Params) -> PolicySpec:

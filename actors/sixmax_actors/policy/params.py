@@ -22,9 +22,8 @@ _KIND_WORDS = {"bool": "true or false", "int": "a whole number", "float": "a num
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(
-        word[:100].lower(), (by_lower := {c.lower(): c for c in choices}), n=1
-    )
+    by_lower = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word[:100].lower(), by_lower, n=1)
     return f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
 
 

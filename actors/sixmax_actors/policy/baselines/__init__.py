@@ -1,0 +1,1 @@
+"""The policies that others are measured against. A change to how one plays needs a new `VERSION`."""
