@@ -1,9 +1,5 @@
 """A question for a language model, and its answer."""
 
-from typing import Annotated
-
-import msgspec
-
 from sixmax_schemas.message import Message
 
 OUTCOMES = (
@@ -21,19 +17,6 @@ OUTCOMES = (
     "skipped",
     "unconfigured",
 )
-
-
-class AdviserConfig(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """An OpenAI-compatible endpoint. There is no default host."""
-
-    base_url: str
-    model: str
-    key_env: str = "OPENAI_API_KEY"
-    """The variable that holds the key. A local server needs none."""
-    timeout_s: Annotated[float, msgspec.Meta(gt=0, le=40)] = 20.0
-    max_reply_tokens: Annotated[int, msgspec.Meta(ge=16, le=16_000)] = 120
-    max_tokens_per_day: Annotated[int, msgspec.Meta(ge=0)] = 2_000_000
-    """For each bot, prompts and replies together. Days are UTC."""
 
 
 class TokensSpent(Message, frozen=True):
@@ -55,6 +38,8 @@ class Advice(Message, frozen=True, kw_only=True):
     outcome: str
     """One of `OUTCOMES`: `answered`, or why there is no text."""
     text: str = ""
+    detail: str = ""
+    """More on a failure, such as the HTTP status. Never the server's own words."""
     prompt_version: str = ""
     prompt_tokens: int = 0
     reply_tokens: int = 0

@@ -69,6 +69,12 @@ class AdviserConfig(Section, frozen=True, kw_only=True):
     model: str | None = None
     """None reads SIXMAX_ADVISER_MODEL."""
     key_env: str = "OPENAI_API_KEY"
+    """A local server needs no key."""
+    timeout_s: Annotated[float, Meta(gt=0, le=40)] = 20.0
+    """For one call. The decision budget ends it sooner."""
+    max_reply_tokens: Annotated[int, Meta(ge=16, le=32_000)] = 200
+    max_tokens_per_day: Count = 1_000_000
+    """The spending cap of each bot, prompts and replies together. Days are UTC."""
 
 
 class Config(Section, frozen=True, kw_only=True):

@@ -1,0 +1,150 @@
+"""A policy that lets a language model choose among the legal actions, and falls back on `default`."""
+
+import re
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from sixmax_actors.equity.cards import CLASS_NAMES, COMBO_CLASS, card_index, combo_index
+from sixmax_actors.equity.preflop import PERCENTILE
+from sixmax_actors.equity.ranges import range_weights
+from sixmax_actors.policy.api import Decision, ask_equity, ask_reads
+from sixmax_actors.policy.loader import ask_policy
+from sixmax_schemas.advice import Advice, AdviceRequest
+from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
+from sixmax_schemas.equity import Range
+from sixmax_schemas.poker import Action
+from sixmax_schemas.reads import Reads
+
+VERSION = "1"
+"""Of the policy and its prompt: a recorded reply answers only the prompt that it was given."""
+
+SYSTEM = (
+    "You play no-limit Texas hold'em. Choose the action that wins the most chips on average. "
+    'Reply with one JSON object and nothing else: {"action": one of "legal", "amount": for a raise, '
+    'your total for this street, between "min_raise" and "max_raise"; otherwise null}.'
+)
+
+_FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_JUNK_PERCENTILE = 0.6
+_LIKELIEST_HANDS = 8
+
+
+class _Reply(msgspec.Struct):
+    action: Action
+    amount: int | None = None
+
+
+class AdviserPolicy:
+    def decide(self, snapshot: DecisionSnapshot) -> Decision:
+        reads = yield from ask_reads(snapshot)
+        equity = (yield from ask_equity(snapshot, reads.ranges)).equity
+        if _is_obvious(snapshot, equity):
+            return (yield from _fall_back(snapshot, "advice_not_needed", "an obvious turn"))
+        advice: Advice = yield question(snapshot, reads, equity)
+        if advice.outcome != "answered":
+            why = " ".join(filter(None, (advice.outcome.replace("_", " "), advice.detail)))
+            return (yield from _fall_back(snapshot, "advice_missing", f"no advice ({why})"))
+        reply = _valid_reply(advice.text, snapshot)
+        if reply is None:
+            return (yield from _fall_back(snapshot, "advice_rejected", "the advice was no legal action"))
+        features = {"equity": equity, "pot_odds": snapshot.pot_odds}
+        return DecisionIntent(reply.action, reply.amount, "as advised", "advice_used", features=features)
+
+
+def question(snapshot: DecisionSnapshot, reads: Reads, equity: float) -> AdviceRequest:
+    """Players are known by position alone: a name is text that an opponent wrote."""
+    position = {player.seat: player.position for player in snapshot.players}
+    facts = {
+        "street": snapshot.street,
+        "position": snapshot.position,
+        "hole": snapshot.hole,
+        "board": snapshot.board,
+        "big_blind": snapshot.big_blind,
+        "pot": snapshot.pot,
+        "stack": snapshot.stack,
+        "to_call": snapshot.to_call,
+        "pot_odds": round(snapshot.pot_odds, 2),
+        "equity": round(equity, 2),
+        "moves": [
+            f"{move.street} {position.get(move.seat, '?')} {move.kind} {move.total if move.added else ''}".strip()
+            for move in snapshot.moves
+        ],
+        "opponents": [
+            {"position": player.position, "stack": player.stack, "range": describe_range(read.range)}
+            for player, read in zip(snapshot.live_opponents, reads.opponents, strict=True)
+        ],
+        "legal": _choices(snapshot),
+        "min_raise": snapshot.min_raise,
+        "max_raise": snapshot.max_raise,
+    }
+    return AdviceRequest(
+        prompt_version=VERSION,
+        system=SYSTEM,
+        prompt=msgspec.json.encode(facts).decode(),
+        reply_schema=msgspec.json.encode(_reply_schema(snapshot)).decode(),
+    )
+
+
+def describe_range(hands: Range) -> str:
+    """How wide a range is and which starting hands weigh most in it, from its weights alone."""
+    weights = range_weights(hands).astype(np.float64)
+    if weights.min() == weights.max():
+        return "any two cards"
+    possible = np.bincount(COMBO_CLASS, weights > 0, len(CLASS_NAMES))
+    by_class = np.bincount(COMBO_CLASS, weights, len(CLASS_NAMES)) / np.maximum(possible, 1)
+    order = np.argsort(-by_class, kind="stable")[:_LIKELIEST_HANDS]
+    likeliest = " ".join(CLASS_NAMES[place] for place in order if by_class[place] > 0)
+    # The share of hands that an unweighted range of the same spread would hold.
+    width = weights.sum() ** 2 / (weights**2).sum() / len(weights)
+    return f"{width:.0%} of hands, likeliest {likeliest}"
+
+
+def _is_obvious(snapshot: DecisionSnapshot, equity: float) -> bool:
+    if len(_choices(snapshot)) == 1 or equity > 0.99 or equity < snapshot.pot_odds / 2:
+        return True
+    percentile = PERCENTILE[combo_index(*map(card_index, snapshot.hole))]
+    return snapshot.street == "preflop" and bool(percentile > _JUNK_PERCENTILE)
+
+
+def _choices(snapshot: DecisionSnapshot) -> list[Action]:
+    """What is offered, less a fold when checking is free."""
+    return [action for action in snapshot.legal if action != "fold" or "check" not in snapshot.legal]
+
+
+def _reply_schema(snapshot: DecisionSnapshot) -> dict[str, Any]:
+    amount: dict[str, Any] = {"type": "null"}
+    if "raise" in snapshot.legal:
+        amount = {
+            "anyOf": [
+                {"type": "integer", "minimum": snapshot.min_raise, "maximum": snapshot.max_raise},
+                amount,
+            ]
+        }
+    return {
+        "type": "object",
+        "properties": {"action": {"type": "string", "enum": _choices(snapshot)}, "amount": amount},
+        "required": ["action", "amount"],
+        "additionalProperties": False,
+    }
+
+
+def _valid_reply(text: str, snapshot: DecisionSnapshot) -> _Reply | None:
+    fenced = _FENCE.fullmatch(text.strip())
+    try:
+        reply = msgspec.json.decode(fenced[1] if fenced else text, type=_Reply)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    if reply.action not in _choices(snapshot):
+        return None
+    if reply.action != "raise":
+        return _Reply(reply.action)
+    low, high = snapshot.min_raise or 0, snapshot.max_raise or 0
+    return reply if reply.amount is not None and low <= reply.amount <= high else None
+
+
+def _fall_back(snapshot: DecisionSnapshot, code: str, why: str) -> Decision:
+    intent = yield from ask_policy(snapshot)
+    return replace(intent, reason=f"{why}; {intent.reason}", reason_code=code)
