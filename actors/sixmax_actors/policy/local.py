@@ -1,0 +1,55 @@
+"""Answers a policy's requests in this process, and loads only the parts that the policy asks for."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sixmax_schemas.advice import Advice, AdviceRequest
+from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.reads import ModelState, Reads, ReadsRequest
+from sixmax_schemas.requests import Answer, Job, JobResult, Request
+
+if TYPE_CHECKING:
+    from sixmax_actors.opponents.model import OpponentModel
+
+# Hands wait until a policy asks for reads. If it asks only after this many, the oldest are lost.
+MAX_UNLEARNED_HANDS = 5000
+
+
+class LocalAnswers:
+    def __init__(self, reads: ModelState | None, advise: Callable[[AdviceRequest], Advice]) -> None:
+        self._starting_reads = reads
+        self._advise = advise
+        self._unlearned: deque[FinishedHand] = deque(maxlen=MAX_UNLEARNED_HANDS)
+
+    def learn(self, hand: FinishedHand) -> None:
+        self._unlearned.append(hand)
+
+    def answer(self, request: Request) -> Answer:
+        if isinstance(request, ReadsRequest):
+            return self._reads(request)
+        if isinstance(request, AdviceRequest):
+            return self._advise(request)
+        return self._run_job(request, _never)
+
+    def _reads(self, request: ReadsRequest) -> Reads:
+        while self._unlearned and not request.priors_only:
+            self._model.learn(self._unlearned.popleft())
+        return self._model.reads(request)
+
+    @cached_property
+    def _model(self) -> "OpponentModel":
+        from sixmax_actors.opponents.model import OpponentModel
+
+        return OpponentModel(self._starting_reads)
+
+    @cached_property
+    def _run_job(self) -> Callable[[Job, Callable[[], bool]], JobResult]:
+        from sixmax_actors.equity.jobs import run_job
+
+        return run_job
+
+
+def _never() -> bool:
+    return False

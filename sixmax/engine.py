@@ -1,0 +1,106 @@
+"""The bot in one process, with no socket: frames in, decisions out."""
+
+import logging
+from functools import cached_property
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+from sixmax_actors.connection.ladder import playable, settle
+from sixmax_actors.connection.table import Table
+from sixmax_actors.connection.wire import FrameError, UnknownFrame, decode_frame
+from sixmax_actors.policy.advice_settings import adviser_key, adviser_settings
+from sixmax_actors.policy.api import Policy
+from sixmax_actors.policy.driver import decide
+from sixmax_actors.policy.loader import build_policy, resolve_policy
+from sixmax_actors.policy.local import LocalAnswers
+from sixmax_schemas.advice import Advice, AdviceRequest
+from sixmax_schemas.config import AdviserConfig
+from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.frames import Frame, ServerFrame
+from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.reads import ModelState
+from sixmax_schemas.requests import PolicySpec
+
+if TYPE_CHECKING:
+    from sixmax_actors.policy.advice_client import AdviceClient
+
+log = logging.getLogger(__name__)
+
+
+class Engine:
+    """Decides as the live bot does, given the same frames, seed and starting reads. It has no turn clock.
+
+    `policy` is a name as on the command line, or an object with `decide`; None is the default policy.
+    """
+
+    def __init__(
+        self,
+        policy: str | PolicySpec | Policy | None = None,
+        seed: int = 0,
+        *,
+        reads: ModelState | None = None,
+    ) -> None:
+        self._policy, self.policy_version = self._load("default" if policy is None else policy)
+        self._table = Table(seed, reads.hands_seen if reads else 0)
+        self._answers = LocalAnswers(reads, self._advise)
+        self.last_hand: FinishedHand | None = None
+        """The hand that finished last."""
+        self.malformed_frames = 0
+        self.unknown_frames = 0
+
+    def apply(self, frame: dict[str, Any] | str | bytes | ServerFrame) -> DecisionRecord | None:
+        """Take one server frame, and decide if it calls for an action. An unusable frame is only counted."""
+        if not isinstance(frame, Frame):
+            try:
+                frame = decode_frame(frame)
+            except FrameError as error:
+                self._skip(error)
+                return None
+        record = None
+        for outcome in self._table.apply(frame):
+            if isinstance(outcome, FinishedHand):
+                self.last_hand = outcome
+                self._answers.learn(outcome)
+            else:
+                record = self._decide(outcome)
+        return record
+
+    def _decide(self, snapshot: DecisionSnapshot) -> DecisionRecord:
+        if not playable(snapshot):
+            return settle(snapshot, None)
+        started = perf_counter()
+        decided = decide(self._policy, self.policy_version, snapshot, self._answers.answer)
+        return settle(snapshot, decided, elapsed_s=perf_counter() - started)
+
+    def _skip(self, error: FrameError) -> None:
+        log.info("skipped: %s", error)
+        if isinstance(error, UnknownFrame):
+            self.unknown_frames += 1
+        else:
+            self.malformed_frames += 1
+
+    def _load(self, policy: str | PolicySpec | Policy) -> tuple[Policy, str]:
+        if isinstance(policy, str):
+            policy = resolve_policy(policy)
+        if isinstance(policy, PolicySpec):
+            if policy.name == "adviser":
+                adviser_settings(AdviserConfig(), [policy])
+            return build_policy(policy), policy.version
+        if isinstance(policy, type):
+            raise SixmaxError(f"give Engine an instance of the class: Engine({policy.__name__}())")
+        if not callable(getattr(policy, "decide", None)):
+            raise SixmaxError(f"a policy is a name or an object with `decide`, not {type(policy).__name__}")
+        return policy, type(policy).__name__
+
+    def _advise(self, request: AdviceRequest) -> Advice:
+        client = self._advice_client
+        return client.ask_blocking(request) if client else Advice(outcome="unconfigured")
+
+    @cached_property
+    def _advice_client(self) -> "AdviceClient | None":
+        from sixmax_actors.policy.advice_client import AdviceClient
+        from sixmax_actors.policy.ledger import user_ledger
+
+        settings = adviser_settings(AdviserConfig())
+        return settings and AdviceClient(settings, adviser_key(settings), user_ledger())
