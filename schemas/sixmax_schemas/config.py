@@ -9,6 +9,7 @@ CONFIG_VERSION = 1
 VENUE_URL = "wss://openpoker.ai/ws"
 VENUE_REST_URL = "https://api.openpoker.ai/api"
 DEFAULT_DATA_DIR = "sixmax-data"
+DEMO_DATA_DIR = "sixmax-demo"
 MOST_EQUITY_WORKERS = 256
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -42,7 +43,7 @@ class ReleaseLimits(Section, frozen=True, kw_only=True):
     """A canary that passes any of these limits is rolled back."""
 
     hands: Annotated[int, Meta(ge=1)] = 200
-    """How long the trial lasts."""
+    """The trial is passed after this many. The limits hold until the canary is promoted."""
     max_violations: Count = 0
     max_fallback_share: Share = 0.02
     max_p95_s: Amount = 2.0
@@ -94,6 +95,8 @@ class Config(Section, frozen=True, kw_only=True):
     heartbeat_url_env: str = "SIXMAX_HEARTBEAT_URL"
     ray_address: str | None = None
     """None starts a Ray of its own, on loopback."""
+    ray_token_file: str | None = None
+    """The file that holds the token of the cluster at `ray_address`."""
     metrics: MetricsConfig = MetricsConfig()
     release: ReleaseLimits = ReleaseLimits()
     seat: SeatRules = SeatRules()

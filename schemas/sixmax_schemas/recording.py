@@ -4,6 +4,7 @@ import msgspec
 
 from sixmax_schemas.advice import Advice
 from sixmax_schemas.decision import Rung
+from sixmax_schemas.events import HandOpened
 from sixmax_schemas.poker import Action
 from sixmax_schemas.reads import ModelState
 from sixmax_schemas.requests import PolicySpec
@@ -25,6 +26,10 @@ class Header(OwnLine, frozen=True, kw_only=True, omit_defaults=False, tag="sixma
     seed: int
     policy: PolicySpec
     reads: ModelState = ModelState()
+    opened: HandOpened | None = None
+    """A hand that a restart cut in two."""
+    finished: tuple[str, ...] = ()
+    """The ids of the hands just before, which a resync may tell again."""
 
 
 class PolicyChanged(OwnLine, frozen=True, tag="sixmax.policy"):

@@ -70,6 +70,8 @@ def check_config(config: Config) -> Config:
     _check_bots(config.bots)
     _check_variable(config.heartbeat_url_env, "heartbeat_url_env")
     _check_variable(config.adviser.key_env, "adviser.key_env")
+    if config.ray_address and not config.ray_token_file:
+        raise SixmaxError("ray_address needs ray_token_file: Ray runs any code that it is sent")
     socket = _check_url(config.url, "url", ("wss", "ws"))
     config = replace(config, rest_url=config.rest_url or _rest_url_beside(socket))
     _check_url(config.rest_url, "rest_url", ("https", "http"))
@@ -254,4 +256,5 @@ def _anchored(config: Config, folder: Path) -> Config:
         replace(bot, policy=policy(bot.policy), shadow=policy(bot.shadow) if bot.shadow else None)
         for bot in config.bots
     )
-    return replace(config, data_dir=absolute(config.data_dir), bots=bots)
+    token_file = absolute(config.ray_token_file) if config.ray_token_file else None
+    return replace(config, data_dir=absolute(config.data_dir), ray_token_file=token_file, bots=bots)

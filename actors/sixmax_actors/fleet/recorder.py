@@ -14,7 +14,6 @@ from sixmax_actors.fleet.recording import label_of
 from sixmax_actors.textfile import MB
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.hands import FinishedHand
-from sixmax_schemas.reads import ModelState
 from sixmax_schemas.recording import OWN_PREFIX, Header, OwnLine, PolicyChanged, SentAction, Unreadable
 from sixmax_schemas.requests import PolicySpec
 
@@ -46,7 +45,12 @@ class Recorder:
         self.path: Path | None = None
         """The file being written; None while there is none."""
         if not paused:
-            self._open(header)
+            self.begin()
+
+    def begin(self) -> None:
+        """Open the first file, before any frame."""
+        self._paused = False
+        self._open(self._header)
 
     def frame(self, text: str) -> None:
         label = label_of(text)
@@ -76,15 +80,15 @@ class Recorder:
         self._policies = [self._policies[-1], spec]
         self._write_own(PolicyChanged(spec))
 
-    def hand_learned(self, hand: FinishedHand, reads: Callable[[], ModelState]) -> None:
-        """Start a new file after this hand if one is due. `reads` gives the model as it stands now."""
+    def hand_learned(self, hand: FinishedHand, refresh: Callable[[Header], Header]) -> None:
+        """Start a new file after this hand if one is due. `refresh` puts the present reads in a header."""
         if self._paused or (self._file and self._file.tell() - self._header_bytes < self._rotate_bytes):
             return
         if self._awaited and hand.number - self._awaited[0].number < _MOST_HANDS_APART:
             return
         # A release is announced while the old policy finishes its hand.
         policy = next((p for p in self._policies if p.version == hand.policy_version), self._policies[-1])
-        header = replace(self._header, policy=policy, reads=reads())
+        header = refresh(replace(self._header, policy=policy))
         self._awaited = hand, header
         if hand.hand_id in self._hand_ends:
             self._rotate(header, self._hand_ends[hand.hand_id])

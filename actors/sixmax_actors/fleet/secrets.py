@@ -67,12 +67,11 @@ def read_secrets(config: Config, environ: Mapping[str, str] = os.environ) -> Sec
         require_encrypted(heartbeat_url, config.heartbeat_url_env)
         if urlsplit(heartbeat_url).scheme not in ("https", "http"):
             raise SixmaxError(f"{config.heartbeat_url_env} must start with https://")
-    others = (_value(environ, config.adviser.key_env), _value(environ, "RAY_AUTH_TOKEN"))
-    secrets = Secrets(keys, heartbeat_url, others)
+    adviser_key = _value(environ, config.adviser.key_env)
     written = msgspec.json.encode(config).decode()
     if any(len(key) >= 2 * _SHORTEST_SECRET and key in written for key in keys.values()):
         raise SixmaxError("the config holds an API key: remove it, and keep it in its environment variable")
-    return secrets
+    return Secrets(keys, heartbeat_url, [adviser_key])
 
 
 def _value(environ: Mapping[str, str], name: str) -> str:

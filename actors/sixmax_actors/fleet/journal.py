@@ -1,0 +1,223 @@
+"""Where the actors' events go: the store, the recordings, the metrics and the log."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from sixmax_actors.fleet import disk, heartbeat
+from sixmax_actors.fleet.backlog import Backlog
+from sixmax_actors.fleet.datadir import DataDir
+from sixmax_actors.fleet.logs import open_logs
+from sixmax_actors.fleet.metrics import Metrics
+from sixmax_actors.fleet.metrics_server import serve_metrics
+from sixmax_actors.fleet.recorder import Recorder
+from sixmax_actors.fleet.recorders import Recorders
+from sixmax_actors.fleet.secrets import Secrets
+from sixmax_actors.fleet.store import KeptEvent, Store
+from sixmax_actors.textfile import MB
+from sixmax_schemas.config import Config
+from sixmax_schemas.decision import DecisionRecord
+from sixmax_schemas.events import (
+    ActionSent,
+    Batch,
+    Event,
+    FrameSeen,
+    HandLearned,
+    HandOpened,
+    IncidentSeen,
+    SeatChosen,
+    StateChanged,
+)
+from sixmax_schemas.message import Message
+from sixmax_schemas.reads import ModelState
+from sixmax_schemas.recording import Header
+from sixmax_schemas.requests import PolicySpec
+
+M = TypeVar("M", bound=Message)
+
+log = logging.getLogger(__name__)
+
+UPKEEP_INTERVAL_S = 10.0
+_LONGEST_DETAIL = 500
+_HANDS_RETOLD = 20
+
+
+@contextmanager
+def open_journal(
+    config: Config, secrets: Secrets, echo: Callable[[str], None] | None = None
+) -> Iterator["Journal"]:
+    """Claim the data folder and the metrics port. `echo` is shown the log's warnings."""
+    folder = DataDir(config.data_dir)
+    metrics = Metrics([bot.name for bot in config.bots])
+    with (
+        folder.claim(),
+        serve_metrics(metrics.registry, config.metrics) as port,
+        open_logs(folder.logs, disk.log_bytes(config), secrets, echo),
+        Store(folder.store) as store,
+    ):
+        log.info("starting with %s", msgspec.json.encode(config).decode())
+        journal = Journal(config, secrets, store, metrics, port)
+        try:
+            journal.upkeep()
+            yield journal
+        finally:
+            journal.close()
+
+
+class Journal:
+    """Use it from one thread. Trouble with the disk raises an alert, never an exception."""
+
+    def __init__(self, config: Config, secrets: Secrets, store: Store, metrics: Metrics, port: int) -> None:
+        self.folder = DataDir(config.data_dir)
+        self.metrics = metrics
+        self.metrics_port = port
+        self._config = config
+        self._secrets = secrets
+        self._backlog = Backlog(store)
+        self._recorders = Recorders(self.folder, config)
+        self._ray_logs: Path | None = None
+        self._kept_up_at = -math.inf
+        self._unchecked_bytes = 0
+        self._heartbeat = None
+        if secrets.heartbeat_url:
+            self._heartbeat = heartbeat.Heartbeat(
+                secrets.heartbeat_url,
+                heartbeat.INTERVAL_S * config.time_scale,
+                lambda outcome: metrics.heartbeats.labels(outcome).inc(),
+            )
+        metrics.disk_limit.set(config.disk_limit_mb * MB)
+
+    def take(self, bot: str | None, batch: Batch) -> None:
+        """The pool's batches have no bot."""
+        name = bot or ""
+        if batch.dropped:
+            log.warning("%s: %d events did not fit an actor's buffer", bot or "pool", batch.dropped)
+            self.metrics.events_lost.labels("actor").inc(batch.dropped)
+        for event in self._secrets.scrub_message(batch).events:
+            self._file(name, event)
+        self._recorders.write(name, Recorder.flush)
+        if not self._backlog.failing:
+            self._backlog.commit()
+        self.upkeep()
+
+    def start_recording(self, bot: str, spec: PolicySpec) -> None:
+        """Begin a file for a connection actor that starts from what the journal holds now."""
+        spec = self._secrets.scrub_message(spec)
+        header = Header(bot=bot, seed=self._config.seed, policy=spec)
+        self._recorders.start(replace(self._brought_up_to_date(header), opened=self.opened(bot)))
+        self.metrics.set_policy(bot, spec.version)
+
+    def policy_changed(self, bot: str, spec: PolicySpec) -> None:
+        spec = self._secrets.scrub_message(spec)
+        log.info("%s: policy %s", bot, spec.version)
+        self._recorders.write(bot, lambda recorder: recorder.policy(spec))
+        self.metrics.set_policy(bot, spec.version)
+
+    def model_state(self, bot: str) -> ModelState:
+        return self._backlog.model_state(bot)
+
+    def opened(self, bot: str) -> HandOpened | None:
+        """The latest hand that was dealt and has not finished."""
+        return self._backlog.opened(bot)
+
+    def finished(self, bot: str) -> tuple[str, ...]:
+        """The ids of the latest hands, which a resync may tell again."""
+        return self._backlog.latest_hand_ids(bot, _HANDS_RETOLD)
+
+    def save_state(self, key: str, value: Message) -> None:
+        self._backlog.set_state(key, self._secrets.scrub_message(value))
+        self._backlog.commit()
+
+    def load_state(self, key: str, expected: type[M]) -> M | None:
+        return self._backlog.state(key, expected)
+
+    def watch_ray_logs(self, folder: Path | None) -> None:
+        self._ray_logs = folder
+
+    def upkeep(self) -> None:
+        """Cheap to call often."""
+        now = time.monotonic()
+        interval_s = max(UPKEEP_INTERVAL_S * self._config.time_scale, 0.5)
+        if now - self._kept_up_at >= interval_s or self._unchecked_bytes > disk.rotation_bytes(self._config):
+            self._kept_up_at, self._unchecked_bytes = now, 0
+            self._backlog.commit()
+            self._check_disk()
+        self.metrics.recording_stopped.set(self._recorders.stopped)
+        self.metrics.store_backlog.set(len(self._backlog))
+        if self._heartbeat:
+            self._heartbeat.tick(now)
+
+    def close(self) -> None:
+        self._recorders.close()
+        self._backlog.commit()
+        if self._backlog.failing:
+            log.error("%d entries never reached the store", len(self._backlog))
+
+    def _file(self, bot: str, event: Event) -> None:
+        match event:
+            case FrameSeen(text):
+                self._unchecked_bytes += len(text)
+                self._recorders.write(bot, lambda recorder: recorder.frame(text))
+                return
+            case HandLearned():
+                self._file_hand(bot, event)
+                return
+            case ActionSent(record):
+                self._recorders.write(bot, lambda recorder: recorder.action(record))
+                _log_decision(bot, record)
+            case IncidentSeen(incident, detail):
+                event = replace(event, detail=detail[:_LONGEST_DETAIL])
+                log.info("%s: %s %s", bot, incident, event.detail)
+            case StateChanged(state, detail):
+                log.info("%s: %s %s", bot, state, detail)
+            case SeatChosen(choice, reason):
+                log.info("%s: %s, %s", bot, choice, reason)
+        self.metrics.observe(bot, event)
+        if isinstance(event, KeptEvent):
+            self._keep(bot, event)
+
+    def _file_hand(self, bot: str, learned: HandLearned) -> None:
+        repeated = self._backlog.has_hand(bot, learned.hand.hand_id)
+        self._keep(bot, learned)
+        if repeated:
+            return
+        self.metrics.observe(bot, learned)
+        self._recorders.write(bot, lambda r: r.hand_learned(learned.hand, self._brought_up_to_date))
+        if self._heartbeat and learned.hand.hero_seat is not None:
+            self._heartbeat.hand_completed()
+
+    def _brought_up_to_date(self, header: Header) -> Header:
+        bot = header.bot
+        return replace(header, reads=self.model_state(bot), finished=self.finished(bot), opened=None)
+
+    def _keep(self, bot: str, event: KeptEvent) -> None:
+        if self._backlog.add(bot, event):
+            self.metrics.events_lost.labels("store").inc()
+
+    def _check_disk(self) -> None:
+        free = disk.free_bytes(self.folder)
+        used = {
+            "recordings": self._recorders.keep_within_limits(free),
+            "logs": disk.used_bytes(self.folder.logs.glob("*")),
+            "store": disk.used_bytes(self.folder.root.glob(f"{self.folder.store.name}*")),
+        }
+        if self._ray_logs:
+            used["ray"] = disk.prune_ray_logs(self._ray_logs, disk.ray_log_bytes(self._config))
+        self.metrics.disk_free.set(free)
+        for kind, size in used.items():
+            self.metrics.disk_used.labels(kind).set(size)
+
+
+def _log_decision(bot: str, record: DecisionRecord) -> None:
+    hand_id = record.snapshot.hand_id
+    if record.rung != "policy":
+        log.warning("%s: fell back to %s in hand %s: %s", bot, record.rung, hand_id, record.error)
+    if record.violations:
+        log.warning("%s: the guard corrected hand %s: %s", bot, hand_id, ", ".join(record.violations))

@@ -1,0 +1,229 @@
+"""The fleet's Prometheus metrics. Every label's values are known at the start, but for a policy's version."""
+
+import time
+from collections.abc import Iterable, Sequence
+from itertools import product
+from typing import Literal, TypeVar, get_args
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, disable_created_metrics
+
+from sixmax_schemas.advice import OUTCOMES
+from sixmax_schemas.decision import RUNGS, VIOLATIONS, DecisionRecord
+from sixmax_schemas.events import (
+    ActionSent,
+    BotState,
+    Event,
+    HandLearned,
+    Incident,
+    IncidentSeen,
+    PoolLoad,
+    SeatChosen,
+    ShadowDecided,
+    Stage,
+    StageTimed,
+    Standing,
+    StateChanged,
+)
+from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.poker import ACTIONS
+
+ActorKind = Literal["connection", "policy", "opponents", "shadow", "pool", "ray"]
+ReleaseStep = Literal["started", "promoted", "rolled_back"]
+Metric = TypeVar("Metric", Counter, Gauge, Histogram)
+
+_SHARED_ACTORS = ("pool", "ray")
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 45)
+_TURNS_REMEMBERED = 500
+
+
+class Metrics:
+    def __init__(self, bots: Sequence[str]) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self.registry = CollectorRegistry()
+        self._bots = tuple(bots)
+        self._versions: dict[str, str] = {}
+        self._unpaired: dict[tuple[str, str, str], DecisionRecord | ShadowDecided] = {}
+        self._declare_play()
+        self._declare_decisions()
+        self._declare_pool()
+        self._declare_upkeep()
+        for bot in bots:
+            self._set_state(bot, "connecting")
+            self._last_hand.labels(bot).set_to_current_time()
+
+    def _declare_play(self) -> None:
+        bot, new = self._bots, self._new
+        self._state = new(Gauge, "bot_state", "1 for the bot's state.", bot=bot, state=get_args(BotState))
+        self._policy = new(Gauge, "policy_info", "1 for the policy in play.", bot=bot, version=())
+        self._hands = new(Counter, "hands", "Hands dealt in and finished.", bot=bot)
+        self._unpriced = new(Counter, "unpriced_hands", "Hands whose profit is unknown.", bot=bot)
+        self._won = new(Counter, "chips_won", "Profit of the hands won.", bot=bot)
+        self._lost = new(Counter, "chips_lost", "Loss of the hands lost.", bot=bot)
+        self._last_hand = new(Gauge, "last_hand_timestamp_seconds", "The last hand, or the start.", bot=bot)
+        self._incidents = new(Counter, "incidents", "Connection trouble.", bot=bot, kind=get_args(Incident))
+        choices = get_args(SeatChosen.__annotations__["choice"])
+        self._seats = new(Counter, "seat_choices", "Choices between hands.", bot=bot, choice=choices)
+        # Unknown is not zero, so these appear with their first value.
+        self._score = new(Gauge, "score_chips", "Balance plus chips at the table.", bot=())
+        self._rank = new(Gauge, "rank", "Place on the leaderboard.", bot=())
+        self._thirtieth = new(Gauge, "thirtieth_score_chips", "Score of the last paid place.", bot=())
+        self._season_end = new(Gauge, "season_end_timestamp_seconds", "When the season ends.", bot=())
+
+    def _declare_decisions(self) -> None:
+        bot, new = self._bots, self._new
+        self._decisions = new(Histogram, "decision_seconds", "From prompt to action.", bot=bot)
+        self._stages = new(Histogram, "stage_seconds", "Time by stage.", bot=bot, stage=get_args(Stage))
+        self._actions = new(Counter, "actions", "Actions sent.", bot=bot, action=ACTIONS)
+        self._violations = new(Counter, "policy_violations", "Guard corrections.", bot=bot, kind=VIOLATIONS)
+        self._fallbacks = new(Counter, "fallbacks", "Turns played by a lower rung.", bot=bot, rung=RUNGS[1:])
+        self._cut_short = new(Counter, "decisions_cut_short", "Decisions that the clock ended.", bot=bot)
+        outcomes = ("same", "other_size", "other_action", "failed")
+        self._shadows = new(Counter, "shadow_decisions", "Shadow against real.", bot=bot, outcome=outcomes)
+        self._calls = new(Counter, "adviser_calls", "Questions for the adviser.", bot=bot, outcome=OUTCOMES)
+        self._tokens = new(Counter, "adviser_tokens", "Tokens spent.", bot=bot, kind=("prompt", "reply"))
+        self._rejected = new(Counter, "adviser_rejected", "Replies that could not be played.", bot=bot)
+
+    def _declare_pool(self) -> None:
+        new = self._new
+        self._workers = new(Gauge, "equity_workers", "Workers in the pool.")
+        self._queue = new(Gauge, "equity_queue_depth", "Work waiting for a worker.")
+        self._waits = new(Histogram, "equity_wait_seconds", "Time spent waiting for a worker.")
+        self._busy = new(Counter, "equity_busy_seconds", "Time that workers spent working.")
+        self._trials = new(Counter, "equity_trials", "Trials run.")
+        outcomes = ("done", "expired", "refused", "redone")
+        self._jobs = new(Counter, "equity_jobs", "Jobs, by how they ended.", outcome=outcomes)
+
+    def _declare_upkeep(self) -> None:
+        bot, new = self._bots, self._new
+        own = [kind for kind in get_args(ActorKind) if kind not in _SHARED_ACTORS]
+        self._restarts = new(Counter, "actor_restarts", "Actors replaced.", bot=bot, kind=own)
+        for kind in _SHARED_ACTORS:
+            self._restarts.labels("", kind)
+        self._releases = new(Counter, "releases", "Steps of releases.", step=get_args(ReleaseStep))
+        self._canary = new(Gauge, "canary", "1 for the bot that tries a release.", bot=bot)
+        kinds = ("recordings", "logs", "ray", "store")
+        self.disk_used = new(Gauge, "disk_used_bytes", "Disk in use.", kind=kinds)
+        self.disk_limit = new(Gauge, "disk_limit_bytes", "The limit for logs and recordings.")
+        self.disk_free = new(Gauge, "disk_free_bytes", "Room on the data folder's disk.")
+        self.recording_stopped = new(Gauge, "recording_stopped", "1 while the disk cannot take recordings.")
+        self.store_backlog = new(Gauge, "store_backlog", "Entries that could not be stored yet.")
+        self.events_lost = new(Counter, "events_lost", "Events that did not fit.", where=("actor", "store"))
+        self.heartbeats = new(Counter, "heartbeats", "Calls to the heartbeat URL.", outcome=("ok", "failed"))
+
+    def _new(self, kind: type[Metric], name: str, text: str, /, **labels: Iterable[str]) -> Metric:
+        """A metric that shows zero for every mix of its labels' values."""
+        buckets = {"buckets": _SECONDS} if kind is Histogram else {}
+        metric = kind(f"sixmax_{name}", text, tuple(labels), registry=self.registry, **buckets)  # type: ignore[arg-type]
+        if labels:
+            for values in product(*labels.values()):
+                metric.labels(*values)
+        return metric
+
+    def observe(self, bot: str, event: Event) -> None:
+        match event:
+            case StageTimed(stage, elapsed_s):
+                self._stages.labels(bot, stage).observe(elapsed_s)
+            case ActionSent(record):
+                self._count_decision(bot, record)
+                self._pair((bot, record.snapshot.hand_id, record.snapshot.turn_token), record)
+            case ShadowDecided(hand_id, turn_token):
+                self._pair((bot, hand_id, turn_token), event)
+            case HandLearned(hand):
+                self._count_hand(bot, hand)
+            case IncidentSeen(incident):
+                self._incidents.labels(bot, incident).inc()
+            case StateChanged(state):
+                self._set_state(bot, state)
+            case SeatChosen(choice):
+                self._seats.labels(bot, choice).inc()
+            case Standing():
+                self._set_standing(bot, event)
+            case PoolLoad():
+                self._count_load(event)
+
+    def set_policy(self, bot: str, version: str) -> None:
+        if bot in self._versions:
+            self._policy.remove(bot, self._versions[bot])
+        self._versions[bot] = version
+        self._policy.labels(bot, version).set(1)
+
+    def actor_restarted(self, bot: str | None, kind: ActorKind) -> None:
+        self._restarts.labels(bot or "", kind).inc()
+
+    def release_step(self, step: ReleaseStep) -> None:
+        self._releases.labels(step).inc()
+
+    def set_canary(self, canary: str | None) -> None:
+        for bot in self._bots:
+            self._canary.labels(bot).set(bot == canary)
+
+    def _set_state(self, bot: str, now: BotState) -> None:
+        for state in get_args(BotState):
+            self._state.labels(bot, state).set(state == now)
+
+    def _set_standing(self, bot: str, standing: Standing) -> None:
+        balance, at_table, left_s = standing.balance, standing.table_chips, standing.time_left_s
+        for gauge, value in (
+            (self._score, None if balance is None or at_table is None else balance + at_table),
+            (self._rank, standing.rank),
+            (self._thirtieth, standing.thirtieth_score),
+            (self._season_end, None if left_s is None else time.time() + left_s),
+        ):
+            if value is not None:
+                gauge.labels(bot).set(value)
+
+    def _count_hand(self, bot: str, hand: FinishedHand) -> None:
+        if hand.hero_seat is None:
+            return
+        self._hands.labels(bot).inc()
+        self._last_hand.labels(bot).set_to_current_time()
+        if hand.profit is None:
+            self._unpriced.labels(bot).inc()
+        else:
+            (self._won if hand.profit > 0 else self._lost).labels(bot).inc(abs(hand.profit))
+
+    def _count_decision(self, bot: str, record: DecisionRecord) -> None:
+        self._decisions.labels(bot).observe(record.elapsed_s)
+        self._actions.labels(bot, record.action).inc()
+        self._cut_short.labels(bot).inc(record.cut_short)
+        self._rejected.labels(bot).inc(record.intent.reason_code == "advice_rejected")
+        if record.rung != "policy":
+            self._fallbacks.labels(bot, record.rung).inc()
+        for kind in record.violations:
+            self._violations.labels(bot, kind).inc()
+        for advice in record.advice:
+            self._calls.labels(bot, advice.outcome if advice.outcome in OUTCOMES else "malformed").inc()
+            self._tokens.labels(bot, "prompt").inc(max(advice.prompt_tokens, 0))
+            self._tokens.labels(bot, "reply").inc(max(advice.reply_tokens, 0))
+
+    def _pair(self, turn: tuple[str, str, str], one: DecisionRecord | ShadowDecided) -> None:
+        """A shadow's choice and the real one come from different actors, in either order."""
+        match one, self._unpaired.pop(turn, None):
+            case (DecisionRecord() as real, ShadowDecided() as shadow) | (
+                ShadowDecided() as shadow,
+                DecisionRecord() as real,
+            ):
+                self._shadows.labels(turn[0], _comparison(shadow, real)).inc()
+            case _:
+                self._unpaired[turn] = one
+                if len(self._unpaired) > _TURNS_REMEMBERED:
+                    del self._unpaired[next(iter(self._unpaired))]
+
+    def _count_load(self, load: PoolLoad) -> None:
+        self._workers.set(load.workers)
+        self._queue.set(load.queue_depth)
+        self._busy.inc(load.busy_s)
+        self._trials.inc(load.trials)
+        for wait_s in load.waits_s:
+            self._waits.observe(wait_s)
+        counts = {"done": load.jobs, "expired": load.expired, "refused": load.refused, "redone": load.redone}
+        for outcome, count in counts.items():
+            self._jobs.labels(outcome).inc(count)
+
+
+def _comparison(shadow: ShadowDecided, real: DecisionRecord) -> str:
+    if shadow.intent is None:
+        return "failed"
+    if shadow.intent.action != real.action:
+        return "other_action"
+    return "same" if shadow.intent.amount == real.amount else "other_size"
