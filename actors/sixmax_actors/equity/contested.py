@@ -1,0 +1,120 @@
+"""Deals ranges that fight over a few cards, where drawing until nothing collides would take too long.
+
+For each subset of the contested cards, a table holds the total weight of the ways to deal the remaining
+players without that subset and with no contested card twice. Weighting each draw by the table deals
+the contested cards exactly. A collision on any other card is redrawn in full, as `dealing` does.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixmax_actors.equity.cards import COMBO_CARDS, COMBOS_WITH_CARD
+from sixmax_actors.equity.chance import roll
+from sixmax_actors.equity.dealing import Dealer, Deals
+from sixmax_actors.equity.evaluator import combo_cards
+from sixmax_actors.equity.jit import kernel
+
+MAX_CONTESTED_CARDS = 16
+_CARDS_PER_ROUND = 4
+_TEST_DEALS = 32
+_ATTEMPTS_PER_DEAL = 50
+_LAST_RESORT_ATTEMPTS_PER_DEAL = 2000
+
+
+class ContestedDealer:
+    def __init__(self, weights: NDArray[np.float64], contested: list[int]) -> None:
+        # Heavy hands go first, so that a draw seldom has far to look.
+        self._combos = np.argsort(-weights, axis=1, kind="stable")
+        self._weights = np.take_along_axis(weights / weights.sum(axis=1, keepdims=True), self._combos, axis=1)
+        flags = np.zeros(52, np.int64)
+        flags[contested] = 1 << np.arange(len(contested))
+        self._needs = flags[COMBO_CARDS].sum(axis=1)[self._combos]
+
+        subsets = np.arange(1 << len(contested))
+        self._ways = np.zeros((len(weights) + 1, len(subsets)))
+        self._ways[-1] = 1
+        for player in reversed(range(len(weights))):
+            weight_by_need = np.bincount(self._needs[player], self._weights[player])
+            for need in np.flatnonzero(weight_by_need):
+                free = subsets[subsets & need == 0]
+                self._ways[player, free] += weight_by_need[need] * self._ways[player + 1, free | need]
+
+    @property
+    def possible(self) -> bool:
+        return bool(self._ways[0, 0] > 0)
+
+    def deal(self, deals: Deals, seed: int, max_attempts: int) -> int:
+        return _deal(self._combos, self._weights, self._needs, self._ways, deals, seed, max_attempts, True)
+
+    def collisions_by_card(self) -> NDArray[np.intp]:
+        deals = np.empty((len(self._combos), 256), np.uint16)
+        _deal(self._combos, self._weights, self._needs, self._ways, deals, 0, deals.shape[1], False)
+        holders = (deals[:, :, None, None] == COMBOS_WITH_CARD).any(axis=3).sum(axis=0)
+        collisions: NDArray[np.intp] = (holders > 1).sum(axis=0)
+        return collisions
+
+
+def choose_dealer(weights: NDArray[np.float64]) -> Dealer | ContestedDealer | None:
+    """The simplest dealer that is quick for these ranges, or None if no deal can be found."""
+    plain = Dealer(weights)
+    if len(weights) < 2 or _succeeds(plain, len(weights), _ATTEMPTS_PER_DEAL):
+        return plain
+    contested: list[int] = []
+    dealer = ContestedDealer(weights, contested)
+    while len(contested) < MAX_CONTESTED_CARDS:
+        collisions = dealer.collisions_by_card()
+        worst = np.argsort(-collisions, kind="stable")[
+            : min(_CARDS_PER_ROUND, MAX_CONTESTED_CARDS - len(contested))
+        ]
+        if not collisions.any():
+            return dealer
+        contested += [card for card in worst.tolist() if collisions[card]]
+        dealer = ContestedDealer(weights, contested)
+        if not dealer.possible:
+            return None
+        if _succeeds(dealer, len(weights), attempts_per_deal=2):
+            return dealer
+    return dealer if _succeeds(dealer, len(weights), _LAST_RESORT_ATTEMPTS_PER_DEAL) else None
+
+
+def _succeeds(dealer: Dealer | ContestedDealer, players: int, attempts_per_deal: int) -> bool:
+    deals = np.empty((players, _TEST_DEALS), np.uint16)
+    return dealer.deal(deals, 0, _TEST_DEALS * attempts_per_deal) == _TEST_DEALS
+
+
+@kernel
+def _deal(
+    combos: NDArray[np.int64],
+    weights: NDArray[np.float64],
+    needs: NDArray[np.int64],
+    ways: NDArray[np.float64],
+    deals: Deals,
+    seed: int,
+    max_attempts: int,
+    redraw_collisions: bool,
+) -> int:
+    state = np.uint64(seed)
+    dealt = 0
+    for _ in range(max_attempts):
+        if dealt == deals.shape[1]:
+            break
+        taken = held = collided = 0
+        for player in range(len(combos)):
+            state, point, _ = roll(state, 1 << 53)
+            left = ways[player, taken] * (point / (1 << 53))
+            chosen = 0
+            for place in range(combos.shape[1]):
+                need = needs[player, place]
+                weight = 0.0 if need & taken else weights[player, place] * ways[player + 1, taken | need]
+                if weight > 0:
+                    chosen = place
+                    left -= weight
+                    if left < 0:
+                        break
+            taken |= needs[player, chosen]
+            deals[player, dealt] = combos[player, chosen]
+            _, bits = combo_cards(combos[player, chosen])
+            collided |= held & bits
+            held |= bits
+        dealt += collided == 0 or not redraw_collisions
+    return dealt

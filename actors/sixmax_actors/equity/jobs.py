@@ -1,0 +1,119 @@
+"""Does a job in this process. `Engine`, the workers and `sixmax.equity` all come here."""
+
+from collections.abc import Callable
+from time import perf_counter
+
+from sixmax_actors.equity.enumeration import enumerate_equity
+from sixmax_actors.equity.sampling import sampler_for
+from sixmax_actors.equity.spot import Spot, read_spot
+from sixmax_actors.equity.stopping import (
+    BLOCK_TRIALS,
+    check_limits,
+    most_trials,
+    next_round,
+    range_name,
+    sampled_result,
+)
+from sixmax_schemas.equity import EquityJob, EquityResult, Range
+from sixmax_schemas.pieces import EquityPiece, Tally
+from sixmax_schemas.requests import Job, JobResult
+
+# A trial takes about as long as ranking this many hands in an enumeration.
+_WORK_PER_TRIAL = 8
+_MAX_ENUMERATION_WORK = 200_000_000
+
+
+def never() -> bool:
+    return False
+
+
+def run_job(job: Job, out_of_time: Callable[[], bool] = never) -> JobResult:
+    """The caller keeps the clock: `job.budget_s` counts only through `out_of_time`."""
+    if isinstance(job, EquityJob):
+        return run_equity(job, out_of_time)
+    # Imported late, so that the calculator neither loads nor compiles the search.
+    from sixmax_actors.equity.search.pricing import price_options
+
+    return price_options(job, out_of_time)
+
+
+def run_equity(
+    job: EquityJob,
+    out_of_time: Callable[[], bool] = never,
+    on_progress: Callable[[int, int], object] | None = None,
+) -> EquityResult:
+    """`on_progress` hears the trials done, and the trials planned so far."""
+    started = perf_counter()
+    spot = _read(job)
+    if exact := _exact_result(job, spot, out_of_time):
+        return exact
+    tally = Tally()
+    while trials := next_round(job, tally):
+        planned = tally.trials + trials
+        while tally.trials < planned:
+            if tally.trials and out_of_time():
+                return sampled_result(job, tally, perf_counter() - started, cut_short=True)
+            tally += _sample_block(job, spot, tally.trials, planned)
+            if on_progress:
+                on_progress(tally.trials, planned)
+    return sampled_result(job, tally, perf_counter() - started, cut_short=False)
+
+
+def run_piece(piece: EquityPiece, out_of_time: Callable[[], bool]) -> Tally | EquityResult:
+    """At least one block of the piece. The first piece of a job that is cheap to enumerate answers it all."""
+    spot = _read(piece.job)
+    if piece.first_trial == 0 and (exact := _exact_result(piece.job, spot, out_of_time)):
+        return exact
+    tally = Tally()
+    stop = piece.first_trial + piece.trials
+    for first_trial in range(piece.first_trial, stop, BLOCK_TRIALS):
+        tally += _sample_block(piece.job, spot, first_trial, stop)
+        if out_of_time():
+            break
+    return tally
+
+
+def warm_up() -> None:
+    """Compile or load everything that a job can need, so that no turn waits for it."""
+    from sixmax_actors.equity.search import pricing
+
+    warm_up_equity()
+    pricing.warm_up()
+
+
+def warm_up_equity() -> None:
+    river = ("2c", "3c", "4d", "8h", "9s")
+    run_equity(EquityJob(hero=Range("AA:1,22:0.001"), opponents=(Range("AA"),) * 2, trials=1))
+    run_equity(EquityJob(hero=Range("AhKd"), opponents=(Range("QQ"),), board=river))
+    run_equity(EquityJob(hero=Range("random"), opponents=(Range("random"),), board=river))
+
+
+def _read(job: EquityJob) -> Spot:
+    check_limits(job)
+    return read_spot((job.hero, *job.opponents), job.board, job.dead)
+
+
+def _sample_block(job: EquityJob, spot: Spot, first_trial: int, stop: int) -> Tally:
+    return sampler_for(spot).sample(
+        min(BLOCK_TRIALS, stop - first_trial), job.seed, first_trial // BLOCK_TRIALS
+    )
+
+
+def _exact_result(job: EquityJob, spot: Spot, out_of_time: Callable[[], bool]) -> EquityResult | None:
+    if job.trials is not None:
+        return None
+    started = perf_counter()
+    counted = enumerate_equity(
+        spot, min(_WORK_PER_TRIAL * most_trials(job), _MAX_ENUMERATION_WORK), out_of_time
+    )
+    if counted is None:
+        return None
+    equity, showdowns = counted
+    return EquityResult(
+        equity=equity,
+        trials=showdowns,
+        stderr=0.0,
+        range_name=range_name(job),
+        stopped_by="exact",
+        elapsed_s=perf_counter() - started,
+    )

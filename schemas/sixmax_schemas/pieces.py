@@ -1,0 +1,23 @@
+"""A part of an equity job, for one worker, and what the worker counted."""
+
+from sixmax_schemas.equity import EquityJob
+from sixmax_schemas.message import Message
+
+WHOLE_POT = 60
+"""Up to six winners share it in whole numbers, so tallies add up exactly in any order."""
+
+
+class EquityPiece(Message, frozen=True):
+    job: EquityJob
+    first_trial: int
+    trials: int
+
+
+class Tally(Message, frozen=True):
+    trials: int = 0
+    shares: int = 0
+    """The sum of the hero's shares, where a pot is `WHOLE_POT`."""
+    squares: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(self.trials + other.trials, self.shares + other.shares, self.squares + other.squares)
