@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from sixmax.cli.init import init
 from sixmax.cli.output import say
+from sixmax.cli.replay import replay
 from sixmax_schemas.errors import SixmaxError
 
 app = typer.Typer(
@@ -14,6 +16,8 @@ app = typer.Typer(
     # Typer's tracebacks print local variables, and those can hold a key.
     pretty_exceptions_enable=False,
 )
+app.command()(init)
+app.command()(replay)
 
 
 def main() -> None:

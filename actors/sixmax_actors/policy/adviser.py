@@ -4,17 +4,15 @@ import re
 from typing import Any
 
 import msgspec
-import numpy as np
 from msgspec.structs import replace
 
-from sixmax_actors.equity.cards import CLASS_NAMES, COMBO_CLASS, card_index, combo_index
+from sixmax_actors.equity.cards import card_index, combo_index
 from sixmax_actors.equity.preflop import PERCENTILE
-from sixmax_actors.equity.ranges import range_weights
 from sixmax_actors.policy.api import Decision, ask_equity, ask_reads
+from sixmax_actors.policy.describe import describe_moves, describe_range
 from sixmax_actors.policy.loader import ask_policy
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
-from sixmax_schemas.equity import Range
 from sixmax_schemas.poker import Action
 from sixmax_schemas.reads import Reads
 
@@ -29,7 +27,6 @@ SYSTEM = (
 
 _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _JUNK_PERCENTILE = 0.6
-_LIKELIEST_HANDS = 8
 
 
 class _Reply(msgspec.Struct):
@@ -56,7 +53,6 @@ class AdviserPolicy:
 
 def question(snapshot: DecisionSnapshot, reads: Reads, equity: float) -> AdviceRequest:
     """Players are known by position alone: a name is text that an opponent wrote."""
-    position = {player.seat: player.position for player in snapshot.players}
     facts = {
         "street": snapshot.street,
         "position": snapshot.position,
@@ -68,10 +64,7 @@ def question(snapshot: DecisionSnapshot, reads: Reads, equity: float) -> AdviceR
         "to_call": snapshot.to_call,
         "pot_odds": round(snapshot.pot_odds, 2),
         "equity": round(equity, 2),
-        "moves": [
-            f"{move.street} {position.get(move.seat, '?')} {move.kind} {move.total if move.added else ''}".strip()
-            for move in snapshot.moves
-        ],
+        "moves": describe_moves(snapshot),
         "opponents": [
             {"position": player.position, "stack": player.stack, "range": describe_range(read.range)}
             for player, read in zip(snapshot.live_opponents, reads.opponents, strict=True)
@@ -86,20 +79,6 @@ def question(snapshot: DecisionSnapshot, reads: Reads, equity: float) -> AdviceR
         prompt=msgspec.json.encode(facts).decode(),
         reply_schema=msgspec.json.encode(_reply_schema(snapshot)).decode(),
     )
-
-
-def describe_range(hands: Range) -> str:
-    """How wide a range is and which starting hands weigh most in it, from its weights alone."""
-    weights = range_weights(hands).astype(np.float64)
-    if weights.min() == weights.max():
-        return "any two cards"
-    possible = np.bincount(COMBO_CLASS, weights > 0, len(CLASS_NAMES))
-    by_class = np.bincount(COMBO_CLASS, weights, len(CLASS_NAMES)) / np.maximum(possible, 1)
-    order = np.argsort(-by_class, kind="stable")[:_LIKELIEST_HANDS]
-    likeliest = " ".join(CLASS_NAMES[place] for place in order if by_class[place] > 0)
-    # The share of hands that an unweighted range of the same spread would hold.
-    width = weights.sum() ** 2 / (weights**2).sum() / len(weights)
-    return f"{width:.0%} of hands, likeliest {likeliest}"
 
 
 def _is_obvious(snapshot: DecisionSnapshot, equity: float) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import os
 import sys
 from contextlib import redirect_stdout
 from functools import lru_cache
@@ -42,7 +43,7 @@ def resolve_policy(name: str, folder: Path | None = None) -> PolicySpec:
     folder = folder or Path()
     if not name.lower().endswith(".toml"):
         return _tried_spec(name, folder, {})
-    path = folder / Path(name).expanduser()
+    path = _within(folder, name)
     policy, params = read_policy_file(path)
     try:
         return _tried_spec(policy, path.parent, params)
@@ -78,26 +79,38 @@ def ask_policy(snapshot: DecisionSnapshot, name: str = "default", **params: bool
 @lru_cache(maxsize=64, typed=True)
 def _shared_built_in(name: str, **params: bool | float | str) -> Policy:
     """Built-in policies keep no state, so one of each serves every caller."""
-    return build_policy(PolicySpec(name=name, version="", params=params))
+    return build_policy(spec_for_built_in(name, params))
+
+
+def spec_for_built_in(name: str, params: Params) -> PolicySpec:
+    return PolicySpec(name=name, version=_label(name, _built_in(name)[2], params), params=params)
 
 
 def _tried_spec(name: str, folder: Path, params: Params) -> PolicySpec:
     file, _, class_name = name.rpartition(":")
     if file.lower().endswith(".py"):
-        path = folder / Path(file).expanduser()
+        path = _within(folder, file)
         source = read_text(path, max_bytes=4 * MB)
         name = f"{path.name}:{class_name}"
-        version = _digest(source)
+        spec = PolicySpec(
+            name=name, version=_label(name, _digest(source), params), params=params, source=source
+        )
     elif name.lower().endswith(".py"):
         raise SixmaxError(f"name the class too, as in {name}:MyPolicy")
     else:
-        source = None
-        version = _built_in(name)[2]
-    if params:
-        version += "+" + _digest(params)
-    spec = PolicySpec(name=name, version=f"{name}@{version}", params=params, source=source)
+        spec = spec_for_built_in(name, params)
     build_policy(spec)
     return spec
+
+
+def _within(folder: Path, file: str) -> Path:
+    if "\0" in file:
+        raise SixmaxError(f"{file!r} is not a file's name")
+    return folder / os.path.expanduser(file)  # noqa: PTH111 (`Path.expanduser` raises on an unknown user)
+
+
+def _label(name: str, version: str, params: Params) -> str:
+    return f"{name}@{version}+{_digest(params)}" if params else f"{name}@{version}"
 
 
 def _built_in(name: str) -> tuple[type[Any], Params, str]:

@@ -21,7 +21,7 @@ OPENS: dict[Position, str] = {
     "UTG": "55+, A2s+, K9s+, QTs+, JTs, T9s, 98s, ATo+, KJo+",
     "HJ": "33+, A2s+, K8s+, Q9s+, J9s+, T9s-76s, ATo+, KTo+, QJo",
     "CO": "22+, A2s+, K5s+, Q8s+, J8s+, T8s+, 97s+, 87s-54s, A8o+, KTo+, QTo+, JTo",
-    "BTN": "22+, A2s+, K2s+, Q4s+, J6s+, T6s+, 96s+, 85s+, 75s+, 64s+, 54s, A2o+, K8o+, Q9o+, J9o+, T8o+, 98o",
+    "BTN": "22+, A2s+, K2s+, Q4s+, J6s+, T6s+, 96s+, 85s+, 75s+, 64s+, A2o+, K8o+, Q9o+, J9o+, T8o+, 98o",
     "SB": "22+, A2s+, K2s+, Q6s+, J7s+, T7s+, 97s+, 86s+, 76s-54s, A4o+, K9o+, Q9o+, J9o+, T9o",
     "BB": "77+, A8s+, KTs+, QTs+, JTs, ATo+, KJo+",
 }

@@ -1,0 +1,1 @@
+"""Recorded frames through the live decision path, to check, compare and explain decisions."""

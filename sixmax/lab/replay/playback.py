@@ -1,0 +1,163 @@
+"""Plays a recording back through `Engine`. The hands go as they went, whatever the policy now decides."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sixmax.engine import Engine
+from sixmax_actors.connection.table import Table
+from sixmax_actors.connection.wire import FrameError, UnknownFrame
+from sixmax_actors.fleet.recording import Line, read_recording
+from sixmax_actors.policy.api import Policy
+from sixmax_actors.policy.loader import BUILT_IN, build_policy, resolve_policy, spec_for_built_in
+from sixmax_actors.policy.local import LocalAnswers
+from sixmax_schemas.advice import Advice, AdviceRequest
+from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.recording import Header, PolicyChanged, RecordedFrame, SentAction
+from sixmax_schemas.requests import Answer, PolicySpec, Request
+
+# An action is recorded after its prompt, at most this many lines later.
+_LOOK_AHEAD_LINES = 500
+
+_TurnKey = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Replayed:
+    number: int
+    """Counts the recording's decisions from 1."""
+    record: DecisionRecord
+    sent: SentAction | None
+    """What the bot did at the time, if the recording says."""
+    answer: Callable[[Request], Answer]
+    """Answers as of this decision, until the next one is taken."""
+
+
+def replay(
+    path: Path,
+    policy: PolicySpec | None,
+    seed: int | None,
+    warn: Callable[[str], None],
+    trusted: Collection[str] = (),
+) -> Iterator[Replayed]:
+    """Each decision in turn. `policy` and `seed` replace the recorded ones.
+
+    A recording may be a stranger's, so the code in it runs only for the policies named in `trusted`.
+    """
+    engine = _ReplayEngine(path, policy, seed, warn, trusted)
+    seen: set[_TurnKey] = set()
+    frames = 0
+    for line in _looking_ahead(read_recording(path, warn), engine.sent):
+        if isinstance(line, Header):
+            engine.restart(line)
+        elif isinstance(line, PolicyChanged):
+            engine.recorded[line.policy.version] = line.policy
+        elif isinstance(line, RecordedFrame):
+            frames += 1
+            engine.line = line.line
+            record = engine.apply(line.text)
+            if record and (key := _key(record.snapshot)) not in seen:
+                seen.add(key)
+                yield Replayed(len(seen), record, engine.sent.get(key), engine.answer)
+    if frames and frames == engine.malformed_frames + engine.unknown_frames:
+        raise SixmaxError(f"{path} is not a recording: it holds no frame that the server sends")
+
+
+def _key(turn: DecisionSnapshot | SentAction) -> _TurnKey:
+    return turn.hand_id, turn.turn_token
+
+
+def _looking_ahead(lines: Iterator[Line], sent: dict[_TurnKey, SentAction]) -> Iterator[Line]:
+    """The same lines, while `sent` holds the actions among those soon to come."""
+    window: deque[Line] = deque()
+
+    def oldest() -> Line:
+        line = window.popleft()
+        if isinstance(line, SentAction):
+            sent.pop(_key(line), None)
+        return line
+
+    for line in lines:
+        window.append(line)
+        if isinstance(line, SentAction):
+            sent.setdefault(_key(line), line)
+        if len(window) > _LOOK_AHEAD_LINES:
+            yield oldest()
+    while window:
+        yield oldest()
+
+
+class _ReplayEngine(Engine):
+    """An Engine that takes its policy and its advice from the recording, turn by turn."""
+
+    def __init__(
+        self,
+        path: Path,
+        policy: PolicySpec | None,
+        seed: int | None,
+        warn: Callable[[str], None],
+        trusted: Collection[str],
+    ) -> None:
+        # Any policy will do until the first turn shows which one played.
+        super().__init__("math", seed or 0)
+        self._path, self._chosen, self._seed, self._warn, self._trusted = path, policy, seed, warn, trusted
+        self._built: dict[str | None, tuple[Policy, str]] = {}
+        self._playing: str | None = None
+        self._advice: deque[Advice] = deque()
+        self.recorded: dict[str, PolicySpec] = {}
+        self.sent: dict[_TurnKey, SentAction] = {}
+        self.line = 0
+
+    def restart(self, header: Header) -> None:
+        seed = header.seed if self._seed is None else self._seed
+        self._table = Table(seed, header.reads.hands_seen, header.opened, header.finished)
+        self._answers = LocalAnswers(header.reads, self._advise)
+        self._playing = header.policy.version
+        self.recorded[header.policy.version] = header.policy
+
+    def answer(self, request: Request) -> Answer:
+        return self._answers.answer(request)
+
+    def _decide(self, snapshot: DecisionSnapshot) -> DecisionRecord:
+        sent = self.sent.get(_key(snapshot))
+        if sent and sent.policy_version in self.recorded:
+            self._playing = sent.policy_version
+        version = None if self._chosen else self._playing
+        if version not in self._built:
+            spec = self._chosen or self._recorded_policy(version)
+            self._built[version] = build_policy(spec), spec.version
+        self._policy, self.policy_version = self._built[version]
+        self._advice = deque(sent.advice if sent else ())
+        return super()._decide(snapshot)
+
+    def _recorded_policy(self, version: str | None) -> PolicySpec:
+        if version is None:
+            return resolve_policy("default")
+        spec = self.recorded[version]
+        if spec.source is not None:
+            if spec.name not in self._trusted:
+                raise SixmaxError(
+                    f"{self._path} was played by {spec.name[:200]}, and code from a recording is not run "
+                    "unasked. Name your own copy with --policy, or give --trust that name to run the "
+                    "recorded one."
+                )
+            return spec
+        if spec.name not in BUILT_IN:
+            raise SixmaxError(f"{self._path} was played by an unknown policy: name one with --policy")
+        current = spec_for_built_in(spec.name, spec.params)
+        if current.version != version:
+            self._warn(f"{self._path} was played by {version[:200]}, and is replayed by {current.version}")
+        return current
+
+    def _advise(self, request: AdviceRequest) -> Advice:
+        if self._advice and (advice := self._advice.popleft()).prompt_version == request.prompt_version:
+            return advice
+        return Advice(outcome="skipped", detail="none was recorded", prompt_version=request.prompt_version)
+
+    def _skip(self, error: FrameError) -> None:
+        super()._skip(error)
+        # Servers add frame types, and one of them is no damage to the file.
+        if not isinstance(error, UnknownFrame):
+            self._warn(f"{self._path}:{self.line}: {error}; skipped")
