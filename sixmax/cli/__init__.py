@@ -4,9 +4,12 @@ import sys
 
 import typer
 
+from sixmax.cli.duel import duel
+from sixmax.cli.field import field
 from sixmax.cli.init import init
 from sixmax.cli.output import say
 from sixmax.cli.replay import replay
+from sixmax.cli.results import export, report, stats
 from sixmax_schemas.errors import SixmaxError
 
 app = typer.Typer(
@@ -18,6 +21,11 @@ app = typer.Typer(
 )
 app.command()(init)
 app.command()(replay)
+app.command()(stats)
+app.command()(export)
+app.command()(report)
+app.command()(duel)
+app.command()(field)
 
 
 def main() -> None:

@@ -1,0 +1,181 @@
+"""`stats`, `export` and `report`: what the hands that were played have to say."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Column, Table
+
+from sixmax.cli.output import out, print_json, progress_bar, say
+from sixmax_actors.text import printable
+from sixmax_schemas.errors import SixmaxError
+
+if TYPE_CHECKING:
+    from sixmax.lab.sources import Source, SourcedHand
+    from sixmax.lab.stats import PlayerStats
+
+PROBLEMS_SHOWN = 50
+_NAME_WIDTH = 24
+
+DataDirOption = Annotated[
+    Path | None, typer.Option(help="The data folder. By default the one that `play` uses, or else `demo`'s.")
+]
+
+
+def stats(
+    files: Annotated[
+        list[Path], typer.Argument(help="PHH files, recordings, data folders or folders of them.")
+    ],
+    top: Annotated[int, typer.Option(min=1, help="Players in the table. JSON always has them all.")] = 50,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each player's counts as JSON.")] = False,
+) -> None:
+    """Count how each player plays, in hand histories or the bot's own recordings."""
+    from sixmax.lab.report.wording import counted
+    from sixmax.lab.sources import find_sources
+    from sixmax.lab.stats import StatsTally
+
+    tally = StatsTally()
+    for found in _read(find_sources(files)):
+        tally.add(found)
+    if tally.partial_hands:
+        say(f"Left out {counted(tally.partial_hands, 'hand')} in which some actions were missed.")
+    players = tally.players()
+    if as_json:
+        print_json(players)
+        return
+    out.print(_stats_table(dict(list(players.items())[:top])), crop=False)
+    more = f"; these are the {top} most seen (see --top)" if len(players) > top else ""
+    out.print(f"\n{counted(tally.hands, 'hand')}, {counted(len(players), 'player')}{more}.")
+
+
+def export(
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Recordings or data folders, in place of --data-dir.")
+    ] = None,
+    data_dir: DataDirOption = None,
+    bot: Annotated[str | None, typer.Option(help="Only this bot's hands, from a data folder.")] = None,
+    out_file: Annotated[Path, typer.Option("--out", help="The file to write.")] = Path("hands.phhs"),
+) -> None:
+    """Write the hands that were played as PHH, for pokerkit and other tools."""
+    from sixmax.lab.phh.writer import format_hand, is_exportable
+    from sixmax.lab.report.wording import counted
+    from sixmax.lab.saving import saving
+
+    written = left_out = 0
+    sources = _played_sources(files or [], data_dir, bot)
+    with saving(out_file, ".phhs") as file:
+        for hand, _ in _read(sources, bot):
+            if is_exportable(hand):
+                written += 1
+                file.write(format_hand(hand, written))
+            else:
+                left_out += 1
+        if left_out:
+            say(f"Left out {counted(left_out, 'hand')} in which a stack or an action was missed.")
+        if not written:
+            raise SixmaxError("there is no whole hand to export")
+    out.print(f"Wrote {counted(written, 'hand')} to {out_file}", soft_wrap=True)
+
+
+def report(
+    data_dir: DataDirOption = None,
+    out_file: Annotated[Path, typer.Option("--out", help="The file to write.")] = Path("report.html"),
+) -> None:
+    """Write one HTML page on how the bots are doing. It opens offline."""
+    from sixmax.lab.report.page import render_page
+    from sixmax.lab.report.summary import summarize
+    from sixmax.lab.report.verdict import judge
+    from sixmax.lab.saving import saving
+    from sixmax_actors.fleet.store_reader import StoreReader
+
+    with StoreReader(_store_in(data_dir)) as store, saving(out_file, ".html") as file, progress_bar() as bar:
+        task = bar.add_task("Hands", total=store.count_hands())
+        results = summarize(store, on_hand=lambda: bar.advance(task))
+        file.write(render_page(results, made_at=time.time()))
+    verdict = judge(results.together.total)
+    out.print(f"{verdict.headline}. {verdict.result} {verdict.luck}".rstrip())
+    out.print(f"Wrote {out_file}", soft_wrap=True)
+
+
+def _store_in(data_dir: Path | None) -> Path:
+    from sixmax_actors.fleet.config import load_config
+    from sixmax_actors.fleet.datadir import DataDir
+    from sixmax_schemas.config import DEMO_DATA_DIR
+
+    if data_dir is not None:
+        return DataDir(data_dir).store
+    live, demo = DataDir(load_config(None).data_dir), DataDir(DEMO_DATA_DIR)
+    if live.store.exists() or not demo.store.exists():
+        return live.store
+    say(f"There is no live play yet, so these are the demo's hands, from {DEMO_DATA_DIR}.")
+    return demo.store
+
+
+def _played_sources(files: list[Path], data_dir: Path | None, bot: str | None) -> list["Source"]:
+    from sixmax.lab.sources import Source, find_sources
+
+    found = find_sources(files)
+    sources = [source for source in found if source.kind != "phh"]
+    if found and not sources:
+        raise SixmaxError(f"{found[0].path} is not a recording or a data folder; export turns those into PHH")
+    if data_dir is not None or not files:
+        sources.append(Source(_store_in(data_dir), "store"))
+    if bot is not None and any(source.kind != "store" for source in sources):
+        raise SixmaxError("--bot picks from a data folder; a recording holds one bot already")
+    return sources
+
+
+def _read(sources: list["Source"], bot: str | None = None) -> Iterator["SourcedHand"]:
+    """The hands, with progress and problems on standard error."""
+    from sixmax.lab.report.wording import counted
+    from sixmax.lab.sources import HandReader
+
+    problems = hands = 0
+
+    def tell(problem: str) -> None:
+        nonlocal problems
+        problems += 1
+        if problems <= PROBLEMS_SHOWN:
+            say(printable(problem))
+
+    reader = HandReader(tell)
+    with progress_bar() as bar:
+        task = bar.add_task("Hands", total=None)
+        for found in reader.read(sources, bot):
+            hands += 1
+            bar.advance(task)
+            yield found
+    if problems > PROBLEMS_SHOWN:
+        say(f"There were {problems:,} such problems in all.")
+    if reader.repeats:
+        say(f"Left out {counted(reader.repeats, 'repeat')}: a hand counts once.")
+    if not hands:
+        where = sources[0].path if len(sources) == 1 else "those files"
+        raise SixmaxError(f"found no finished hand of no-limit hold'em in {where}")
+
+
+def _stats_table(players: dict[str, "PlayerStats"]) -> Table:
+    def share(times: int, chances: int) -> str:
+        return f"{100 * times / chances:.1f}" if chances else "-"
+
+    headings = ("Hands", "VPIP\n%", "PFR\n%", "3-bet\n%", "Aggr.\n%", "Fold to\nbet %", "Net\nchips")
+    table = Table(
+        Column("Player", max_width=_NAME_WIDTH, overflow="fold"),
+        *(Column(heading, justify="right", no_wrap=True) for heading in headings),
+        box=None,
+        pad_edge=False,
+    )
+    for name, player in players.items():
+        table.add_row(
+            printable(name),
+            f"{player.hands:,}",
+            share(player.vpip, player.hands_present),
+            share(player.pfr, player.hands_present),
+            share(player.three_bets, player.three_bet_chances),
+            share(player.postflop_raises, player.postflop_moves),
+            share(player.folds_to_bet, player.bets_faced),
+            "-" if player.net_chips is None else f"{player.net_chips:+,.0f}",
+        )
+    return table

@@ -1,0 +1,1 @@
+"""The results of a data folder as one HTML page that opens offline."""

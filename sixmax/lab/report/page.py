@@ -1,0 +1,63 @@
+"""Fills the page's templates. Jinja escapes every value, and the page allows no script and no request."""
+
+import time
+
+import jinja2
+
+from sixmax.lab.report import calibration, charts, opponents, series, wording
+from sixmax.lab.report.splits import splits
+from sixmax.lab.report.summary import Results
+from sixmax.lab.report.verdict import judge
+from sixmax_actors.text import printable
+from sixmax_schemas.decision import RUNGS, VIOLATIONS
+
+MAX_BOT_TABS = 12
+MAX_OPPONENTS = 100
+_MAX_TEXT_CHARS = 400
+
+
+def render_page(results: Results, made_at: float) -> str:
+    busiest = sorted(results.bots.values(), key=lambda bot: -bot.total.hands)[:MAX_BOT_TABS]
+    own_tabs = [bot for bot in results.bots.values() if bot in busiest and bot is not results.together]
+    template = _environment().get_template("page.html")
+    return template.render(results=results, tabs=[results.together, *own_tabs], made_at=made_at)
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for format_ in (wording.number, wording.signed, wording.counted, wording.percent, wording.duration, _utc):
+        environment.filters[format_.__name__.lstrip("_")] = format_
+    environment.globals.update(
+        judge=judge,
+        splits=splits,
+        charts=charts,
+        series=series,
+        RUNGS=RUNGS,
+        VIOLATIONS=VIOLATIONS,
+        BIG_CALL_BB=calibration.BIG_CALL_BB,
+        MIN_CASES_TO_JUDGE=calibration.MIN_CASES_TO_JUDGE,
+        SHOWN_STATS=opponents.SHOWN_STATS,
+        MAX_OPPONENTS=MAX_OPPONENTS,
+    )
+    return environment
+
+
+def _shown(value: object) -> object:
+    """Plain text may be anyone's: it is kept short, and characters that could reorder a line are spelt out."""
+    if type(value) is not str:
+        return value
+    return printable(
+        value if len(value) <= _MAX_TEXT_CHARS else value[:_MAX_TEXT_CHARS] + "\N{HORIZONTAL ELLIPSIS}"
+    )
+
+
+def _utc(unix_s: float) -> str:
+    at = time.gmtime(unix_s)
+    return f"{at.tm_mday} {time.strftime('%b %Y, %H:%M', at)}"

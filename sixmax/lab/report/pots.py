@@ -1,0 +1,79 @@
+"""The biggest pots, told action by action."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+from sixmax.lab.report.calibration import move_index
+from sixmax_actors.fleet.store_reader import StoredHand
+from sixmax_schemas.decision import DecisionRecord
+from sixmax_schemas.hands import HandPlayer
+from sixmax_schemas.poker import STREET_BY_BOARD_SIZE, Move, Street
+
+POTS_SHOWN = 10
+
+
+class Step(NamedTuple):
+    player: HandPlayer
+    words: str
+    decision: DecisionRecord | None
+
+
+class Round(NamedTuple):
+    street: Street
+    board: tuple[str, ...]
+    pot: int | None
+    """As the betting starts; None when there was none."""
+    steps: list[Step]
+
+
+class BigPot(NamedTuple):
+    stored: StoredHand
+    adjusted_chips: float | None
+
+    def rounds(self) -> Iterator[Round]:
+        hand = self.stored.hand
+        players = {player.seat: player for player in hand.players}
+        decisions = {move_index(hand, record): record for record in self.stored.decisions}
+        for size, street in STREET_BY_BOARD_SIZE.items():
+            if size > len(hand.board):
+                return
+            moves = {i: move for i, move in enumerate(hand.moves) if move.street == street}
+            steps = [
+                Step(players[move.seat], _words(move), decisions.get(index))
+                for index, move in moves.items()
+                if move.seat in players
+            ]
+            yield Round(street, hand.board[:size], moves[min(moves)].pot_before if moves else None, steps)
+
+
+class BiggestPots:
+    def __init__(self) -> None:
+        self._heap: list[tuple[int, int, BigPot]] = []
+        self._arrivals = count()
+
+    def add(self, stored: StoredHand, adjusted_chips: float | None) -> None:
+        hand = stored.hand
+        if len(self._heap) == POTS_SHOWN and hand.pot <= self._heap[0][0]:
+            return
+        # A pot that others built after the bot had left is not one of its own.
+        paid = sum(move.added for move in hand.moves if move.seat == hand.hero_seat)
+        if 10 * max(paid, abs(hand.profit or 0)) >= hand.pot:
+            heapq.heappush(self._heap, (hand.pot, -next(self._arrivals), BigPot(stored, adjusted_chips)))
+            if len(self._heap) > POTS_SHOWN:
+                heapq.heappop(self._heap)
+
+    def biggest_first(self) -> list[BigPot]:
+        return [pot for _, _, pot in sorted(self._heap, reverse=True)]
+
+
+def _words(move: Move) -> str:
+    opens = move.street != "preflop" and not move.to_call
+    words = {
+        "fold": "folds",
+        "check": "checks",
+        "call": f"calls {move.added:,}",
+        "raise": f"bets {move.total:,}" if opens else f"raises to {move.total:,}",
+    }[move.kind]
+    return words + ", all in" * move.all_in + " (timed out or away)" * move.forced

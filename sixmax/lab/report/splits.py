@@ -1,0 +1,82 @@
+"""The tables that split a result by position, street, policy version, season and table mix."""
+
+from typing import NamedTuple
+
+from sixmax.lab.report.opponents import STICKY_FOLD_RATE
+from sixmax.lab.report.summary import SHOWDOWN, Summary
+from sixmax.lab.report.winrate import WinRate
+from sixmax_schemas.poker import POSITIONS, STREETS
+
+_LATEST_ROWS = 14
+
+
+class Row(NamedTuple):
+    label: str
+    hands: int
+    chips: int
+    bb_per_100: float
+    margin: float | None
+
+    @property
+    def sure(self) -> bool:
+        return self.margin is not None and abs(self.bb_per_100) > self.margin
+
+
+class Split(NamedTuple):
+    title: str
+    note: str
+    rows: list[Row]
+
+    @property
+    def reach(self) -> float:
+        """The bb/100 at the end of the bars. A row with few hands may run past it."""
+        most_hands = max(row.hands for row in self.rows)
+        solid = (row for row in self.rows if 10 * row.hands >= most_hands)
+        return max(abs(row.bb_per_100) + (row.margin or 0) for row in solid) or 1.0
+
+
+def splits(summary: Summary) -> list[Split]:
+    if not summary.total.hands:
+        return []
+    by = summary.splits
+    streets = [
+        _share(label, by["street"][label], summary.total.hands)
+        for label in (*STREETS, SHOWDOWN, "unknown")
+        if label in by["street"]
+    ]
+    positions = [
+        _row(label, by["position"][label]) for label in (*POSITIONS, "unknown") if label in by["position"]
+    ]
+    callers = f"Callers had folded to under {STICKY_FOLD_RATE:.0%} of postflop bets when the hand began."
+    return [
+        Split("By position", "The blinds lose for almost every player.", positions),
+        Split("By street", "Where the hand ended for the bot. The rows add up to its win rate.", streets),
+        Split("By table mix", callers, _counted_rows(by["callers"], "caller")),
+        Split("By table size", "Players dealt in, the bot included.", _counted_rows(by["players"], "player")),
+        _latest(
+            "By policy version", "These met different cards and tables: compare with a duel.", by["version"]
+        ),
+        _latest("By season", "", by["season"]),
+        _latest("By day", "Days are in UTC.", by["day"]),
+    ]
+
+
+def _row(label: str, rate: WinRate) -> Row:
+    return Row(label, rate.hands, rate.chips, rate.bb_per_100, rate.margin)
+
+
+def _share(label: str, rate: WinRate, all_hands: int) -> Row:
+    """The same winnings spread over every hand, as if the others had each made nothing."""
+    spread = WinRate(all_hands, adjusted_bb=rate.adjusted_bb, adjusted_bb_squared=rate.adjusted_bb_squared)
+    return Row(label, rate.hands, rate.chips, spread.bb_per_100, spread.margin)
+
+
+def _counted_rows(rates: dict[str, WinRate], noun: str) -> list[Row]:
+    return [_row(f"{count} {noun}{'s' * (count != '1')}", rates[count]) for count in sorted(rates)]
+
+
+def _latest(title: str, note: str, rates: dict[str, WinRate]) -> Split:
+    rows = [_row(label, rate) for label, rate in rates.items()]
+    if len(rows) > _LATEST_ROWS:
+        note = f"The latest {_LATEST_ROWS} of {len(rows):,}. {note}"
+    return Split(title, note, rows[-_LATEST_ROWS:])
