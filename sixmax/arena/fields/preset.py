@@ -12,10 +12,19 @@ BET_SIZES = (0.66, 0.72, 0.76)
 LARGEST_IGNORED_SIZE = 2.0
 LARGEST_IGNORED_RAISE_BB = (6.0, 22.0)
 
-# A preset's hands are better than random ones, the more so once it has bet. These powers turn a hand's
-# strength into its place among the hands that a preset holds there, flop to river.
-PLACE_POWER_FACING_BET = (1.2, 1.2, 1.2)
-PLACE_POWER_FACING_RAISE = (1.8, 1.8, 3.0)
+# A preset's hands are better than random ones, the more so once it has bet. These are the strengths found
+# at each of `PLACES` among the hands that presets hold in the league, flop to river.
+PLACES = (0.0, 0.05, 0.1, 0.2, 0.4, 0.6, 1.0)
+HELD_FACING_BET = (
+    (0.0, 0.26, 0.36, 0.46, 0.57, 0.71, 1.0),
+    (0.0, 0.30, 0.38, 0.47, 0.60, 0.76, 1.0),
+    (0.0, 0.21, 0.29, 0.37, 0.53, 0.72, 1.0),
+)
+HELD_FACING_RAISE = (
+    (0.0, 0.38, 0.49, 0.58, 0.72, 0.84, 1.0),
+    (0.0, 0.38, 0.46, 0.53, 0.67, 0.80, 1.0),
+    (0.0, 0.30, 0.39, 0.56, 0.79, 0.88, 1.0),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,13 +113,16 @@ class Preset(HouseBot):
     def __init__(self, name: str, stack: int, habits: Habits = FOLDS_TO_THREE_BETS) -> None:
         super().__init__(name, stack, "preset")
         self.habits = habits
+        self._place = 0.0
         self._range = 1.0
         """The share of starting hands with which it would have played this hand as it has."""
 
     def before_flop(self, spot: Spot) -> int:
         habits = self.habits
-        # The templates do not agree on the order of hands, so nobody can count on a sharp edge.
-        place = spot.starting_place * (0.8 + 0.4 * spot.chance)
+        if not spot.turn:
+            # The templates do not agree on the order of hands, so nobody can count on a sharp edge.
+            self._place = spot.starting_place / (0.8 + 0.4 * spot.chance)
+        place = self._place
         if not spot.raises:
             return self._open(spot, place)
         if spot.raises == 1:
@@ -165,11 +177,14 @@ class Preset(HouseBot):
         """Falls as the hand improves, and averages the habit's frequency over the hands held."""
         street = spot.street - 1
         if spot.raises == 1:
-            folds, power = self.habits.folds_to_bet[street], PLACE_POWER_FACING_BET[street]
+            folds, held = self.habits.folds_to_bet[street], HELD_FACING_BET[street]
         else:
-            folds, power = self.habits.folds_to_raise[street], PLACE_POWER_FACING_RAISE[street]
+            folds, held = self.habits.folds_to_raise[street], HELD_FACING_RAISE[street]
         if spot.price > LARGEST_IGNORED_SIZE:
             # The data end at twice the pot. Beyond it, assume that they do notice.
             folds = 1 - (1 - folds) * (LARGEST_IGNORED_SIZE / spot.price) ** 0.7
+        above = min(bisect(held, strength), len(held) - 1)
+        between = (strength - held[above - 1]) / (held[above] - held[above - 1])
+        place = PLACES[above - 1] + between * (PLACES[above] - PLACES[above - 1])
         half_width = self.habits.blur * min(folds, 1 - folds)
-        return float(0.5 + (folds - strength**power) / (2 * half_width))
+        return 0.5 + (folds - place) / (2 * half_width)

@@ -1,0 +1,80 @@
+"""Finished sittings in a file, one JSON object a line, so that no duel plays the same sitting twice."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import msgspec
+
+from sixmax.lab.tally import Sitting, Tally
+from sixmax_actors.textfile import read_lines
+from sixmax_schemas.errors import SixmaxError
+
+FORMAT = 1
+
+
+class _Header(msgspec.Struct):
+    sixmax_checkpoint: int
+
+
+class _Key(msgspec.Struct, frozen=True):
+    policy_version: str
+    field: str
+    seed: int
+    index: int
+    hands: int
+
+
+class _Line(msgspec.Struct):
+    sitting: _Key
+    tally: Tally
+
+
+def _key(sitting: Sitting) -> _Key:
+    return _Key(sitting.policy.version, sitting.field, sitting.seed, sitting.index, sitting.hands)
+
+
+class Checkpoint:
+    """Any number of duels may share one file, at the same time too."""
+
+    def __init__(self, path: Path, on_problem: Callable[[str], None]) -> None:
+        self.path = path
+        self._tallies: dict[_Key, Tally] = {}
+        if not path.exists() or not self._read(on_problem):
+            self._append([_Header(FORMAT)])
+
+    def get(self, sitting: Sitting) -> Tally | None:
+        return self._tallies.get(_key(sitting))
+
+    def add(self, sitting: Sitting, tally: Tally) -> None:
+        if self.get(sitting) is None:
+            self._tallies[_key(sitting)] = tally
+            self._append([_Line(_key(sitting), tally)])
+
+    def _read(self, on_problem: Callable[[str], None]) -> bool:
+        """False if the file is empty."""
+        header = None
+        for number, text in enumerate(read_lines(self.path), 1):
+            if not text.strip():
+                continue
+            try:
+                if header is None or "sixmax_checkpoint" in text[:40]:
+                    header = msgspec.json.decode(text, type=_Header)
+                else:
+                    line = msgspec.json.decode(text, type=_Line)
+                    self._tallies[line.sitting] = line.tally
+            except (msgspec.DecodeError, RecursionError):
+                if header is None:
+                    raise SixmaxError(f"{self.path} is not a duel's checkpoint; name another file") from None
+                on_problem(f"{self.path}:{number}: skipped a damaged line")
+            if header.sixmax_checkpoint > FORMAT:
+                raise SixmaxError(f"{self.path} was written by a newer sixmax")
+        return header is not None
+
+    def _append(self, lines: Iterable[msgspec.Struct]) -> None:
+        # Each line starts with its own line break, so a line cut short by a crash cannot spoil the next.
+        try:
+            with self.path.open("ab") as file:
+                start = b"\n" if file.tell() else b""
+                file.write(start + b"\n".join(msgspec.json.encode(line) for line in lines))
+        except OSError as error:
+            raise SixmaxError(f"cannot write {self.path}: {error.strerror}") from None

@@ -1,0 +1,88 @@
+"""What is kept of a sitting. Checkpoints store these types, so add fields only with defaults."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+import msgspec
+
+from sixmax_schemas.decision import DecisionRecord
+from sixmax_schemas.requests import PolicySpec
+
+_STEPS_PER_DOUBLING = 8
+
+
+class Sitting(msgspec.Struct, frozen=True):
+    """One policy's stay in a field, from empty reads. Its result depends on nothing else."""
+
+    policy: PolicySpec
+    field: str
+    seed: int
+    index: int
+    hands: int
+
+
+class Tally(msgspec.Struct):
+    """Chips count all-ins at their expected value, unless they are called raw."""
+
+    hands: int = 0
+    chips: float = 0.0
+    raw_chips: int = 0
+    position_hands: dict[str, int] = {}
+    position_chips: dict[str, float] = {}
+    opponent_hands: dict[str, int] = {}
+    """By kind: the hands dealt to such bots."""
+    opponent_chips: dict[str, float] = {}
+    """By kind: each hand's profit, shared among those who lost it, or the loss among those who won."""
+    decisions: int = 0
+    illegal_actions: int = 0
+    """Sent, and refused by the rules."""
+    violations: dict[str, int] = {}
+    """Corrected by the guard."""
+    fallbacks: dict[str, int] = {}
+    """By the rung that answered instead of the policy."""
+    first_error: str = ""
+    latencies: dict[int, int] = {}
+    """Decisions by the logarithm of their time. It alone varies from run to run."""
+
+    def add_decision(self, record: DecisionRecord) -> None:
+        self.decisions += 1
+        step = math.ceil(_STEPS_PER_DOUBLING * math.log2(max(record.elapsed_s, 1e-6)))
+        self.latencies[step] = self.latencies.get(step, 0) + 1
+        for violation in record.violations:
+            self.violations[violation] = self.violations.get(violation, 0) + 1
+        if record.rung != "policy":
+            self.fallbacks[record.rung] = self.fallbacks.get(record.rung, 0) + 1
+            self.first_error = self.first_error or record.error
+
+    def add_hand(
+        self, position: str, chips: float, raw_chips: int, opponents: Sequence[tuple[str, float]]
+    ) -> None:
+        """`opponents` has each one's kind and profit."""
+        self.hands += 1
+        self.chips += chips
+        self.raw_chips += raw_chips
+        self.position_hands[position] = self.position_hands.get(position, 0) + 1
+        self.position_chips[position] = self.position_chips.get(position, 0.0) + chips
+        other_side = sum([profit for _, profit in opponents if profit * chips < 0])
+        for kind, profit in opponents:
+            self.opponent_hands[kind] = self.opponent_hands.get(kind, 0) + 1
+            if profit * chips < 0:
+                self.opponent_chips[kind] = self.opponent_chips.get(kind, 0.0) + chips * profit / other_side
+
+
+def summed(counts: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    total: dict[str, int] = {}
+    for each in counts:
+        for key, count in each.items():
+            total[key] = total.get(key, 0) + count
+    return total
+
+
+def latency_s(tallies: Sequence[Tally], quantile: float) -> float:
+    """Rounded up by at most 9%."""
+    to_pass = quantile * sum(tally.decisions for tally in tallies)
+    for step, count in sorted(item for tally in tallies for item in tally.latencies.items()):
+        to_pass -= count
+        if to_pass <= 0:
+            return float(2 ** (step / _STEPS_PER_DOUBLING))
+    return 0.0
