@@ -1,0 +1,1 @@
+- targets: ["sixmax:9464"]
