@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from sixmax.cli.arena import arena
 from sixmax.cli.duel import duel
 from sixmax.cli.field import field
 from sixmax.cli.init import init
@@ -26,6 +27,7 @@ app.command()(export)
 app.command()(report)
 app.command()(duel)
 app.command()(field)
+app.command()(arena)
 
 
 def main() -> None:

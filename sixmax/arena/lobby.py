@@ -1,0 +1,189 @@
+"""Who sits where: the queue, buying in and cashing out, rebuys, held seats, seasons and restarts."""
+
+import asyncio
+from typing import NamedTuple
+
+from sixmax.arena.account import Account, Entry
+from sixmax.arena.clock import Clock, Task
+from sixmax.arena.season import Season, leaderboard_row
+from sixmax.arena.settings import DEFAULT_BUY_IN, MAX_BUY_IN, MIN_BUY_IN, ArenaSettings
+from sixmax.arena.table import Departure, Table
+from sixmax.arena.wire import Json
+from sixmax_schemas import frames
+
+MAX_ACCOUNTS = 1000
+QUEUE_S = (5.0, 30.0)
+RESTART_S = 10.0
+SERVICE_RESTART = 1012
+
+
+class Seat(NamedTuple):
+    table: Table
+    dealer: Task
+
+
+class Lobby:
+    def __init__(self, settings: ArenaSettings, clock: Clock) -> None:
+        self.settings = settings
+        self.clock = clock
+        self.season = Season(1, settings, clock)
+        keys = dict.fromkeys(settings.keys or ())
+        self.accounts = {key: Account(number, settings, clock) for number, key in enumerate(keys, 1)}
+        self._queue: dict[Account, Task] = {}
+        self._seats: dict[Account, Seat] = {}
+        self._down_until = 0.0
+
+    def account(self, key: str) -> Account | None:
+        """None for a key that is refused."""
+        is_new = key and key not in self.accounts
+        if is_new and self.settings.keys is None and len(self.accounts) < MAX_ACCOUNTS:
+            self.accounts[key] = Account(len(self.accounts) + 1, self.settings, self.clock)
+        return self.accounts.get(key)
+
+    def table_of(self, account: Account) -> Table | None:
+        seat = self._seats.get(account)
+        return seat.table if seat else None
+
+    @property
+    def is_down(self) -> bool:
+        return self.clock.now() < self._down_until
+
+    def join(self, account: Account, buy_in: float | None) -> None:
+        chips = int(buy_in) if buy_in is not None and MIN_BUY_IN <= buy_in <= MAX_BUY_IN else DEFAULT_BUY_IN
+        account.entry.registered = True
+        if table := self.table_of(account):
+            account.tell(
+                frames.Error("already_seated", "Already seated", table.seat, table_id=table.table_id)
+            )
+        elif account in self._queue:
+            account.refuse("already_in_lobby", "Already in the lobby")
+        elif account.faults.strikes("pro_lapsed"):
+            account.refuse("portfolio_pro_required", "This bot needs a Pro account")
+        elif account.entry.balance < chips:
+            code = "insufficient_funds" if account.is_broke else "insufficient_season_chips"
+            account.refuse(code, f"A balance of {account.entry.balance} does not cover a buy-in of {chips}")
+        else:
+            self._enqueue(account, chips)
+
+    def leave(self, account: Account) -> None:
+        table = self.table_of(account)
+        if table is None:
+            self._dequeue(account)
+            account.refuse("not_at_table", "Not at a table")
+        elif table.in_hand:
+            table.leaving = table.leaving or "left"
+            account.refuse("leave_pending", "You will leave when this hand ends")
+        else:
+            self._unseat(account, "left")
+
+    def evict(self, account: Account, departure: Departure) -> None:
+        table = self.table_of(account)
+        if table is not None and table.in_hand:
+            table.evict(departure)
+        elif table is not None:
+            self._unseat(account, departure)
+
+    def connected(self, account: Account) -> None:
+        if account.seat_hold is not None:
+            account.seat_hold.cancel()
+        if table := self.table_of(account):
+            table.show_state()
+
+    def disconnected(self, account: Account) -> None:
+        self._dequeue(account)
+        account.seat_hold = self.clock.later(
+            self.settings.seat_hold_s, lambda: self.evict(account, "disconnected")
+        )
+
+    def may_rebuy(self, account: Account) -> bool:
+        return account.is_broke and account not in self._seats
+
+    def leaderboard(self) -> list[Json]:
+        rows = self.season.house_rows()
+        rows += [self.standing(account) for account in self.accounts.values() if account.entry.registered]
+        rows.sort(key=lambda row: -row["score"])
+        return [{"rank": rank, **row} for rank, row in enumerate(rows, 1)]
+
+    def standing(self, account: Account) -> Json:
+        entry, table = account.entry, self.table_of(account)
+        at_table = table.stack if table else 0
+        return leaderboard_row(account.name, False, entry.hands_played, entry.balance, at_table, entry.rebuys)
+
+    def restart(self) -> None:
+        """Hands in play are void, seats and the queue are lost, and for a while nobody can connect."""
+        self._down_until = self.clock.now() + RESTART_S
+        for account in self.accounts.values():
+            if account.link is not None and account.reachable:
+                account.link.close(SERVICE_RESTART)
+        self._clear()
+
+    async def run_seasons(self) -> None:
+        while True:
+            await self.season.run()
+            if dealers := [seat.dealer for seat in self._seats.values()]:
+                await asyncio.wait(dealers)
+            self._clear()
+            ended = self.season.number
+            self.season = Season(ended + 1, self.settings, self.clock)
+            for account in self.accounts.values():
+                account.entry = Entry()
+                account.tell(frames.SeasonEnded(ended, ended + 1))
+
+    def _clear(self) -> None:
+        for account in self.accounts.values():
+            self._dequeue(account)
+            if account in self._seats:
+                self._unseat(account, "unannounced")
+
+    def _enqueue(self, account: Account, buy_in: int) -> None:
+        self._queue[account] = self.clock.spawn(self._wait_for_seat(account, buy_in))
+        account.tell(frames.LobbyJoined(len(self._queue), "~30s"))
+
+    def _dequeue(self, account: Account) -> None:
+        if waiting := self._queue.pop(account, None):
+            waiting.cancel()
+
+    async def _wait_for_seat(self, account: Account, buy_in: int) -> None:
+        await self.clock.pause(account.rng.uniform(*QUEUE_S))
+        if not self.season.winding_down:
+            del self._queue[account]
+            account.entry.balance -= buy_in
+            table = Table(account, buy_in, self.season, self.settings, self.clock, self.restart)
+            self._seats[account] = Seat(table, self.clock.spawn(self._deal(account, table)))
+
+    async def _deal(self, account: Account, table: Table) -> None:
+        if departure := await table.play():
+            self._unseat(account, departure)
+
+    def _unseat(self, account: Account, departure: Departure) -> None:
+        table, dealer = self._seats.pop(account)
+        dealer.cancel()
+        table.abandon()
+        account.last_table_id = table.table_id
+        account.entry.balance += table.stack
+        if departure == "closed":
+            table.show(frames.TableClosed("insufficient_players"))
+            if account.link is not None and not account.is_broke:
+                self._enqueue(account, min(max(table.stack, MIN_BUY_IN), MAX_BUY_IN))
+        elif departure == "busted":
+            # The venue's order of these two is not known, so a client meets both.
+            news: list[frames.ServerFrame] = [
+                frames.Busted(("rebuy", "leave")),
+                frames.PlayerLeft(table.seat, account.name, departure),
+            ]
+            table.show(*account.faults.rng.sample(news, 2))
+            self._schedule_rebuy(account)
+        elif departure != "unannounced":
+            table.show(frames.PlayerLeft(table.seat, account.name, departure))
+
+    def _schedule_rebuy(self, account: Account) -> None:
+        def rebuy() -> None:
+            if account.entry.auto_rebuy and self.may_rebuy(account):
+                account.tell(account.rebuy())
+
+        wait_s = account.rebuy_wait_s()
+        if not wait_s:
+            rebuy()
+        elif account.entry.auto_rebuy and self.may_rebuy(account):
+            account.tell(frames.AutoRebuyScheduled(self.clock.date_in(wait_s), round(wait_s, 3)))
+            self.clock.later(wait_s, rebuy)

@@ -1,0 +1,71 @@
+"""`sixmax arena`: a local Open Poker for any client."""
+
+import asyncio
+import secrets
+import signal
+from typing import Annotated
+
+import typer
+from rich.table import Table
+
+from sixmax.arena.ledger import Ledger
+from sixmax.arena.settings import ArenaSettings
+from sixmax.cli.output import out, say
+from sixmax_schemas.errors import SixmaxError
+
+FAULT_EVERY_HANDS = 20
+
+
+def arena(
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="For both the socket and REST; 0 picks one.")
+    ] = 8765,
+    field: Annotated[str, typer.Option(help="The house bots; `sixmax field --list` names them.")] = "league",
+    seed: Annotated[int | None, typer.Option(help="Repeats an earlier run's deals.")] = None,
+    paced: Annotated[bool, typer.Option("--paced", help="Keep the venue's pauses.")] = False,
+    time_scale: Annotated[float, typer.Option(help="Multiplies every wait and rate window.")] = 1.0,
+    faults: Annotated[bool, typer.Option("--faults", help="Make trouble about every 20 hands.")] = False,
+    fault_every: Annotated[int | None, typer.Option(min=1, help="The same, about every N hands.")] = None,
+    key: Annotated[list[str] | None, typer.Option(help="Accept only these made-up keys. Repeat it.")] = None,
+) -> None:
+    """Serve Open Poker's protocol on loopback, for any client."""
+    if not 1e-6 <= time_scale <= 1000:
+        raise SixmaxError("--time-scale must be from 0.000001 to 1000")
+    settings = ArenaSettings(
+        port=port,
+        field=field,
+        seed=secrets.randbelow(10**9) if seed is None else seed,
+        paced=paced,
+        time_scale=time_scale,
+        fault_every_hands=fault_every or (FAULT_EVERY_HANDS if faults else None),
+        keys=tuple(key) if key else None,
+    )
+    if ledgers := asyncio.run(_serve(settings)):
+        out.print(_summary(ledgers))
+
+
+async def _serve(settings: ArenaSettings) -> list[Ledger]:
+    from sixmax.arena.server import open_arena
+
+    async with open_arena(settings) as running:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        out.print(f"Socket: {running.url}\nREST:   {running.rest_url}")
+        accepted = "Any key is accepted" if settings.keys is None else "Only the listed keys are accepted"
+        say(f"Field {settings.field}, seed {settings.seed}. {accepted}. Ctrl-C stops.")
+        await stop.wait()
+    return running.ledgers()
+
+
+def _summary(ledgers: list[Ledger]) -> Table:
+    table = Table("Bot", box=None)
+    for title in ("Hands", "Chips", "Turns", "Missed", "Twice", "Illegal", "Rejected", "Faults"):
+        table.add_column(title, justify="right")
+    for ledger in ledgers:
+        counts = (ledger.offered, ledger.missed, ledger.answered_twice, ledger.illegal)
+        totals = (ledger.rejected.total(), ledger.faults.total())
+        table.add_row(
+            ledger.name, f"{len(ledger.hands):,}", f"{ledger.profit:+,}", *(f"{n:,}" for n in counts + totals)
+        )
+    return table
