@@ -13,10 +13,10 @@ from sixmax_actors.policy.api import Policy
 from sixmax_actors.policy.driver import decide
 from sixmax_actors.policy.loader import build_policy, resolve_policy
 from sixmax_actors.policy.local import LocalAnswers
+from sixmax_actors.policy.source import require_policy
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.config import AdviserConfig
 from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot
-from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.frames import Frame, ServerFrame
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.reads import ModelState
@@ -87,10 +87,7 @@ class Engine:
             if policy.name == "adviser":
                 adviser_settings(AdviserConfig(), [policy])
             return build_policy(policy), policy.version
-        if isinstance(policy, type):
-            raise SixmaxError(f"give Engine an instance of the class: Engine({policy.__name__}())")
-        if not callable(getattr(policy, "decide", None)):
-            raise SixmaxError(f"a policy is a name or an object with `decide`, not {type(policy).__name__}")
+        require_policy(policy, type(policy).__name__)
         return policy, type(policy).__name__
 
     def _advise(self, request: AdviceRequest) -> Advice:

@@ -14,7 +14,7 @@ import msgspec
 from sixmax_actors.policy.api import Decision, Policy
 from sixmax_actors.policy.faults import describe_fault
 from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file
-from sixmax_actors.policy.source import load_class
+from sixmax_actors.policy.source import load_class, require_policy
 from sixmax_actors.textfile import MB, read_text
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.errors import SixmaxError
@@ -67,6 +67,7 @@ def build_policy(spec: PolicySpec) -> Policy:
             raise
         except (Exception, SystemExit) as error:
             raise SixmaxError(f"cannot start {spec.name}: {describe_fault(error, policy_class)}") from None
+    require_policy(policy, spec.name)
     return policy
 
 

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.poker import Action
 
+_MOST_CHIPS = 2**53
+
 Features = Mapping[str, float] | None
 
 
 def pot_total(snapshot: DecisionSnapshot, fraction: float) -> int:
     """The raise-to total that adds this share of the pot, as the pot stands after calling."""
     pot = snapshot.winnable_pot + snapshot.to_call
-    return snapshot.bet + snapshot.to_call + round(fraction * pot)
+    return snapshot.bet + snapshot.to_call + round(min(fraction * pot, _MOST_CHIPS))
 
 
 def passive_action(snapshot: DecisionSnapshot) -> Action:

@@ -1,6 +1,7 @@
 """A user's policy class, from the text of their file."""
 
 import hashlib
+import inspect
 import sys
 from types import ModuleType
 from typing import Any
@@ -18,9 +19,19 @@ def load_class(source: str, file: str, class_name: str) -> type[Any]:
         own = [n for n, v in vars(module).items() if isinstance(v, type) and v.__module__ == module.__name__]
         hint = did_you_mean(class_name, own) or (f" It has {', '.join(own)}." if own else "")
         raise SixmaxError(f"{file} has no class {class_name!r}.{hint}")
-    if not callable(getattr(found, "decide", None)):
-        raise SixmaxError(f"{file}: {class_name} needs a method `decide(self, snapshot)`")
     return found
+
+
+def require_policy(policy: Any, name: str) -> None:
+    """Refuse what would fail on every turn."""
+    if isinstance(policy, type):
+        raise SixmaxError(f"give an instance of the class: {policy.__name__}()")
+    try:
+        inspect.signature(policy.decide).bind(None)
+    except (AttributeError, TypeError, ValueError):
+        raise SixmaxError(f"{name} needs a method `decide(self, snapshot)`") from None
+    if inspect.iscoroutinefunction(policy.decide) or inspect.isasyncgenfunction(policy.decide):
+        raise SixmaxError(f"{name}: `decide` must not be async; it asks for things with `yield from`")
 
 
 def _run(source: str, file: str) -> ModuleType:
