@@ -73,6 +73,10 @@ class IncidentSeen(Message, frozen=True):
     detail: str = ""
 
 
+class Dialled(Message, frozen=True):
+    """A connection attempt. The venue's limit on them outlasts an actor."""
+
+
 class StateChanged(Message, frozen=True):
     state: BotState
     detail: str = ""
@@ -117,6 +121,7 @@ Event = (
     | HandLearned
     | StageTimed
     | IncidentSeen
+    | Dialled
     | StateChanged
     | SeatChosen
     | Standing
