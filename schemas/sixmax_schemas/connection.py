@@ -31,8 +31,22 @@ class ConnectionSetup(Message, frozen=True, kw_only=True):
     """The ages of the connection attempts made before a restart."""
 
 
+class Account(msgspec.Struct, frozen=True):
+    """Whose a key is. The chips are None until the bot first joins in a season."""
+
+    name: str
+    balance: int | None = None
+    table_chips: int | None = None
+
+
 class Body(msgspec.Struct, frozen=True):
     """A REST answer. Any field may be missing, and None is unknown, never zero."""
+
+
+class Me(Body, frozen=True):
+    """The answer also holds the key and the owner's e-mail address, which are left unread."""
+
+    name: str
 
 
 class ActiveGame(Body, frozen=True):

@@ -54,6 +54,7 @@ class Table:
         self._open: dict[str, Hand] = {}
         self._opened = opened
         self._joined_during: str | None = None
+        self._ended_season: int | None = None
         self._reconnecting = False
         self._settled_seq: int | None = None
         """No hand that ended at or before this is still to be reported."""
@@ -79,6 +80,11 @@ class Table:
         if type(frame) is f.ResyncResponse:
             return outcome + self._resync(frame)
         return outcome if late and self.seat is not None else outcome + self._apply_to_seats(frame)
+
+    @property
+    def in_hand(self) -> bool:
+        """Whether the bot was dealt into a hand that has not ended."""
+        return self.seat is not None and self.hand is not None and self.hand.hero_seat is not None
 
     def is_news(self, frame: f.ServerFrame) -> bool:
         """False for a repeat, and for a straggler from a table that the bot has left."""
@@ -129,7 +135,10 @@ class Table:
                     self.seat = None
             case f.ChipsSkimmed() if self.seat in self.roster and frame.new_stack is not None:
                 self.roster = {**self.roster, self.seat: (self.roster[self.seat][0], frame.new_stack)}
-            case f.TableClosed() | f.SeasonEnded():
+            case f.SeasonEnded() if frame.season_number is None or frame.season_number != self._ended_season:
+                self.seat, self._ended_season = None, frame.season_number
+                return self.abandon()
+            case f.TableClosed():
                 self.seat = None
                 return self.abandon()
         return ()

@@ -1,0 +1,87 @@
+"""The connection actor: a Runner whose policy and opponent model are other actors."""
+
+import asyncio
+from typing import Any
+
+import ray
+from msgspec.structs import replace
+from ray.exceptions import RayActorError
+
+from sixmax_actors.connection.runner import Runner
+from sixmax_actors.outbox import Outbox
+from sixmax_schemas.connection import ConnectionSetup
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.events import ActionSent, Event, HandFinished, StateChanged
+from sixmax_schemas.message import pack, unpack
+from sixmax_schemas.requests import Decide, Decided
+
+
+class Connection:
+    """The key comes by a method call, because Ray stores an actor's constructor arguments."""
+
+    def __init__(self) -> None:
+        self._outbox = Outbox()
+        self._runner: Runner | None = None
+        self._running: asyncio.Task[StateChanged] | None = None
+        self._model: Any = None
+        self._policies: dict[str, Any] = {}
+        self._newest = ""
+        self._hand_id, self._hand_version = "", ""
+        self._rewired = asyncio.Event()
+
+    async def wire(self, version: str, policy: Any, model: Any) -> None:
+        """Name the actors to call. A new version waits for the next hand, so that each hand has one."""
+        self._policies = {v: handle for v, handle in self._policies.items() if v == self._hand_version}
+        self._policies[version] = policy
+        self._newest, self._model = version, model
+        self._rewired.set()
+
+    async def start(self, setup: bytes, key: str) -> None:
+        try:
+            self._runner = Runner(unpack(setup, ConnectionSetup), key, self._decide, self._emit)
+        except SixmaxError as error:
+            self._outbox.put(StateChanged("failed", str(error)))
+        else:
+            self._running = asyncio.create_task(self._runner.run())
+
+    async def leave(self) -> None:
+        if self._runner:
+            self._runner.leave()
+
+    async def detach(self) -> None:
+        if self._runner:
+            self._runner.detach()
+
+    async def drain(self, after: int, wait_s: float) -> bytes:
+        if self._running and self._running.done():
+            # Raises if the runner crashed, which tells the supervisor to replace this actor.
+            self._running.result()
+        return await self._outbox.drain(after, wait_s)
+
+    async def _decide(self, request: Decide) -> Decided:
+        if request.snapshot.hand_id != self._hand_id:
+            self._hand_id, self._hand_version = request.snapshot.hand_id, self._newest
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + request.budget_s
+        while True:
+            policy = self._policies[self._hand_version]
+            try:
+                answer = await policy.decide.remote(pack(replace(request, budget_s=deadline - clock())))
+                return unpack(answer, Decided)
+            except RayActorError:
+                # Its replacement may come in time. If not, the turn's own timer ends this wait.
+                while self._policies[self._hand_version] is policy:
+                    self._rewired.clear()
+                    await self._rewired.wait()
+
+    def _emit(self, event: Event) -> None:
+        if isinstance(event, HandFinished):
+            version = self._hand_version if event.hand.hand_id == self._hand_id else self._newest
+            event = HandFinished(replace(event.hand, policy_version=version))
+            self._model.learn.remote(pack(event.hand))
+        elif isinstance(event, ActionSent) and not event.record.policy_version:
+            event = ActionSent(replace(event.record, policy_version=self._hand_version or self._newest))
+        self._outbox.put(event)
+
+
+ConnectionActor = ray.remote(num_cpus=0)(Connection)
