@@ -8,7 +8,10 @@ from sixmax.cli.arena import arena
 from sixmax.cli.duel import duel
 from sixmax.cli.field import field
 from sixmax.cli.init import init
+from sixmax.cli.node import node
+from sixmax.cli.operate import release, restart, scale, status, stop
 from sixmax.cli.output import say
+from sixmax.cli.play import demo, play
 from sixmax.cli.replay import replay
 from sixmax.cli.results import export, report, stats
 from sixmax_schemas.errors import SixmaxError
@@ -20,6 +23,8 @@ app = typer.Typer(
     # Typer's tracebacks print local variables, and those can hold a key.
     pretty_exceptions_enable=False,
 )
+app.command()(demo)
+app.command()(play)
 app.command()(init)
 app.command()(replay)
 app.command()(stats)
@@ -28,6 +33,12 @@ app.command()(report)
 app.command()(duel)
 app.command()(field)
 app.command()(arena)
+app.command()(status)
+app.command()(scale)
+app.add_typer(release, name="release")
+app.command()(restart)
+app.command()(stop)
+app.command()(node)
 
 
 def main() -> None:

@@ -5,8 +5,10 @@ and hands its processes the caller's whole environment. Every use of its private
 """
 
 import contextlib
+import fcntl
 import logging
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -30,11 +32,12 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from sixmax_actors.fleet.ray_environment import environment_for_ray, ray_settings
 from sixmax_schemas.errors import SixmaxError
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
 _FOLDER_PREFIX = "sixmax-ray-"
 _LONGEST_FOLDER_BYTES = 43  # Ray's sockets live inside it, and a socket's path is short.
 _OBJECT_STORE_BYTES = 80 * 2**20  # Ray's minimum. Messages are small enough to travel inline.
 _SHORTEST_TOKEN = 32
+_HEAD_ANSWERS_S = 3.0
 # One for the life of the process, because Ray caches it.
 _OWN_TOKEN = secrets.token_hex(32)
 
@@ -56,6 +59,8 @@ class Cluster:
         self._token = read_token(token_file) if token_file else _OWN_TOKEN
         self._node: Any = None
         self._folder: Path | None = None
+        self._folder_lock = -1
+        self._given_up = False
 
     def __enter__(self) -> Self:
         self.start()
@@ -70,9 +75,9 @@ class Cluster:
 
     def start(self) -> None:
         """Start this machine's node, and connect this process to it."""
-        own_ip = _own_ip_towards(self.address) if self.address else "127.0.0.1"
+        own_ip = _own_ip_towards(self.address)
         with self._starting():
-            self._node = self._start_node(own_ip, port=None, cpus=None)
+            self._node = self._start_node(own_ip, port=None)
             # The node's processes have it by now, and this one would announce it on standard output.
             del os.environ["RAY_BACKEND_LOG_LEVEL"]
             ray.init(
@@ -83,21 +88,35 @@ class Cluster:
                 logging_level=logging.ERROR,
             )
 
-    def serve(self, own_ip: str | None, port: int | None, cpus: int | None) -> None:
+    def serve(self, own_ip: str | None, port: int | None) -> None:
         """Start a node for others' work: a head on `own_ip` and `port`, or with an address a worker."""
-        own_ip = own_ip or (_own_ip_towards(self.address) if self.address else "127.0.0.1")
+        own_ip = own_ip or _own_ip_towards(self.address)
         with self._starting():
-            self._node = self._start_node(own_ip, port, cpus)
+            self._node = self._start_node(own_ip, port)
 
     def is_alive(self) -> bool:
-        return self._node is not None and not self._node.dead_processes()
+        return self._node is not None and not self._given_up and not self._node.dead_processes()
+
+    async def head_answers(self) -> bool:
+        """Whether the head can be reached, and still counts this node as alive."""
+        this_node = ray.NodeID.from_hex(self._node.node_id)
+        try:
+            [alive] = await self._node.get_gcs_client().async_check_alive([this_node], _HEAD_ANSWERS_S)
+        except ray.exceptions.RayError:
+            return False
+        return bool(alive)
+
+    def give_up(self) -> None:
+        """Calls to a head that is gone block for a minute, so let callers know to make none."""
+        self._given_up = True
 
     def stop(self) -> None:
         """End every process that `start` began, and remove Ray's files."""
         node, self._node = self._node, None
         roots = [process.pid for _, process in node.live_processes()] if node else []
         family = [member for pid in roots for member in _family(pid)]
-        ray.shutdown()
+        with _signals_held():
+            ray.shutdown()
         # Ray's graceful stop takes seconds and leaves workers behind. They hold nothing of worth.
         _kill(family)
         if node:
@@ -105,13 +124,18 @@ class Cluster:
         if self._folder:
             _kill(_strays(self._folder))
             shutil.rmtree(self._folder, ignore_errors=True)
+            os.close(self._folder_lock)
             self._folder = None
 
     @contextlib.contextmanager
     def _starting(self) -> Iterator[None]:
         _disarm_ray()
         _remove_abandoned_folders()
-        self._folder = Path(tempfile.mkdtemp(prefix=f"{_FOLDER_PREFIX}{os.getpid()}-", dir=_short_temp()))
+        self._folder = Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX, dir=_short_temp()))
+        # The lock marks the folder as in use, for other runs and for systemd's cleaner of /tmp.
+        self._folder_lock = os.open(self._folder, os.O_RDONLY)
+        fcntl.flock(self._folder_lock, fcntl.LOCK_EX)
+        self._given_up = False
         # Ray puts the current folder first on its workers' path.
         empty = self._folder / "cwd"
         empty.mkdir()
@@ -122,7 +146,7 @@ class Cluster:
             self.stop()
             raise
 
-    def _start_node(self, own_ip: str, port: int | None, cpus: int | None) -> Any:
+    def _start_node(self, own_ip: str, port: int | None) -> Any:
         assert self._folder is not None
         token_file = self._folder / "token"
         token_file.write_text(self._token)
@@ -136,7 +160,6 @@ class Cluster:
             gcs_address=self.address,
             gcs_server_port=port,
             node_ip_address=own_ip,
-            num_cpus=cpus,
             num_gpus=0,
             temp_dir=str(self._folder),
             object_store_memory=_OBJECT_STORE_BYTES,
@@ -176,8 +199,8 @@ def _disarm_ray() -> None:
 @contextlib.contextmanager
 def _signals_held() -> Iterator[None]:
     """Ray's processes inherit the block, so a signal to the whole group reaches only the caller."""
-    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    handlers = {number: signal.getsignal(number) for number in _SIGNALS}
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
     set_handler = ray._private.utils.set_sigterm_handler
     ray._private.utils.set_sigterm_handler = lambda sigterm_handler: None
     try:
@@ -189,12 +212,18 @@ def _signals_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _own_ip_towards(address: str) -> str:
-    host, _, port = address.rpartition(":")
-    if not host or not port.isdecimal() or int(port) > 65535:
-        raise SixmaxError(f"the Ray address must be HOST:PORT, not {address!r}")
+def split_address(address: str) -> tuple[str, int]:
+    parts = re.fullmatch(r"([A-Za-z0-9][A-Za-z0-9.-]*):([0-9]{1,5})", address)
+    if not parts or not 0 < int(parts[2]) < 65536:
+        raise SixmaxError(f"a Ray address is HOST:PORT, not {address!r}")
+    return parts[1], int(parts[2])
+
+
+def _own_ip_towards(address: str | None) -> str:
+    if address is None:
+        return "127.0.0.1"
     try:
-        with socket.create_connection((host, int(port)), timeout=5) as probe:
+        with socket.create_connection(split_address(address), timeout=5) as probe:
             return str(probe.getsockname()[0])
     except OSError as error:
         raise SixmaxError(f"no Ray cluster answers at {address}: {error.strerror or error}") from None
@@ -202,16 +231,18 @@ def _own_ip_towards(address: str) -> str:
 
 def _short_temp() -> str:
     usual = tempfile.gettempdir()
-    longest_name = f"/{_FOLDER_PREFIX}1234567-12345678"
+    longest_name = f"/{_FOLDER_PREFIX}12345678"
     return usual if len(os.fsencode(usual + longest_name)) <= _LONGEST_FOLDER_BYTES else "/tmp"
 
 
 def _remove_abandoned_folders() -> None:
-    """Clear up after a run that was killed. It holds no lock, so the folder is named for its process."""
-    for folder in Path(_short_temp()).glob(f"{_FOLDER_PREFIX}*-*"):
-        pid = folder.name.removeprefix(_FOLDER_PREFIX).partition("-")[0]
-        with contextlib.suppress(OSError):
-            if pid.isdecimal() and folder.lstat().st_uid == os.getuid() and not psutil.pid_exists(int(pid)):
+    """Clear up after runs that were killed. A folder gets its token only once it is locked."""
+    for folder in Path(_short_temp()).glob(f"{_FOLDER_PREFIX}{'?' * 8}"):
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            if folder.lstat().st_uid == os.getuid() and (folder / "token").exists():
+                lock = os.open(folder, os.O_RDONLY | os.O_NOFOLLOW)
+                stack.callback(os.close, lock)
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 shutil.rmtree(folder)
 
 

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 
-_INHERITED = frozenset({"PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "TMPDIR", "VIRTUAL_ENV"})
+_INHERITED = frozenset({"PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "TMPDIR", "SIXMAX_CACHE_DIR"})
 _INHERITED_PREFIXES = ("LC_", "PYTHON", "NUMBA_", "XDG_", "SSL_CERT_", "LD_", "DYLD_", "COVERAGE_")
 # The connection actors reach the venue as the user's other programs would. Ray's own calls ignore these.
 _PROXIES = frozenset({"http_proxy", "https_proxy", "all_proxy", "no_proxy", "ws_proxy", "wss_proxy"})

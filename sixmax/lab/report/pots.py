@@ -41,7 +41,7 @@ class BigPot(NamedTuple):
                 return
             moves = {i: move for i, move in enumerate(hand.moves) if move.street == street}
             steps = [
-                Step(players[move.seat], _words(move), decisions.get(index))
+                Step(players[move.seat], move_words(move), decisions.get(index))
                 for index, move in moves.items()
                 if move.seat in players
             ]
@@ -68,7 +68,7 @@ class BiggestPots:
         return [pot for _, _, pot in sorted(self._heap, reverse=True)]
 
 
-def _words(move: Move) -> str:
+def move_words(move: Move) -> str:
     opens = move.street != "preflop" and not move.to_call
     words = {
         "fold": "folds",

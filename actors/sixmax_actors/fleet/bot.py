@@ -1,0 +1,216 @@
+"""One bot: its connection, policy and opponent-model actors, and what must outlive each of them."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sixmax_actors.connection.actor import ConnectionActor
+from sixmax_actors.fleet.learning import Learning
+from sixmax_actors.fleet.plan import Plan
+from sixmax_actors.fleet.policies import Policies
+from sixmax_actors.fleet.releases import Releases
+from sixmax_actors.fleet.tally import Tally
+from sixmax_actors.fleet.tasks import first_of
+from sixmax_actors.fleet.watched import Handle, Surroundings, Watched, launch
+from sixmax_schemas import events
+from sixmax_schemas.config import BotConfig
+from sixmax_schemas.connection import ConnectionSetup
+from sixmax_schemas.control import BotStatus
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.events import Batch, Event, StateChanged
+from sixmax_schemas.message import pack
+
+log = logging.getLogger(__name__)
+
+Observer = Callable[[str, Event], None]
+
+_DIALS_KEPT = 10
+_SHADOW_CATCH_UP_S = 5.0
+
+
+class SharedPool(NamedTuple):
+    actor: Watched
+    warm: asyncio.Event
+
+
+class Bot:
+    def __init__(
+        self,
+        around: Surroundings,
+        plan: Plan,
+        config: BotConfig,
+        releases: Releases,
+        pool: SharedPool,
+        observe: Observer,
+    ) -> None:
+        self.name = config.name
+        self.tally = Tally()
+        self._journal = around.journal
+        self._plan = plan
+        self._config = config
+        self._releases = releases
+        self._pool = pool
+        self._observe = observe
+        self._learning = Learning(around, self.name, self._take, self.rewire)
+        self._policies = Policies(around, plan, self.name, releases, self.rewire)
+        self._connection = Watched(
+            around,
+            self.name,
+            "connection",
+            lambda: launch(ConnectionActor),
+            self._take,
+            self.rewire,
+            self._begin,
+        )
+        self._state = StateChanged("connecting")
+        self._ended = asyncio.Event()
+        self._keep_seat: bool | None = None
+        self._has_connected = False
+        self._held_version: str | None = None
+        self._dialled_at: deque[float] = deque(maxlen=_DIALS_KEPT)
+
+    @property
+    def has_ended(self) -> bool:
+        return self._ended.is_set()
+
+    async def run(self) -> None:
+        """Until it stops or fails. Whatever goes wrong stays with this bot."""
+        try:
+            await first_of(self._learning.actor.keep(), self._policies.keep(), self._play())
+        except SixmaxError as error:
+            self._end(StateChanged("failed", str(error)))
+        except Exception as error:
+            log.exception("%s has met a fault in sixmax", self.name)
+            self._end(StateChanged("failed", repr(error)))
+
+    def stop(self, keep_seat: bool) -> None:
+        self._keep_seat = keep_seat
+        if not self._has_connected and not self.has_ended:
+            self._end(StateChanged("stopped"))
+        self.rewire()
+
+    def rewire(self) -> None:
+        """Tell every actor the present handles of those that it calls, and the connection to stop if it must."""
+        self._policies.wire(self._learning.actor.handle, self._pool.actor.handle)
+        if not self._connection.ready.is_set():
+            return
+        connection = self._connection.handle
+        if wiring := self._wiring():
+            connection.wire.remote(*wiring)
+        if self._keep_seat is not None:
+            (connection.detach if self._keep_seat else connection.leave).remote()
+
+    def status(self) -> BotStatus:
+        actors = {
+            "connection": self._connection,
+            "policy": self._policies.actor(self._policies.current.version),
+            "opponents": self._learning.actor,
+            "shadow": self._policies.shadow_actor,
+        }
+        shadow, tally = self._policies.shadow, self.tally
+        return BotStatus(
+            name=self.name,
+            state=self._state.state if self.has_ended or self._connection.ready.is_set() else "connecting",
+            detail=self._plan.secrets.scrub(self._state.detail),
+            policy=self._policies.current.version,
+            score=tally.score,
+            rank=tally.standing.rank,
+            gap_to_30th=tally.gap_to_30th,
+            time_left_s=tally.time_left_s(self._plan.config.time_scale),
+            hands=tally.hands,
+            chips=tally.chips,
+            violations=tally.violations,
+            fallbacks=tally.fallbacks,
+            shadow=shadow.status() if shadow else None,
+            pids={kind: actor.pid for kind, actor in actors.items() if actor and actor.pid},
+        )
+
+    async def _play(self) -> None:
+        if not self.has_ended:
+            await first_of(self._connection.keep(), self._ended.wait())
+        if self._learning.has_unlearned:
+            await self._learning.settle()
+        if self._policies.shadow and not self._keep_seat:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._policies.shadow.caught_up(), _SHADOW_CATCH_UP_S)
+
+    async def _begin(self, connection: Handle) -> None:
+        await self._pool.warm.wait()
+        if not self._has_connected:
+            await self._policies.until_ready()
+            await self._learning.actor.running()
+        hands_seen = await self._learning.settle()
+        # A hand that is picked up again must be finished by the policy that began it.
+        self._held_version = self._policies.last_used if self._journal.opened(self.name) else None
+        while (wiring := self._wiring()) is None:  # noqa: ASYNC110 - only between two actors' lives
+            await asyncio.sleep(0.05)
+        await connection.wire.remote(*wiring)
+        self._policies.start_recording(wiring[0])
+        self._has_connected = True
+        await connection.start.remote(pack(self._setup(hands_seen)), self._plan.secrets.keys[self.name])
+
+    def _wiring(self) -> tuple[str, Handle, Handle] | None:
+        version = self._policies.current.version
+        if self._held_version and self._policies.actor(self._held_version):
+            version = self._held_version
+        policy, model = self._policies.actor(version), self._learning.actor.handle
+        if policy is None or policy.handle is None or model is None:
+            return None
+        return version, policy.handle, model
+
+    def _setup(self, hands_seen: int) -> ConnectionSetup:
+        config, hands = self._plan.config, self._plan.hands
+        return ConnectionSetup(
+            url=config.url,
+            rest_url=config.rest_url,
+            buy_in=self._config.buy_in,
+            seat=config.seat,
+            seed=config.seed,
+            time_scale=config.time_scale,
+            budget_s=config.decision_budget_s,
+            bots=len(config.bots),
+            hands_left=None if hands is None else max(0, hands - self.tally.hands),
+            hands_seen=hands_seen,
+            opened=self._journal.opened(self.name),
+            finished=self._journal.finished(self.name),
+            dialled_ago_s=tuple(time.monotonic() - at for at in self._dialled_at),
+        )
+
+    def _end(self, state: StateChanged) -> None:
+        self._take(Batch(0, (state,)))
+
+    def _take(self, batch: Batch) -> None:
+        self._journal.take(self.name, batch)
+        for event in batch.events:
+            self.tally.count(event)
+            self._react(event)
+            self._observe(self.name, event)
+
+    def _react(self, event: Event) -> None:
+        match event:
+            case events.ActionSent(record):
+                self._policies.last_used = record.policy_version
+                self._releases.count_decision(self.name, record)
+                if self._policies.shadow:
+                    self._policies.shadow.show(record)
+            case events.HandFinished(hand):
+                self._policies.last_used = hand.policy_version
+                self._learning.hold(hand)
+                self._releases.count_hand(self.name, hand)
+                if self._held_version:
+                    self._held_version = None
+                    self.rewire()
+            case events.IncidentSeen("deadline_miss"):
+                self._policies.suspect()
+            case events.Dialled():
+                self._dialled_at.append(time.monotonic())
+            case StateChanged(state, detail):
+                self._state = event
+                if state == "failed":
+                    log.error("sixmax: %s has stopped: %s", self.name, detail)
+                if state in ("stopped", "failed"):
+                    self._ended.set()

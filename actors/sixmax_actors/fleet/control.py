@@ -1,0 +1,95 @@
+"""The owner's channel to a running fleet: a Unix socket in the data folder, one command a connection."""
+
+import asyncio
+import contextlib
+import logging
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
+
+import msgspec
+
+from sixmax_schemas.control import Command, Done, FleetStatus, Refused, Reply
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.message import pack, unpack
+
+log = logging.getLogger(__name__)
+
+SOCKET_NAME = "control.sock"
+_LONGEST_COMMAND_BYTES = 32 * 2**20  # Room for the largest policy file that can be loaded.
+_READ_S = 10.0
+
+
+@contextlib.asynccontextmanager
+async def serve(folder: Path, obey: Callable[[Command], Awaitable[Reply]]) -> AsyncIterator[None]:
+    """The caller holds the folder's lock, so a socket found there is a dead fleet's."""
+
+    async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with contextlib.suppress(OSError, asyncio.CancelledError), contextlib.closing(writer):
+            try:
+                reply = await obey(await _read_command(reader))
+            except SixmaxError as error:
+                reply = Refused(str(error))
+            writer.write(pack(reply))
+            await writer.drain()
+
+    try:
+        listener = _listen(folder)
+    except OSError as error:
+        log.warning("playing on without `status`, `scale` and `release`: %s: %s", folder, error.strerror)
+        yield
+        return
+    server = await asyncio.start_unix_server(attend, sock=listener)
+    try:
+        yield
+    finally:
+        server.close()
+        (folder / SOCKET_NAME).unlink(missing_ok=True)
+
+
+def ask(folder: Path, command: Command, timeout_s: float = 30.0) -> Done | FleetStatus:
+    try:
+        with socket.socket(socket.AF_UNIX) as channel:
+            channel.settimeout(timeout_s)
+            with contextlib.chdir(folder):
+                channel.connect(SOCKET_NAME)
+            channel.sendall(pack(command))
+            channel.shutdown(socket.SHUT_WR)
+            reply: Reply = unpack(b"".join(iter(lambda: channel.recv(65536), b"")), Reply)
+    except PermissionError:
+        raise SixmaxError(f"the fleet in {folder} belongs to another user") from None
+    except TimeoutError:
+        raise SixmaxError(f"the fleet in {folder} did not answer in {timeout_s:g} s") from None
+    except OSError:
+        raise SixmaxError(f"no fleet is running in {folder}") from None
+    except msgspec.DecodeError:
+        raise SixmaxError(f"the fleet in {folder} gave no answer that this version can read") from None
+    if isinstance(reply, Refused):
+        raise SixmaxError(reply.reason)
+    return reply
+
+
+def _listen(folder: Path) -> socket.socket:
+    path = folder / SOCKET_NAME
+    path.unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    # A socket's address holds about 100 bytes, so it is named from inside the folder.
+    with contextlib.chdir(folder):
+        listener.bind(SOCKET_NAME)
+    # Nobody can connect before `listen`, so there is no moment when others could.
+    path.chmod(0o600)
+    return listener
+
+
+async def _read_command(reader: asyncio.StreamReader) -> Command:
+    data = bytearray()
+    async with asyncio.timeout(_READ_S):
+        while part := await reader.read(65536):
+            data += part
+            if len(data) > _LONGEST_COMMAND_BYTES:
+                raise SixmaxError("the command is too long")
+    try:
+        command: Command = unpack(bytes(data), Command)
+    except msgspec.DecodeError as error:
+        raise SixmaxError(f"the running fleet does not know this command: {error}") from None
+    return command

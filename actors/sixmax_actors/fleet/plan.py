@@ -1,0 +1,39 @@
+"""Everything that can be checked before Ray starts or a socket opens."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sixmax_actors.fleet.secrets import Secrets
+from sixmax_actors.policy.advice_settings import adviser_key, adviser_settings
+from sixmax_actors.policy.loader import resolve_policy
+from sixmax_schemas.config import AdviserConfig, Config
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.requests import PolicySpec
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: Config
+    secrets: Secrets
+    policies: dict[str, PolicySpec]
+    shadows: dict[str, PolicySpec]
+    """Both by the bot's name."""
+    adviser: AdviserConfig | None
+    adviser_key: str | None = field(repr=False)
+    hands: int | None
+    """For each bot. None plays until stopped."""
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.config.data_dir)
+
+
+def make_plan(config: Config, secrets: Secrets, hands: int | None = None) -> Plan:
+    if config.ray_address and not config.ray_token_file:
+        raise SixmaxError("ray_address needs ray_token_file: Ray runs any code that it is sent")
+    names = dict.fromkeys(name for bot in config.bots for name in (bot.policy, bot.shadow) if name)
+    specs = {name: resolve_policy(name) for name in names}
+    policies = {bot.name: specs[bot.policy] for bot in config.bots}
+    shadows = {bot.name: specs[bot.shadow] for bot in config.bots if bot.shadow}
+    adviser = adviser_settings(config.adviser, policies.values())
+    return Plan(config, secrets, policies, shadows, adviser, adviser_key(adviser), hands)

@@ -1,0 +1,159 @@
+"""One bot's policy actors: the one in play, the next during a release, and a shadow."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, NoReturn
+
+from sixmax_actors.fleet.plan import Plan
+from sixmax_actors.fleet.releases import Releases
+from sixmax_actors.fleet.shadow import Shadow
+from sixmax_actors.fleet.tasks import cancel, first_of
+from sixmax_actors.fleet.watched import Handle, Surroundings, Watched, launch
+from sixmax_actors.policy.actor import PolicyActor
+from sixmax_actors.policy.ledger import FileLedger
+from sixmax_schemas.advice import TokensSpent
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.events import Batch
+from sixmax_schemas.message import pack
+from sixmax_schemas.policy_setup import PolicySetup
+from sixmax_schemas.requests import PolicySpec
+
+log = logging.getLogger(__name__)
+
+_REVIEW_S = 0.1
+
+
+class _Place(NamedTuple):
+    policy: PolicySpec
+    actor: Watched
+    task: asyncio.Future[None]
+
+
+class Policies:
+    """A new policy takes over only when its actor is warm. The old one stays until it is out of use."""
+
+    def __init__(
+        self, around: Surroundings, plan: Plan, bot: str, releases: Releases, rewire: Callable[[], None]
+    ) -> None:
+        self._around = around
+        self._plan = plan
+        self._bot = bot
+        self._releases = releases
+        self._rewire = rewire
+        self._ledger = FileLedger(plan.folder / f"adviser-{bot}.json")
+        self._places: dict[str, _Place] = {}
+        self._shadow_place: _Place | None = None
+        self.current = releases.policy(bot)
+        """What the next hand will be played with."""
+        self.last_used = self.current.version
+        self.shadow: Shadow | None = None
+
+    def actor(self, version: str) -> Watched | None:
+        return place.actor if (place := self._places.get(version)) else None
+
+    @property
+    def shadow_actor(self) -> Watched | None:
+        return self._shadow_place.actor if self._shadow_place else None
+
+    def wire(self, model: Handle, pool: Handle) -> None:
+        for place in self._places.values():
+            if place.actor.handle is not None:
+                place.actor.handle.wire.remote(model, pool, self._plan.adviser_key)
+        if self.shadow_actor and self.shadow_actor.handle is not None:
+            self.shadow_actor.handle.wire.remote(model, pool, None)
+
+    def suspect(self) -> None:
+        for place in self._places.values():
+            place.actor.suspect()
+
+    def start_recording(self, version: str) -> None:
+        """For a connection that begins with this version."""
+        journal = self._around.journal
+        journal.start_recording(
+            self._bot, self._places[version].policy if version in self._places else self.current
+        )
+        if version != self.current.version:
+            journal.policy_changed(self._bot, self.current)
+
+    async def until_ready(self) -> None:
+        while not (actor := self.actor(self.current.version)) or not actor.ready.is_set():  # noqa: ASYNC110
+            await asyncio.sleep(_REVIEW_S)
+
+    async def keep(self) -> NoReturn:
+        try:
+            while True:
+                await self._review()
+                await self._review_shadow()
+                await asyncio.sleep(_REVIEW_S)
+        finally:
+            places = [*self._places.values(), *filter(None, [self._shadow_place])]
+            self._places, self._shadow_place = {}, None
+            self.last_used = self.current.version
+            await cancel(place.task for place in places)
+
+    async def _review(self) -> None:
+        wanted = self._releases.policy(self._bot)
+        for policy in (self.current, wanted):
+            if policy.version not in self._places:
+                self._places[policy.version] = self._place(policy, Watched.keep, shadow=False)
+        if wanted.version != self.current.version and self._places[wanted.version].actor.ready.is_set():
+            self.current = wanted
+            self._around.journal.policy_changed(self._bot, wanted)
+            self._rewire()
+        for version, place in list(self._places.items()):
+            if place.task.done():
+                self._give_up(self._places.pop(version))
+            elif version not in (wanted.version, self.current.version) and not self._may_be_in_use():
+                await cancel([self._places.pop(version).task])
+
+    def _may_be_in_use(self) -> bool:
+        return self.last_used != self.current.version
+
+    def _give_up(self, place: _Place) -> None:
+        if place.policy.version != self.current.version and self._releases.state.before:
+            self._releases.roll_back(str(place.task.exception()))
+        else:
+            place.task.result()
+
+    async def _review_shadow(self) -> None:
+        wanted = self._releases.state.shadows.get(self._bot, self._plan.shadows.get(self._bot))
+        place = self._shadow_place
+        if place and place.policy != wanted:
+            self._shadow_place = self.shadow = None
+            await cancel([place.task])
+        if wanted and self._shadow_place is None:
+            budget_s = self._plan.config.decision_budget_s
+            self.shadow = self.shadow or Shadow(self._bot, wanted, self._around.journal, budget_s)
+            self._shadow_place = self._place(wanted, self._keep_shadow, shadow=True)
+
+    async def _keep_shadow(self, actor: Watched) -> None:
+        assert self.shadow is not None
+        try:
+            await first_of(actor.keep(), self.shadow.follow(actor))
+        except SixmaxError as error:
+            log.warning("playing on without a shadow: %s", error)
+            self.shadow = None
+
+    def _place(self, policy: PolicySpec, keep: Callable[[Watched], Awaitable[None]], shadow: bool) -> _Place:
+        adviser = None if shadow else self._plan.adviser
+
+        def start() -> Handle:
+            spent = self._ledger.spend(0) if adviser else 0
+            setup = PolicySetup(
+                bot=self._bot, policy=policy, shadow=shadow, adviser=adviser, tokens_spent_today=spent
+            )
+            return launch(PolicyActor, pack(setup))
+
+        actor = Watched(
+            self._around, self._bot, "shadow" if shadow else "policy", start, self._take, self._rewire
+        )
+        return _Place(policy, actor, asyncio.ensure_future(keep(actor)))
+
+    def _take(self, batch: Batch) -> None:
+        self._around.journal.take(self._bot, batch)
+        if tokens := sum(event.tokens for event in batch.events if isinstance(event, TokensSpent)):
+            try:
+                self._ledger.spend(tokens)
+            except SixmaxError as error:
+                log.warning("%s", error)

@@ -1,0 +1,154 @@
+"""Which policy each bot plays: the config's, unless a release has chosen another."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from msgspec.structs import replace
+
+from sixmax_actors.policy.loader import resolve_policy
+from sixmax_schemas.config import ReleaseLimits
+from sixmax_schemas.control import Pin, ReleaseState, Trial
+from sixmax_schemas.decision import DecisionRecord
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.requests import PolicySpec
+
+Step = Literal["started", "promoted", "rolled_back"]
+
+# Shares are taken of at least this many decisions, so that one early mishap is not 100%.
+_FEWEST_DECISIONS = 100
+
+
+class Releases:
+    """`changed` is told of every new state, and of the step that led to it if there was one."""
+
+    def __init__(
+        self,
+        configured: Mapping[str, PolicySpec],
+        limits: ReleaseLimits,
+        saved: ReleaseState | None,
+        changed: Callable[[ReleaseState, Step | None], None],
+    ) -> None:
+        self._configured = configured
+        self._limits = limits
+        self._changed = changed
+        self.state = _still_valid(saved or ReleaseState(), configured)
+
+    def policy(self, bot: str) -> PolicySpec:
+        pin = self.state.pins.get(bot)
+        return pin.policy if pin else self._configured[bot]
+
+    def set_shadow(self, policy: PolicySpec | None, bots: list[str]) -> None:
+        self._set(None, shadows=self.state.shadows | dict.fromkeys(bots, policy))
+
+    def start_canary(self, policy: PolicySpec, bot: str, promote: bool) -> None:
+        if trial := self.state.canary:
+            raise SixmaxError(f"{trial.bot} is trying {trial.policy}: promote it or roll it back first")
+        if all(self.policy(other).version == policy.version for other in self._configured):
+            raise SixmaxError(f"every bot already plays {policy.version}")
+        self._set(
+            "started",
+            pins=self._pins({bot: policy}),
+            before={bot: self.policy(bot)},
+            canary=Trial(bot=bot, policy=policy.version, promote=promote),
+            last=f"{bot} tries {policy.version} from its next hand",
+        )
+
+    def promote(self) -> None:
+        trial = self.state.canary
+        if trial is None:
+            raise SixmaxError("there is no canary to promote: start one with `sixmax release canary POLICY`")
+        self._set(
+            "promoted",
+            pins=self._pins(dict.fromkeys(self._configured, self.policy(trial.bot))),
+            before={bot: self.policy(bot) for bot in self._configured} | self.state.before,
+            canary=None,
+            last=f"{trial.policy} was promoted to every bot after {trial.hands} hands",
+        )
+
+    def roll_back(self, why: str) -> None:
+        """End the trial or, with none running, undo the last promotion."""
+        before = self.state.before
+        if not before:
+            raise SixmaxError("there is no release to roll back")
+        version = self.policy(next(iter(before))).version
+        last = f"{version} was rolled back: {why}"
+        self._set("rolled_back", pins=self._pins(before), before={}, canary=None, last=last)
+
+    def count_decision(self, bot: str, record: DecisionRecord) -> None:
+        if not (trial := self._trial_of(bot, record.policy_version)):
+            return
+        trial = replace(
+            trial,
+            decisions=trial.decisions + 1,
+            violations=trial.violations + len(record.violations),
+            fallbacks=trial.fallbacks + (record.rung != "policy"),
+            slow=trial.slow + (record.elapsed_s > self._limits.max_p95_s),
+        )
+        # Saved with the hand.
+        self.state = replace(self.state, canary=trial)
+        if fault := _fault(trial, self._limits):
+            self.roll_back(fault)
+
+    def count_hand(self, bot: str, hand: FinishedHand) -> None:
+        if trial := self._trial_of(bot, hand.policy_version):
+            self._set(None, canary=replace(trial, hands=trial.hands + 1))
+            if trial.promote and trial.hands + 1 >= self._limits.hands:
+                self.promote()
+
+    def _trial_of(self, bot: str, version: str) -> Trial | None:
+        trial = self.state.canary
+        return trial if trial and (trial.bot, trial.policy) == (bot, version) else None
+
+    def _pins(self, chosen: Mapping[str, PolicySpec]) -> dict[str, Pin]:
+        pins = dict(self.state.pins)
+        for bot, policy in chosen.items():
+            configured = self._configured[bot]
+            pins[bot] = Pin(policy, configured.name, (configured.version, self.policy(bot).version))
+        return pins
+
+    def _set(self, step: Step | None, **changes: object) -> None:
+        self.state = replace(self.state, **changes)
+        self._changed(self.state, step)
+
+
+def _fault(trial: Trial, limits: ReleaseLimits) -> str | None:
+    decisions = max(trial.decisions, _FEWEST_DECISIONS)
+    if trial.violations > limits.max_violations:
+        return f"{trial.violations} of its {trial.decisions} decisions had a violation"
+    if trial.fallbacks > limits.max_fallback_share * decisions:
+        return f"{trial.fallbacks} of its {trial.decisions} decisions were fallbacks"
+    if trial.slow > 0.05 * decisions:
+        return f"{trial.slow} of its {trial.decisions} decisions took over {limits.max_p95_s:g} s"
+    return None
+
+
+def _still_valid(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:
+    """Forget what the owner has since overruled in the config."""
+    pins = {
+        bot: replace(pin, policy=_as_installed(pin.policy))
+        for bot, pin in saved.pins.items()
+        if bot in configured and not _overruled(pin, configured[bot])
+    }
+    trial = saved.canary
+    trial = replace(trial, policy=pins[trial.bot].policy.version) if trial and trial.bot in pins else None
+    return replace(
+        saved,
+        pins=pins,
+        before={bot: _as_installed(policy) for bot, policy in saved.before.items() if bot in pins},
+        canary=trial,
+        shadows={bot: policy and _as_installed(policy) for bot, policy in saved.shadows.items()},
+    )
+
+
+def _overruled(pin: Pin, configured: PolicySpec) -> bool:
+    edited = configured.version not in (pin.policy.version, *pin.passed_over)
+    return configured.name != pin.configured or (configured.name == pin.policy.name and edited)
+
+
+def _as_installed(policy: PolicySpec) -> PolicySpec:
+    """An upgrade may have changed a built-in policy, and its hands must carry the new version."""
+    if policy.source is not None:
+        return policy
+    _, plus, params_digest = policy.version.partition("+")
+    return replace(policy, version=resolve_policy(policy.name).version + plus + params_digest)

@@ -1,0 +1,68 @@
+"""A shadow policy is shown each turn only after the real action has gone, and is never asked to act."""
+
+import asyncio
+from collections import Counter
+from typing import NoReturn
+
+from ray.exceptions import RayError
+
+from sixmax_actors.connection.ladder import playable
+from sixmax_actors.fleet.journal import Journal
+from sixmax_actors.fleet.watched import Watched
+from sixmax_schemas.control import ShadowStatus
+from sixmax_schemas.decision import DecisionIntent, DecisionRecord
+from sixmax_schemas.events import Batch, ShadowDecided
+from sixmax_schemas.message import pack, unpack
+from sixmax_schemas.requests import Decide, Decided, PolicySpec
+
+_MOST_TURNS_BEHIND = 500
+
+
+class Shadow:
+    def __init__(self, bot: str, policy: PolicySpec, journal: Journal, budget_s: float) -> None:
+        self.policy = policy
+        self._bot = bot
+        self._journal = journal
+        self._budget_s = budget_s
+        self._turns: asyncio.Queue[DecisionRecord] = asyncio.Queue(_MOST_TURNS_BEHIND)
+        self._counts: Counter[str] = Counter()
+
+    def show(self, real: DecisionRecord) -> None:
+        if self._turns.full():
+            self._counts["skipped"] += 1
+        elif playable(real.snapshot):
+            self._turns.put_nowait(real)
+
+    async def caught_up(self) -> None:
+        await self._turns.join()
+
+    def status(self) -> ShadowStatus:
+        counts = (self._counts[name] for name in ("turns", "agreed", "failed", "skipped"))
+        return ShadowStatus(self.policy.version, *counts)
+
+    async def follow(self, actor: Watched) -> NoReturn:
+        while True:
+            real = await self._turns.get()
+            try:
+                self._compare(real, await self._ask(actor, real))
+            finally:
+                self._turns.task_done()
+
+    async def _ask(self, actor: Watched, real: DecisionRecord) -> DecisionIntent | None:
+        policy = await actor.running()
+        try:
+            async with asyncio.timeout(self._budget_s):
+                answer = await policy.decide.remote(pack(Decide(real.snapshot, self._budget_s)))
+        except (RayError, TimeoutError):
+            actor.suspect()
+            return None
+        return unpack(answer, Decided).intent
+
+    def _compare(self, real: DecisionRecord, intent: DecisionIntent | None) -> None:
+        self._counts["turns"] += 1
+        if intent is None:
+            self._counts["failed"] += 1
+        elif (intent.action, intent.amount) == (real.action, real.amount):
+            self._counts["agreed"] += 1
+        decided = ShadowDecided(real.snapshot.hand_id, real.snapshot.turn_token, self.policy.version, intent)
+        self._journal.take(self._bot, Batch(0, (decided,)))

@@ -1,0 +1,23 @@
+"""Tasks that never outlive the code that began them."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable
+from typing import Any
+
+
+async def first_of(*awaitables: Awaitable[Any]) -> None:
+    """Run all until one ends, then cancel the rest. Raises what that one raised."""
+    tasks = [asyncio.ensure_future(awaitable) for awaitable in awaitables]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        await cancel(tasks)
+    for task in done:
+        task.result()
+
+
+async def cancel(tasks: Iterable[asyncio.Future[Any]]) -> None:
+    ending = list(tasks)
+    for task in ending:
+        task.cancel()
+    await asyncio.gather(*ending, return_exceptions=True)

@@ -1,0 +1,145 @@
+"""What the owner may ask of a running fleet, what it answers, and what it remembers of releases."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from sixmax_schemas.config import MOST_EQUITY_WORKERS
+from sixmax_schemas.events import BotState
+from sixmax_schemas.message import Message
+from sixmax_schemas.requests import PolicySpec
+
+
+class GetStatus(Message, frozen=True):
+    pass
+
+
+class Scale(Message, frozen=True):
+    workers: Annotated[int, msgspec.Meta(ge=1, le=MOST_EQUITY_WORKERS)]
+
+
+class Stop(Message, frozen=True):
+    keep_seats: bool = False
+
+
+class Restart(Message, frozen=True):
+    pass
+
+
+class SetShadow(Message, frozen=True):
+    policy: PolicySpec | None
+    bot: str | None = None
+    """None is every bot."""
+
+
+class StartCanary(Message, frozen=True):
+    policy: PolicySpec
+    bot: str | None = None
+    """None is the first bot still in play."""
+    promote: bool = False
+    """Promote it unasked once it has passed its trial."""
+
+
+class Promote(Message, frozen=True):
+    pass
+
+
+class RollBack(Message, frozen=True):
+    pass
+
+
+ReleaseCommand = SetShadow | StartCanary | Promote | RollBack
+Command = GetStatus | Scale | Stop | Restart | ReleaseCommand
+
+
+class Done(Message, frozen=True):
+    text: str
+
+
+class Refused(Message, frozen=True):
+    reason: str
+
+
+class ShadowStatus(msgspec.Struct, frozen=True):
+    policy: str
+    turns: int
+    agreed: int
+    """The same action, and for a raise the same amount."""
+    failed: int
+    skipped: int
+    """Turns that came while it was too far behind."""
+
+
+class BotStatus(msgspec.Struct, frozen=True, kw_only=True):
+    """The season's figures are None until the venue has given them. Counts are since this start."""
+
+    name: str
+    state: BotState
+    detail: str
+    policy: str
+    score: int | None
+    rank: int | None
+    gap_to_30th: int | None
+    """The score less that of 30th place, the last that is paid."""
+    time_left_s: float | None
+    hands: int
+    chips: int
+    violations: int
+    fallbacks: int
+    shadow: ShadowStatus | None
+    pids: dict[str, int]
+    """Of the bot's actors, by kind."""
+
+
+class Trial(msgspec.Struct, frozen=True, kw_only=True):
+    """A canary's record so far."""
+
+    bot: str
+    policy: str
+    promote: bool = False
+    hands: int = 0
+    decisions: int = 0
+    violations: int = 0
+    fallbacks: int = 0
+    slow: int = 0
+
+
+class FleetStatus(Message, frozen=True, kw_only=True):
+    pid: int
+    bots: tuple[BotStatus, ...]
+    equity_workers: int
+    equity_workers_wanted: int
+    pool_pid: int | None
+    ray_address: str | None
+    metrics_port: int
+    canary: Trial | None
+    last_release: str
+
+
+Reply = Done | Refused | FleetStatus
+
+
+class Pin(msgspec.Struct, frozen=True):
+    """A policy chosen by a release, which overrides the config until the owner changes that."""
+
+    policy: PolicySpec
+    configured: str
+    """The name in the config at the time."""
+    passed_over: tuple[str, ...] = ()
+    """Versions that the config may still lead to, and that the release left behind."""
+
+
+class ReleaseState(Message, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    pins: dict[str, Pin] = {}
+    before: dict[str, PolicySpec] = {}
+    """What a rollback returns each bot to."""
+    canary: Trial | None = None
+    shadows: dict[str, PolicySpec | None] = {}
+    last: str = ""
+
+
+class FolderUse(Message, frozen=True):
+    """Whether a data folder's hands come from an arena on this machine or from real play."""
+
+    local: bool

@@ -1,0 +1,167 @@
+"""Commands for a fleet that is running: status, scale, release, restart and stop."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+
+from sixmax.cli.output import out, print_json
+from sixmax_actors.text import printable
+from sixmax_schemas import control
+from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS
+from sixmax_schemas.requests import PolicySpec
+
+# A restart first checks the new version, and may have to compile it.
+_RESTART_S = 330.0
+
+DataDirOption = Annotated[
+    Path | None, typer.Option(help="The fleet's data folder. By default, the one that `play` would use.")
+]
+PolicyArgument = Annotated[str, typer.Argument(help="A built-in name, FILE.py:Class or FILE.toml.")]
+
+release = typer.Typer(
+    help="Try a new policy on the running fleet, and keep it or take it back.", no_args_is_help=True
+)
+
+
+def status(
+    data_dir: DataDirOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show how each bot of the running fleet is doing."""
+    fleet = _ask(data_dir, control.GetStatus())
+    assert isinstance(fleet, control.FleetStatus)
+    if as_json:
+        print_json(fleet)
+        return
+    out.print(_bots_table(fleet.bots))
+    for line in _notes(fleet):
+        out.print(printable(line), soft_wrap=True)
+
+
+def scale(
+    workers: Annotated[int, typer.Argument(min=1, max=MOST_EQUITY_WORKERS, metavar="N")],
+    data_dir: DataDirOption = None,
+) -> None:
+    """Resize the running fleet's pool to N equity workers."""
+    _order(data_dir, control.Scale(workers))
+
+
+def restart(data_dir: DataDirOption = None) -> None:
+    """Restart `play` on the code and config now installed, keeping the seats."""
+    _order(data_dir, control.Restart(), _RESTART_S)
+
+
+def stop(
+    data_dir: DataDirOption = None,
+    keep_seats: Annotated[
+        bool, typer.Option("--keep-seats", help="Exit now without leaving. Seats are held for 120 s.")
+    ] = False,
+) -> None:
+    """Have every bot finish its hand and leave."""
+    _order(data_dir, control.Stop(keep_seats))
+
+
+@release.command()
+def shadow(
+    policy: Annotated[str, typer.Argument(help="A policy, or `off`.")],
+    bot: Annotated[str | None, typer.Option(help="By default, every bot.")] = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Show a policy the real turns, and record what it would have done."""
+    _order(data_dir, control.SetShadow(None if policy == "off" else _resolve(policy), bot))
+
+
+@release.command()
+def canary(
+    policy: PolicyArgument,
+    bot: Annotated[str | None, typer.Option(help="By default, the first.")] = None,
+    promote: Annotated[
+        bool, typer.Option("--promote", help="Promote it by itself once it has passed its trial.")
+    ] = False,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Move one bot to a policy. Violations, fallbacks or slowness roll it back."""
+    _order(data_dir, control.StartCanary(_resolve(policy), bot, promote))
+
+
+@release.command()
+def promote(data_dir: DataDirOption = None) -> None:
+    """Move every bot to the canary's policy."""
+    _order(data_dir, control.Promote())
+
+
+@release.command()
+def rollback(data_dir: DataDirOption = None) -> None:
+    """Take back the canary or, if there is none, the last promotion."""
+    _order(data_dir, control.RollBack())
+
+
+def _resolve(policy: str) -> PolicySpec:
+    from sixmax_actors.policy.loader import resolve_policy
+
+    return resolve_policy(policy)
+
+
+def _order(data_dir: Path | None, command: control.Command, timeout_s: float = 30.0) -> None:
+    done = _ask(data_dir, command, timeout_s)
+    assert isinstance(done, control.Done)
+    out.print(printable(done.text), soft_wrap=True)
+
+
+def _ask(
+    data_dir: Path | None, command: control.Command, timeout_s: float = 30.0
+) -> control.Done | control.FleetStatus:
+    from sixmax_actors.fleet.config import load_config
+    from sixmax_actors.fleet.control import SOCKET_NAME, ask
+
+    if data_dir is None:
+        folders = [Path(load_config(None).data_dir), Path(DEMO_DATA_DIR)]
+        data_dir = next((folder for folder in folders if (folder / SOCKET_NAME).exists()), folders[0])
+    return ask(data_dir.expanduser(), command, timeout_s)
+
+
+def _bots_table(bots: tuple[control.BotStatus, ...]) -> Table:
+    table = Table("bot", "state", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in ("score", "rank", "to 30th", "time left", "hands", "chips"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for bot in bots:
+        season = (_known(bot.score, ","), _known(bot.rank, "d"), _known(bot.gap_to_30th, "+,"))
+        run = (f"{bot.hands:,}", f"{bot.chips:+,}")
+        table.add_row(bot.name, bot.state, *season, _duration(bot.time_left_s), *run)
+    return table
+
+
+def _notes(fleet: control.FleetStatus) -> list[str]:
+    notes = [""]
+    for bot in fleet.bots:
+        notes.append(f"{bot.name} plays {bot.policy}: {bot.violations} violations, {bot.fallbacks} fallbacks")
+        if bot.state == "failed":
+            notes.append(f"  failed: {bot.detail}")
+        if seen := bot.shadow:
+            notes.append(
+                f"  shadow {seen.policy} agreed on {seen.agreed} of {seen.turns} turns, "
+                f"failed on {seen.failed} and skipped {seen.skipped}"
+            )
+    notes.append(f"equity workers: {fleet.equity_workers} of {fleet.equity_workers_wanted}")
+    if trial := fleet.canary:
+        notes.append(
+            f"canary: {trial.bot} on {trial.policy} for {trial.hands} hands, with {trial.violations} "
+            f"violations, {trial.fallbacks} fallbacks and {trial.slow} slow in {trial.decisions} decisions"
+        )
+    elif fleet.last_release:
+        notes.append(f"last release: {fleet.last_release}")
+    return notes
+
+
+def _known(value: int | None, style: str) -> str:
+    return "?" if value is None else format(value, style)
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "?"
+    hours, minutes = divmod(int(seconds // 60), 60)
+    return f"{hours // 24}d {hours % 24}h" if hours >= 24 else f"{hours}h {minutes}m"

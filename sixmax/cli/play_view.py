@@ -1,0 +1,162 @@
+"""What `demo` and `play` show while they run, and the result at their end."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import msgspec
+import typer
+from rich import box
+from rich.table import Table
+
+from sixmax.arena.ledger import Ledger
+from sixmax.cli.hand_view import HandPrinter
+from sixmax.cli.output import err, out, print_json, progress_bar, say
+from sixmax.lab.report.winrate import WinRate
+from sixmax_actors.fleet.bot import Bot
+from sixmax_actors.fleet.plan import Plan
+from sixmax_actors.fleet.run import Outcome, run_fleet
+from sixmax_actors.text import printable
+from sixmax_schemas.events import Event, HandLearned, StateChanged
+
+INTERRUPTED = 130
+_REPORT_EVERY_HANDS = 100
+
+
+class Played(NamedTuple):
+    outcome: Outcome
+    rates: Mapping[str, WinRate]
+
+
+class BotResult(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    policy: str
+    hands: int
+    unpriced_hands: int
+    chips: int
+    bb_per_100: float | None
+    """As the cards fell. `report` also counts all-ins at their expected value."""
+    ci95: tuple[float, float] | None
+    decisions: int
+    violations: int
+    rejected_actions: int
+    timeouts: int
+    fallbacks: int
+    reconnects: int
+    latency_p50_s: float | None
+    latency_p99_s: float | None
+    error: str | None
+
+
+def watch_fleet(plan: Plan, *, show: bool, as_json: bool, restartable: bool) -> Played:
+    rates: dict[str, WinRate] = defaultdict(WinRate)
+    printer = HandPrinter(err if as_json else out) if show else None
+    with_bar = bool(plan.hands) and not show and err.is_terminal
+    progress = progress_bar()
+    bars = {name: progress.add_task(name, total=plan.hands) for name in plan.policies}
+    states: dict[str, str] = {}
+
+    def observe(bot: str, event: Event) -> None:
+        if isinstance(event, HandLearned) and event.hand.hero_seat is not None:
+            progress.advance(bars[bot])
+            if (profit := event.hand.profit) is not None:
+                rate = rates[bot]
+                rate.add(profit, profit, event.hand.big_blind)
+                if not with_bar and rate.hands % _REPORT_EVERY_HANDS == 0:
+                    tell(f"{bot}: {rate.hands:,} hands, {rate.chips:+,} chips")
+        elif isinstance(event, StateChanged) and not plan.hands:
+            if event.state != "failed" and states.get(bot) != event.state:
+                tell(f"{bot}: {event.state}")
+            states[bot] = event.state
+        if printer:
+            printer.observe(bot, event)
+
+    with progress if with_bar else contextlib.nullcontext():
+        return Played(run_fleet(plan, tell, observe, restartable=restartable), rates)
+
+
+def tell(message: str) -> None:
+    """Play goes on when the terminal has gone, or the file behind it is full."""
+    with contextlib.suppress(OSError, SystemExit):
+        say(message)
+
+
+def finish(
+    played: Played,
+    plan: Plan,
+    as_json: bool,
+    field: str | None = None,
+    ledgers: Mapping[str, Ledger] | None = None,
+) -> None:
+    """Print the result, and exit with an error if a bot failed or the end was forced."""
+    results = [
+        _result(bot, played.rates[bot.name], (ledgers or {}).get(bot.name)) for bot in played.outcome.bots
+    ]
+    if as_json:
+        counts = ("hands", "chips", "decisions", "violations", "rejected_actions", "timeouts", "fallbacks")
+        totals = {name: sum(getattr(result, name) for result in results) for name in counts}
+        print_json({"field": field, "data_dir": plan.config.data_dir, **totals, "bots": results})
+    elif any(result.hands for result in results):
+        out.print(_table(results, field))
+    if played.outcome.forced:
+        raise typer.Exit(INTERRUPTED)
+    if any(result.error for result in results):
+        raise typer.Exit(1)
+
+
+def _result(bot: Bot, rate: WinRate, ledger: Ledger | None) -> BotResult:
+    """Where there is an arena, its count stands, since a bot may not notice its own mistakes."""
+    tally = bot.tally
+    rejected, timeouts = tally.incidents["rejected_action"], tally.incidents["turn_timeout"]
+    if ledger:
+        rejected, timeouts = max(rejected, ledger.rejected.total()), max(timeouts, ledger.missed)
+    status = bot.status()
+    return BotResult(
+        name=bot.name,
+        policy=status.policy,
+        hands=tally.hands,
+        unpriced_hands=tally.hands - rate.hands,
+        chips=tally.chips,
+        bb_per_100=rate.bb_per_100 if rate.hands else None,
+        ci95=None if rate.margin is None else (rate.bb_per_100 - rate.margin, rate.bb_per_100 + rate.margin),
+        decisions=tally.decisions,
+        violations=tally.violations,
+        rejected_actions=rejected,
+        timeouts=timeouts,
+        fallbacks=tally.fallbacks,
+        reconnects=tally.incidents["reconnect"],
+        latency_p50_s=tally.latency_s(0.5),
+        latency_p99_s=tally.latency_s(0.99),
+        error=status.detail if status.state == "failed" else None,
+    )
+
+
+def _table(results: list[BotResult], field: str | None) -> Table:
+    table = Table(f"against {field}" if field else "", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    columns = [_cells(result) for result in results]
+    for result in results:
+        table.add_column(result.name, justify="right", overflow="fold")
+    for label in columns[0]:
+        table.add_row(label, *(column[label] for column in columns))
+    return table
+
+
+def _cells(result: BotResult) -> dict[str, str]:
+    def milliseconds(seconds: float | None) -> str:
+        return "-" if seconds is None else f"{1000 * seconds:,.0f} ms"
+
+    return {
+        "policy": printable(result.policy),
+        "hands": f"{result.hands:,}",
+        "chips": f"{result.chips:+,}",
+        "bb/100": "-" if result.bb_per_100 is None else f"{result.bb_per_100:+,.0f}",
+        "95% interval": "{:+,.0f} to {:+,.0f}".format(*result.ci95) if result.ci95 else "-",
+        "decisions": f"{result.decisions:,}",
+        "violations": f"{result.violations:,}",
+        "rejected actions": f"{result.rejected_actions:,}",
+        "timeouts": f"{result.timeouts:,}",
+        "fallbacks": f"{result.fallbacks:,}",
+        "latency, median": milliseconds(result.latency_p50_s),
+        "latency, p99": milliseconds(result.latency_p99_s),
+    }

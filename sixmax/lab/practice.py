@@ -1,0 +1,61 @@
+"""A local arena, with a plan for a fleet to play in it: the set-up of `demo` and of the soak."""
+
+import dataclasses
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from random import Random
+
+from msgspec.structs import replace
+
+from sixmax.arena.server import Arena, arena_in_thread
+from sixmax.arena.settings import ArenaSettings
+from sixmax_actors.fleet.config import check_config
+from sixmax_actors.fleet.datadir import DataDir
+from sixmax_actors.fleet.plan import Plan, make_plan
+from sixmax_actors.fleet.secrets import Secrets
+from sixmax_actors.fleet.store_reader import StoreReader
+from sixmax_schemas.config import BotConfig, Config
+
+TIME_SCALE = 0.02
+
+
+def practice_bots(count: int, policy: str) -> tuple[BotConfig, ...]:
+    return tuple(
+        BotConfig(name=f"bot{n}", key_env=f"PRACTICE_KEY_{n}", policy=policy) for n in range(1, count + 1)
+    )
+
+
+@contextmanager
+def practice(
+    config: Config, hands: int, field: str, fault_every_hands: int | None = None
+) -> Iterator[tuple[Arena, Plan]]:
+    """The keys are made up here, so the owner's real ones are never read."""
+    keys = {bot.name: secrets.token_urlsafe(24) for bot in config.bots}
+    # Checked first, so that a mistake does not wait for the arena to start.
+    plan = make_plan(check_config(config), Secrets(keys), hands)
+    venue = ArenaSettings()
+    settings = ArenaSettings(
+        field=field,
+        seed=_unused_seed(config),
+        time_scale=TIME_SCALE,
+        keys=tuple(keys.values()),
+        hands=hands,
+        fault_every_hands=fault_every_hands,
+        # These two stay real: thinking and starting an actor take as long here as at the venue.
+        turn_s=venue.turn_s / TIME_SCALE,
+        seat_hold_s=venue.seat_hold_s / TIME_SCALE,
+    )
+    with arena_in_thread(settings) as arena:
+        local = replace(plan.config, url=arena.url, rest_url=arena.rest_url, time_scale=TIME_SCALE)
+        yield arena, dataclasses.replace(plan, config=local)
+
+
+def _unused_seed(config: Config) -> int:
+    """A second run into one folder must not be dealt the first run's hands again."""
+    path = DataDir(config.data_dir).store
+    if not path.exists():
+        return config.seed
+    with StoreReader(path) as store:
+        played = store.count_hands()
+    return Random(f"{config.seed}/{played}").getrandbits(62) if played else config.seed
