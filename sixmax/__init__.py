@@ -1,5 +1,6 @@
 """sixmax: a poker bot for Open Poker."""
 
+from sixmax.calculator import equity, equity_by_hand
 from sixmax.engine import Engine
 from sixmax_actors.policy.api import Decision, Policy, ask_equity, ask_reads
 from sixmax_actors.policy.loader import ask_policy
@@ -25,5 +26,7 @@ __all__ = [
     "bet_pot",
     "check_or_call",
     "check_or_fold",
+    "equity",
+    "equity_by_hand",
     "raise_to",
 ]

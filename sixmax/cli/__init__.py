@@ -6,6 +6,7 @@ import typer
 
 from sixmax.cli.arena import arena
 from sixmax.cli.duel import duel
+from sixmax.cli.equity import equity
 from sixmax.cli.field import field
 from sixmax.cli.init import init
 from sixmax.cli.node import node
@@ -27,6 +28,7 @@ app.command()(demo)
 app.command()(play)
 app.command()(init)
 app.command()(replay)
+app.command()(equity)
 app.command()(stats)
 app.command()(export)
 app.command()(report)

@@ -6,13 +6,16 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_actors.equity.chance import Deck, draw_card, stream_seed
-from sixmax_actors.equity.evaluator import NO_CARDS, CardSet, add_card, join
+from sixmax_actors.equity.chance import Cards, draw_rest, stream_seed
+from sixmax_actors.equity.evaluator import NO_CARDS, CardSet, add_card
 from sixmax_actors.equity.jit import kernel
 from sixmax_actors.equity.ranking import CARD_BITS, CARD_KEYS
 
 Boards = NDArray[np.int64]
 """One five-card `CardSet` a row."""
+Deck = NDArray[np.uint8]
+
+_BATCH_SIZE = 8192
 
 
 def as_card_set(cards: Sequence[int]) -> CardSet:
@@ -23,27 +26,41 @@ def deck_without(gone: Iterable[int]) -> Deck:
     return np.frombuffer(bytearray(range(52)).translate(None, bytes(gone)), np.uint8)
 
 
-def count_boards(board: Sequence[int], cards_left: int) -> int:
-    return comb(cards_left, 5 - len(board))
+def count_boards(board: Sequence[int], cards_out: int) -> int:
+    return comb(52 - len(board) - cards_out, 5 - len(board))
 
 
-def every_board(board: Sequence[int], deck: Deck, batch_size: int = 8192) -> Iterator[Boards]:
-    places = np.arange(5 - len(board))
-    for left in range(count_boards(board, len(deck)), 0, -batch_size):
+def every_board(board: Sequence[int], out: Sequence[int], batch_size: int = _BATCH_SIZE) -> Iterator[Boards]:
+    """`out` holds the other cards that cannot come."""
+    deck, places = deck_without((*board, *out)), np.arange(5 - len(board))
+    for left in range(count_boards(board, len(out)), 0, -batch_size):
         boards = np.empty((min(left, batch_size), 2), np.int64)
         _list_boards(as_card_set(board), deck, places, boards)
         yield boards
 
 
-def up_to_boards(board: Sequence[int], deck: Deck, max_boards: int, seed: int) -> Iterator[Boards]:
+def up_to_boards(board: Sequence[int], out: Sequence[int], max_boards: int, seed: int) -> Iterator[Boards]:
     """Every board if there are no more than `max_boards`, and otherwise a sample of that size."""
-    if count_boards(board, len(deck)) <= max_boards:
-        yield from every_board(board, deck)
+    if count_boards(board, len(out)) <= max_boards:
+        yield from every_board(board, out)
         return
-    for left in range(max_boards, 0, -8192):
-        boards = np.empty((min(left, 8192), 2), np.int64)
-        _draw_boards(as_card_set(board), deck, 5 - len(board), stream_seed(seed, left), boards)
+    given = np.array([*out, *board], np.uint8)
+    for left in range(max_boards, 0, -_BATCH_SIZE):
+        cards = np.empty((len(out) + 5, min(left, _BATCH_SIZE)), np.uint8)
+        cards[: len(given)] = given[:, None]
+        draw_rest(cards, len(given), stream_seed(seed, left))
+        boards = np.empty((cards.shape[1], 2), np.int64)
+        gather_boards(cards[-5:], boards)
         yield boards
+
+
+@kernel
+def gather_boards(five_rows: Cards, boards: Boards) -> None:
+    for trial in range(len(boards)):
+        cards = NO_CARDS
+        for row in range(5):
+            cards = add_card(cards, five_rows[row, trial])
+        boards[trial, 0], boards[trial, 1] = cards
 
 
 @kernel
@@ -59,14 +76,3 @@ def _list_boards(board: CardSet, deck: Deck, places: NDArray[np.int64], boards: 
             if wheel + 1 == len(places) or places[wheel] < places[wheel + 1]:
                 break
             places[wheel] = wheel
-
-
-@kernel
-def _draw_boards(board: CardSet, deck: Deck, missing: int, seed: int, boards: Boards) -> None:
-    state = np.uint64(seed)
-    for row in range(len(boards)):
-        cards = board
-        for drawn in range(missing):
-            state, card = draw_card(state, deck, len(deck) - drawn, NO_CARDS)
-            cards = join(cards, card)
-        boards[row, 0], boards[row, 1] = cards

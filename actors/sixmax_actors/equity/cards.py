@@ -18,8 +18,8 @@ MAX_CARD_TEXT = 1000
 
 _CARD_BY_NAME = {name: card for card, name in enumerate(CARD_NAMES)}
 # Each symbol comes filled and hollow, and an emoji keyboard adds a variation selector.
-_PLAIN_SUITS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
-_CARD_OR_JUNK = re.compile(r"(?:10|[2-9tjqka])[cdhs]|[^\s,]+")
+_SUIT_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
+_CARD_OR_JUNK = re.compile(r"(?:10|[2-9tjqka])[cdhs]|[^\s,]{1,2}", re.IGNORECASE)
 
 
 def _grid_name(row: int, column: int) -> str:
@@ -46,17 +46,16 @@ COMBO_CLASS: NDArray[np.int64] = np.where(
 )
 
 
-def plain_text(text: str) -> str:
-    """Lower case, with letters for suit symbols."""
-    return text.translate(_PLAIN_SUITS).lower()
+def with_suit_letters(text: str) -> str:
+    return text.translate(_SUIT_LETTERS)
 
 
 def card_index(name: str) -> int:
     card = _CARD_BY_NAME.get(name)
     if card is None:
-        card = _CARD_BY_NAME.get(plain_text(name).strip().replace("10", "t").capitalize())
+        card = _CARD_BY_NAME.get(with_suit_letters(str(name)).strip().replace("10", "T").capitalize())
     if card is None:
-        raise SixmaxError(f"{name[:20]!r} is not a card: write a rank and a suit, such as Ah or Td")
+        raise SixmaxError(f"{name!r:.22} is not a card: write a rank and a suit, such as Ah or Td")
     return card
 
 
@@ -65,7 +64,7 @@ def parse_cards(cards: str | Iterable[str]) -> tuple[int, ...]:
     if isinstance(cards, str):
         if len(cards) > MAX_CARD_TEXT:
             raise SixmaxError(f"a list of cards can be at most {MAX_CARD_TEXT:,} characters long")
-        cards = _CARD_OR_JUNK.findall(plain_text(cards))
+        cards = _CARD_OR_JUNK.findall(with_suit_letters(cards))
     parsed = tuple(map(card_index, cards))
     require_distinct(parsed)
     return parsed

@@ -1,66 +1,58 @@
-"""Random numbers and cards for compiled code. The generator is wyrand; its state is one word in a register."""
+"""Random numbers and random cards for compiled code."""
 
 import hashlib
-from collections.abc import Callable
-from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from sixmax_actors.equity.evaluator import CardSet, one_card, overlap
-from sixmax_actors.equity.jit import inline
+from sixmax_actors.equity.jit import inline, kernel
 
-State = np.uint64
-Deck = NDArray[np.uint8]
+Cards = NDArray[np.uint8]
+"""A column for each trial and a row for each place that a card goes, so that loops along a row use SIMD."""
 
-_STEP = np.uint64(0xA0761D6478BD642F)
-_SCRAMBLE = np.uint64(0xE7037ED1A0B428DB)
+CHANCES = 1 << 32
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MIX = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MIX = np.uint64(0x94D049BB133111EB)
 
 
 def stream_seed(*name: object) -> int:
     """A seed for a kernel. Streams whose names differ in any way are unrelated."""
-    return int.from_bytes(hashlib.blake2b(repr(name).encode(), digest_size=8).digest()) >> 1
-
-
-def _multiply_in_128_bits(typing_context: Any, first: Any, second: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word, wide = ir.IntType(64), ir.IntType(128)
-        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        halves = [builder.trunc(builder.lshr(product, wide(64)), word), builder.trunc(product, word)]
-        return context.make_tuple(builder, signature.return_type, halves)
-
-    return numba.types.UniTuple(numba.uint64, 2)(numba.uint64, numba.uint64), emit
-
-
-_high_and_low: Callable[[np.uint64, np.uint64], tuple[np.uint64, np.uint64]] = intrinsic(
-    _multiply_in_128_bits
-)
+    return int.from_bytes(hashlib.blake2b(str(name).encode(), digest_size=8).digest()) >> 1
 
 
 @inline
-def roll(state: State, sides: int) -> tuple[State, np.uint64, int]:
-    """The next state, a number below `sides`, and 32 more random bits."""
+def roll(state: np.uint64, sides: int) -> tuple[np.uint64, int, int]:
+    """The next state of a SplitMix64 generator, a number below `sides`, and another below `CHANCES`."""
     state += _STEP
-    high, low = _high_and_low(state, state ^ _SCRAMBLE)
-    side, rest = _high_and_low(high ^ low, np.uint64(sides))
-    return state, side, int(np.int64(rest >> np.uint64(32)))
+    word = (state ^ (state >> 30)) * _FIRST_MIX
+    word = (word ^ (word >> 27)) * _SECOND_MIX
+    word ^= word >> 31
+    high, low = int(np.int64(word >> 32)), int(np.int64(word)) & (CHANCES - 1)
+    return state, (high * sides) >> 32, low
 
 
-@inline
-def draw_card(state: State, deck: Deck, left: int, held: CardSet) -> tuple[State, CardSet]:
-    """One of the first `left` cards that nobody holds. It moves to place `left - 1`, out of the next draw's way.
+@kernel
+def draw_rest(cards: Cards, rows_given: int, seed: int) -> None:
+    """Fill the rows after the given ones at random, with no card twice in a column.
 
-    The deck stays a permutation of itself, so a trial starts afresh just by resetting `left`.
+    It works in Lehmer code, where a card is its place among the cards that the rows above have left.
+    There every choice is valid, so no draw is ever checked or repeated.
     """
-    while True:
-        state, place, _ = roll(state, left)
-        card = deck[place]
-        drawn = one_card(card)
-        if not overlap(drawn, held):
-            last = np.uint64(left - 1)
-            deck[place] = deck[last]
-            deck[last] = card
-            return state, drawn
+    for first in range(rows_given):
+        for second in range(first + 1, rows_given):
+            above, below = cards[first], cards[second]
+            for trial in range(len(below)):
+                below[trial] -= below[trial] > above[trial]
+
+    state = np.uint64(seed)
+    for row in range(rows_given, len(cards)):
+        drawn = cards[row]
+        for trial in range(len(drawn)):
+            state, drawn[trial], _ = roll(state, 52 - row)
+
+    for first in range(len(cards) - 1, -1, -1):
+        for second in range(first + 1, len(cards)):
+            above, below = cards[first], cards[second]
+            for trial in range(len(below)):
+                below[trial] += below[trial] >= above[trial]

@@ -5,13 +5,14 @@ players without that subset and with no contested card twice. Weighting each dra
 the contested cards exactly. A collision on any other card is redrawn in full, as `dealing` does.
 """
 
+from collections import Counter
+
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_actors.equity.cards import COMBO_CARDS, COMBOS_WITH_CARD
-from sixmax_actors.equity.chance import roll
-from sixmax_actors.equity.dealing import Dealer, Deals
-from sixmax_actors.equity.evaluator import combo_cards
+from sixmax_actors.equity.cards import COMBO_CARDS
+from sixmax_actors.equity.chance import CHANCES, Cards, roll
+from sixmax_actors.equity.dealing import Dealer, put_hand
 from sixmax_actors.equity.jit import kernel
 
 MAX_CONTESTED_CARDS = 16
@@ -43,15 +44,16 @@ class ContestedDealer:
     def possible(self) -> bool:
         return bool(self._ways[0, 0] > 0)
 
-    def deal(self, deals: Deals, seed: int, max_attempts: int) -> int:
-        return _deal(self._combos, self._weights, self._needs, self._ways, deals, seed, max_attempts, True)
+    def deal(self, hands: Cards, seed: int, max_attempts: int) -> int:
+        return _deal(self._combos, self._weights, self._needs, self._ways, hands, seed, max_attempts, True)
 
-    def collisions_by_card(self) -> NDArray[np.intp]:
-        deals = np.empty((len(self._combos), 256), np.uint16)
-        _deal(self._combos, self._weights, self._needs, self._ways, deals, 0, deals.shape[1], False)
-        holders = (deals[:, :, None, None] == COMBOS_WITH_CARD).any(axis=3).sum(axis=0)
-        collisions: NDArray[np.intp] = (holders > 1).sum(axis=0)
-        return collisions
+    def most_wanted(self, limit: int) -> list[int]:
+        """The cards on which hands still collide, the most often first."""
+        hands = np.empty((2 * len(self._combos), 256), np.uint8)
+        _deal(self._combos, self._weights, self._needs, self._ways, hands, 0, hands.shape[1], False)
+        hands.sort(axis=0)
+        collisions = Counter(hands[1:][hands[1:] == hands[:-1]].tolist())
+        return [card for card, _ in collisions.most_common(limit)]
 
 
 def choose_dealer(weights: NDArray[np.float64]) -> Dealer | ContestedDealer | None:
@@ -61,14 +63,8 @@ def choose_dealer(weights: NDArray[np.float64]) -> Dealer | ContestedDealer | No
         return plain
     contested: list[int] = []
     dealer = ContestedDealer(weights, contested)
-    while len(contested) < MAX_CONTESTED_CARDS:
-        collisions = dealer.collisions_by_card()
-        worst = np.argsort(-collisions, kind="stable")[
-            : min(_CARDS_PER_ROUND, MAX_CONTESTED_CARDS - len(contested))
-        ]
-        if not collisions.any():
-            return dealer
-        contested += [card for card in worst.tolist() if collisions[card]]
+    while wanted := dealer.most_wanted(min(_CARDS_PER_ROUND, MAX_CONTESTED_CARDS - len(contested))):
+        contested += wanted
         dealer = ContestedDealer(weights, contested)
         if not dealer.possible:
             return None
@@ -78,8 +74,8 @@ def choose_dealer(weights: NDArray[np.float64]) -> Dealer | ContestedDealer | No
 
 
 def _succeeds(dealer: Dealer | ContestedDealer, players: int, attempts_per_deal: int) -> bool:
-    deals = np.empty((players, _TEST_DEALS), np.uint16)
-    return dealer.deal(deals, 0, _TEST_DEALS * attempts_per_deal) == _TEST_DEALS
+    hands = np.empty((2 * players, _TEST_DEALS), np.uint8)
+    return dealer.deal(hands, 0, _TEST_DEALS * attempts_per_deal) == _TEST_DEALS
 
 
 @kernel
@@ -88,20 +84,18 @@ def _deal(
     weights: NDArray[np.float64],
     needs: NDArray[np.int64],
     ways: NDArray[np.float64],
-    deals: Deals,
+    hands: Cards,
     seed: int,
-    max_attempts: int,
+    attempts: int,
     redraw_collisions: bool,
 ) -> int:
     state = np.uint64(seed)
     dealt = 0
-    for _ in range(max_attempts):
-        if dealt == deals.shape[1]:
-            break
+    while attempts > 0 and dealt < hands.shape[1]:
         taken = held = collided = 0
         for player in range(len(combos)):
-            state, point, _ = roll(state, 1 << 53)
-            left = ways[player, taken] * (point / (1 << 53))
+            state, _, chance = roll(state, 1)
+            left = ways[player, taken] * (chance / CHANCES)
             chosen = 0
             for place in range(combos.shape[1]):
                 need = needs[player, place]
@@ -112,9 +106,9 @@ def _deal(
                     if left < 0:
                         break
             taken |= needs[player, chosen]
-            deals[player, dealt] = combos[player, chosen]
-            _, bits = combo_cards(combos[player, chosen])
-            collided |= held & bits
-            held |= bits
+            mask = put_hand(hands, player, dealt, combos[player, chosen])
+            collided |= held & mask
+            held |= mask
         dealt += collided == 0 or not redraw_collisions
+        attempts -= 1
     return dealt

@@ -7,16 +7,14 @@ collided would favour the players who were dealt first.
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_actors.equity.chance import roll
-from sixmax_actors.equity.evaluator import combo_cards
-from sixmax_actors.equity.jit import kernel
+from sixmax_actors.equity.chance import CHANCES, Cards, roll
+from sixmax_actors.equity.evaluator import high_card, low_card
+from sixmax_actors.equity.jit import inline, kernel
 
-Deals = NDArray[np.uint16]
-"""A row of combos for each player, and a column for each deal."""
-
-_ALWAYS = 1 << 32
+# A slot packs, from the low bits up: its own combo, another combo, and the chance of its own.
 _COMBO_BITS = 11
 _COMBO_MASK = (1 << _COMBO_BITS) - 1
+_CHANCE_SHIFT = 2 * _COMBO_BITS
 
 
 class Dealer:
@@ -27,29 +25,35 @@ class Dealer:
         self._sizes = np.empty(len(weights), np.int64)
         heights, waiting = np.empty(weights.shape[1]), np.empty(weights.shape[1], np.int64)
         for player, row in enumerate(weights):
-            self._sizes[player] = _fill_slots(row, row.sum(), self._slots[player], heights, waiting)
+            self._sizes[player] = _fill_slots(row, self._slots[player], heights, waiting)
 
-    def deal(self, deals: Deals, seed: int, max_attempts: int) -> int:
-        """Fill `deals`, and return how many columns were filled before the attempts ran out."""
-        return _deal(self._slots, self._sizes, deals, seed, max_attempts)
+    def deal(self, hands: Cards, seed: int, max_attempts: int) -> int:
+        """Fill two rows a player, and return how many columns were filled before the attempts ran out."""
+        return _deal(self._slots, self._sizes, hands, seed, max_attempts)
+
+
+@inline
+def put_hand(hands: Cards, player: int, trial: int, combo: int) -> int:
+    """Returns a mask of the hand's cards."""
+    low, high = low_card(combo), high_card(combo)
+    hands[np.uint64(2 * player), np.uint64(trial)] = low
+    hands[np.uint64(2 * player + 1), np.uint64(trial)] = high
+    return 1 << low | 1 << high
 
 
 @kernel
 def _fill_slots(
     weights: NDArray[np.float64],
-    total: float,
     slots: NDArray[np.int64],
     heights: NDArray[np.float64],
     waiting: NDArray[np.int64],
 ) -> int:
-    """Give each hand an equally likely slot, and top up a light hand's slot from a heavy hand.
-
-    A slot holds the chance of its own hand, the other hand and its own hand, from the high bits down.
-    """
-    size = 0
+    """Give each hand an equally likely slot, and top up a light hand's slot from a heavy hand."""
+    size, total = 0, 0.0
     for combo in range(len(weights)):
-        slots[size] = _ALWAYS << 2 * _COMBO_BITS | combo
+        slots[size] = CHANCES << _CHANCE_SHIFT | combo
         size += weights[combo] > 0
+        total += weights[combo]
     # Light slots stack up from the start of `waiting`, and heavy ones down from its end.
     light, heavy = 0, size
     for slot in range(size):
@@ -60,8 +64,8 @@ def _fill_slots(
     while light > 0 and heavy < size:
         light -= 1
         taker, giver = waiting[light], waiting[heavy]
-        chance_and_other = int(heights[taker] * _ALWAYS) << _COMBO_BITS | slots[giver] & _COMBO_MASK
-        slots[taker] = chance_and_other << _COMBO_BITS | slots[taker] & _COMBO_MASK
+        own, other = slots[taker] & _COMBO_MASK, slots[giver] & _COMBO_MASK
+        slots[taker] = int(heights[taker] * CHANCES) << _CHANCE_SHIFT | other << _COMBO_BITS | own
         heights[giver] -= 1 - heights[taker]
         if heights[giver] < 1:
             waiting[light] = giver
@@ -71,23 +75,21 @@ def _fill_slots(
 
 
 @kernel
-def _deal(
-    slots: NDArray[np.int64], sizes: NDArray[np.int64], deals: Deals, seed: int, max_attempts: int
-) -> int:
+def _deal(slots: NDArray[np.int64], sizes: NDArray[np.int64], hands: Cards, seed: int, attempts: int) -> int:
     state = np.uint64(seed)
     dealt = 0
-    for _ in range(max_attempts):
-        if dealt == deals.shape[1]:
-            break
-        held = collided = 0
+    while attempts > 0 and dealt < hands.shape[1]:
+        attempts -= 1
+        held = 0
         for player in range(len(sizes)):
             state, place, chance = roll(state, sizes[player])
-            slot = slots[player, place]
-            combo = slot >> _COMBO_BITS * (chance >= slot >> 2 * _COMBO_BITS) & _COMBO_MASK
-            deals[player, np.uint64(dealt)] = combo
-            _, bits = combo_cards(combo)
-            collided |= held & bits
-            held |= bits
-        # The next attempt overwrites a failed one, which spares the processor a branch that it cannot predict.
-        dealt += collided == 0
+            slot = slots[player, np.uint64(place)]
+            # A shift, because a branch here could not be predicted.
+            shift = _COMBO_BITS * (chance >= (slot >> _CHANCE_SHIFT))
+            mask = put_hand(hands, player, dealt, (slot >> shift) & _COMBO_MASK)
+            if held & mask:
+                break
+            held |= mask
+        else:
+            dealt += 1
     return dealt

@@ -6,56 +6,76 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_actors.equity.boards import Boards, count_boards, deck_without, every_board
+from sixmax_actors.equity.boards import Boards, count_boards, every_board
 from sixmax_actors.equity.cards import COMBO_CARDS
 from sixmax_actors.equity.evaluator import combo_cards, join, overlap, rank_of
 from sixmax_actors.equity.jit import kernel
 from sixmax_actors.equity.spot import Spot
 from sixmax_actors.equity.versus import opposing_weight, showdowns
 
-_SWEEP_WORK_PER_BOARD = 5000
+_SWEEP_WORK = 5000
+"""For each board."""
 _WORK_PER_BATCH = 500_000
 _MAX_DEALS = 200_000
 _CARD_MASKS = (1 << COMBO_CARDS).sum(axis=1)
 
 
+class _OutOfTime(Exception):
+    pass
+
+
 def enumerate_equity(spot: Spot, max_work: int, out_of_time: Callable[[], bool]) -> tuple[float, int] | None:
     """The equity and the number of showdowns behind it; None if that takes too much work or time."""
-    players = len(spot.sizes)
-    boards_per_deal = count_boards(spot.board, 52 - len(spot.board) - len(spot.dead) - 2 * players)
-    boards = count_boards(spot.board, 52 - len(spot.seen))
-    finished = True
+    count = _sweep_range if len(spot.sizes) == 2 and prod(spot.sizes) > _SWEEP_WORK else _play_each_deal
+    try:
+        counted = count(spot, max_work // count_boards(spot.board, len(spot.out)), out_of_time)
+    except _OutOfTime:
+        # The boards come in order, so those done so far are no fair sample.
+        return None
+    if counted is None:
+        return None
+    equity, deals = counted
+    return min(max(equity, 0.0), 1.0), deals * _boards_per_deal(spot)
 
-    def batches(gone: tuple[int, ...], work_per_board: int) -> Iterator[Boards]:
-        nonlocal finished
-        for batch in every_board(
-            spot.board, deck_without(gone), _WORK_PER_BATCH // max(work_per_board, 64) + 1
-        ):
-            if out_of_time():
-                finished = False
-                return
-            yield batch
 
-    if players == 2 and prod(spot.sizes) > _SWEEP_WORK_PER_BOARD:
-        if boards * _SWEEP_WORK_PER_BOARD > max_work:
-            return None
-        hero, opponent = spot.weights
-        deal_count = round(opposing_weight((opponent > 0) * 1.0)[hero > 0].sum())
-        won, met = (
-            float(hero @ sums)
-            for sums in showdowns(opponent, batches(spot.seen, _SWEEP_WORK_PER_BOARD), spot.dead)
-        )
-    else:
-        listed = _list_deals(spot, min(_MAX_DEALS, max_work // (boards * (players - 1))))
-        if listed is None:
-            return None
-        deals, weights = listed
-        deal_count = len(deals)
-        won = sum(_weight_won(batch, deals, weights) for batch in batches(spot.seen, deals.size))
-        met = float(weights.sum()) * boards_per_deal
-    if deal_count == 0:
+def _boards_per_deal(spot: Spot) -> int:
+    return count_boards(spot.board, len(spot.dead) + 2 * len(spot.sizes))
+
+
+def _boards(spot: Spot, work_per_board: int, out_of_time: Callable[[], bool]) -> Iterator[Boards]:
+    for number, boards in enumerate(
+        every_board(spot.board, spot.out, _WORK_PER_BATCH // (work_per_board + 64) + 1)
+    ):
+        if number and out_of_time():
+            raise _OutOfTime
+        yield boards
+
+
+def _sweep_range(
+    spot: Spot, work_per_board: int, out_of_time: Callable[[], bool]
+) -> tuple[float, int] | None:
+    """The equity and the number of deals, for two wide ranges."""
+    hero, opponent = spot.weights
+    # The sweep subtracts weights, and would lose the few that are left if the heavy hands all collide.
+    precise = hero @ opposing_weight(opponent) > 1e-6 * hero.sum() * opponent.sum()
+    if work_per_board < _SWEEP_WORK or not precise:
+        return None
+    won, met = showdowns(opponent, _boards(spot, _SWEEP_WORK, out_of_time), spot.dead)
+    return float(hero @ won / (hero @ met)), round(opposing_weight((opponent > 0) * 1.0)[hero > 0].sum())
+
+
+def _play_each_deal(
+    spot: Spot, work_per_board: int, out_of_time: Callable[[], bool]
+) -> tuple[float, int] | None:
+    """The equity and the number of deals."""
+    listed = _list_deals(spot, min(_MAX_DEALS, work_per_board // len(spot.sizes)))
+    if listed is None:
+        return None
+    deals, weights = listed
+    if len(deals) == 0:
         raise spot.undealable()
-    return (min(won / met, 1.0), deal_count * boards_per_deal) if finished else None
+    won = sum(_weight_won(boards, deals, weights) for boards in _boards(spot, deals.size, out_of_time))
+    return won / (float(weights.sum()) * _boards_per_deal(spot)), len(deals)
 
 
 def _list_deals(spot: Spot, limit: int) -> tuple[NDArray[np.uint16], NDArray[np.float64]] | None:
@@ -84,13 +104,12 @@ def _weight_won(boards: Boards, deals: NDArray[np.uint16], weights: NDArray[np.f
             if deals[deal, 0] != hero_combo:
                 hero_combo = deals[deal, 0]
                 hero = rank_of(join(board, combo_cards(hero_combo)))
-            held = combo_cards(hero_combo)
-            best, winners = hero, 1
+            lost, winners = overlap(combo_cards(hero_combo), board), 1
             for player in range(1, deals.shape[1]):
                 cards = combo_cards(deals[deal, player])
-                held = join(held, cards)
                 rank = rank_of(join(board, cards))
-                best = max(best, rank)
+                # A board that holds one of the deal's cards cannot come, so it wins nothing either.
+                lost |= (rank > hero) | overlap(cards, board)
                 winners += rank == hero
-            won += weights[deal] * ((best == hero) & (not overlap(held, board))) / winners
+            won += weights[deal] * (1 - lost) / winners
     return won

@@ -1,4 +1,4 @@
-"""The hand evaluator for compiled code: a few additions and four table reads, with no branch.
+"""The hand evaluator for compiled code: a few additions and three table reads.
 
 A set of cards is the pair (key, bits) that `ranking` describes. Build a board once, then rank each
 hand on it with `rank_of(join(board, combo_cards(combo)))` or `rank_with(board, first, second)`.
@@ -13,7 +13,8 @@ from sixmax_actors.equity.jit import inline, lookup
 from sixmax_actors.equity.ranking import (
     CARD_BITS,
     CARD_KEYS,
-    FOUR_OF_A_SUIT,
+    FLUSH_BIAS,
+    FLUSH_FLAGS,
     HIGH_MASK,
     HIGH_SHIFT,
     LANE_MASK,
@@ -24,6 +25,9 @@ from sixmax_actors.equity.ranking import (
 
 CardSet = tuple[int, int]
 NO_CARDS: CardSet = (0, 0)
+
+low_card = lookup("low_card", COMBO_CARDS[:, 0].astype(np.uint8))
+high_card = lookup("high_card", COMBO_CARDS[:, 1].astype(np.uint8))
 
 _low_start = lookup("low_start", TABLES.low_start)
 _high_offset = lookup("high_offset", TABLES.high_offset)
@@ -52,7 +56,7 @@ def join(cards: CardSet, more: CardSet) -> CardSet:
 
 @inline
 def overlap(cards: CardSet, others: CardSet) -> bool:
-    return cards[1] & others[1] != 0
+    return (cards[1] & others[1]) != 0
 
 
 @inline
@@ -73,11 +77,13 @@ def card_set(cards: NDArray[np.int64]) -> CardSet:
 def rank_of(cards: CardSet) -> int:
     """The rank of five to seven cards; higher is better. With a card repeated it is meaningless, but safe."""
     key, bits = cards
-    plain = _plain_rank(_low_start(key >> LOW_SHIFT & LOW_MASK) + _high_offset(key >> HIGH_SHIFT & HIGH_MASK))
-    # At most one suit has four cards. If none has, spades stand in, and are no flush either.
-    lane = 4 * (trailing_zeros(key & FOUR_OF_A_SUIT | 0x4000) - 2)
-    flush = _flush_rank(bits >> lane & LANE_MASK)
-    return flush if flush > plain else plain
+    flush_suit = (key + FLUSH_BIAS) & FLUSH_FLAGS
+    if flush_suit:
+        # Seven cards cannot hold both a flush and a full house or better.
+        lane = 4 * (trailing_zeros(flush_suit) - 3)
+        return _flush_rank((bits >> lane) & LANE_MASK)
+    low_ranks, high_ranks = (key >> LOW_SHIFT) & LOW_MASK, (key >> HIGH_SHIFT) & HIGH_MASK
+    return _plain_rank(_low_start(low_ranks) + _high_offset(high_ranks))
 
 
 @inline

@@ -28,7 +28,7 @@ def jit(function: F) -> F:
 
 
 def kernel(function: F) -> F:
-    """Compile a hot loop. It counts no references, which is much faster, so it cannot make or return arrays."""
+    """Compile a hot loop. For speed it counts no references, so it cannot make or return arrays."""
     return _compile(function, _nrt=False, forceinline=False)
 
 

@@ -6,7 +6,14 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sixmax_actors.equity.cards import CLASS_NAMES, COMBO_CLASS, RANKS, combo_index, parse_cards, plain_text
+from sixmax_actors.equity.cards import (
+    CLASS_NAMES,
+    COMBO_CLASS,
+    RANKS,
+    combo_index,
+    parse_cards,
+    with_suit_letters,
+)
 from sixmax_actors.equity.preflop import top_share
 from sixmax_schemas.equity import COMBOS, Range
 from sixmax_schemas.errors import SixmaxError
@@ -21,10 +28,10 @@ _NUMBER = r"(?:\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})"
 _TOKEN = re.compile(
     rf"""(?:(?P<everything>random|any)
           | (?:(?P<skip>{_NUMBER})\ ?%?\ ?-\ ?)?(?P<top>{_NUMBER})\ ?%
-          | (?P<combo>{_RANK}[cdhs]\ ?{_RANK}[cdhs])
+          | (?P<combo>{_RANK}[cdhs],?\ ?{_RANK}[cdhs])
           | (?P<first>{_CLASS})(?:\ ?(?P<plus>\+)|\ ?-\ ?(?P<last>{_CLASS}))?
         )(?:\ ?:\ ?(?P<weight>{_NUMBER})(?P<weight_percent>%)?)?(?:[\ ,;]+|$)""",
-    re.VERBOSE | re.ASCII,
+    re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
 _CLASS_COMBOS = {name: np.flatnonzero(place == COMBO_CLASS) for place, name in enumerate(CLASS_NAMES)}
 
@@ -37,7 +44,7 @@ def parse_range(text: str) -> Weights:
     """
     if len(text) > MAX_RANGE_TEXT:
         raise SixmaxError(f"a range can be at most {MAX_RANGE_TEXT:,} characters long")
-    plain = " ".join(plain_text(text).replace("\N{EN DASH}", "-").split()).lstrip(" ,;")
+    plain = " ".join(with_suit_letters(text).replace("\N{EN DASH}", "-").split()).lstrip(" ,;")
     weights = np.zeros(COMBOS, np.float32)
     position = 0
     while position < len(plain):
@@ -97,7 +104,7 @@ def _combos(token: re.Match[str]) -> NDArray[np.intp]:
 
 
 def _read_class(text: str) -> tuple[int, int, str]:
-    first, second, *suits = text.replace("10", "t")
+    first, second, *suits = text.lower().replace("10", "t")
     low, high = sorted((RANKS.index(first.upper()), RANKS.index(second.upper())))
     if high == low and suits:
         raise SixmaxError(f"cannot read {text!r} in a range: a pair is neither suited nor offsuit")

@@ -5,7 +5,7 @@ A rank runs from 1 (seven high) to 7,462 (a royal flush).
 Each card has a key, and a hand's key is the sum of its cards' keys. The sum holds the number of cards
 of each suit in four bits each, then of each of the seven low ranks and of the six high ranks as base-5
 digits. The rank counts give the best hand that is no flush. Each card also has a bit, in one 16-bit lane
-per suit, and the lane of a long suit gives the best flush.
+per suit, and the lane of a suit with five cards gives the best flush.
 """
 
 from bisect import bisect_right
@@ -35,12 +35,13 @@ BEST_RANK = 7462
 
 LOW_SHIFT, LOW_MASK = 16, (1 << 17) - 1
 HIGH_SHIFT, HIGH_MASK = 33, (1 << 15) - 1
-FOUR_OF_A_SUIT = 0x4444
+# Adding three to each suit's count sets the top bit of a count of five or more.
+FLUSH_BIAS, FLUSH_FLAGS = 0x3333, 0x8888
 LANE_MASK = (1 << 13) - 1
 
 _RANK_KEYS = tuple(5**rank << LOW_SHIFT if rank < 7 else 5 ** (rank - 7) << HIGH_SHIFT for rank in range(13))
 CARD_KEYS = tuple(_RANK_KEYS[rank] + (1 << 4 * suit) for rank in range(13) for suit in range(4))
-CARD_BITS = tuple(1 << 16 * suit + rank for rank in range(13) for suit in range(4))
+CARD_BITS = tuple(1 << (16 * suit + rank) for rank in range(13) for suit in range(4))
 
 
 class Tables(NamedTuple):
@@ -135,10 +136,10 @@ def hand_rank(cards: Iterable[int]) -> int:
     for card in cards:
         key += CARD_KEYS[card]
         bits |= CARD_BITS[card]
-    rank = _plain_rank[_low_start[key >> LOW_SHIFT & LOW_MASK] + _high_offset[key >> HIGH_SHIFT]]
-    if long_suit := key & FOUR_OF_A_SUIT:
-        return max(rank, _flush_rank[bits >> 4 * (long_suit.bit_length() - 3) & LANE_MASK])
-    return rank
+    if flush_suit := (key + FLUSH_BIAS) & FLUSH_FLAGS:
+        lane = 4 * (flush_suit.bit_length() - 4)
+        return _flush_rank[(bits >> lane) & LANE_MASK]
+    return _plain_rank[_low_start[key >> LOW_SHIFT & LOW_MASK] + _high_offset[key >> HIGH_SHIFT]]
 
 
 def category(rank: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_actors.equity.boards import Boards, deck_without, up_to_boards
+from sixmax_actors.equity.boards import Boards, up_to_boards
 from sixmax_actors.equity.cards import combo_index, require_distinct
 from sixmax_actors.equity.evaluator import combo_cards, join, rank_of
 from sixmax_actors.equity.jit import jit
@@ -23,15 +23,15 @@ def expected_winnings(
 
     Exact when there are at most `max_boards` run-outs, as there are from the flop on.
     """
-    gone = (*board, *(card for hole in holes.values() for card in hole))
-    require_distinct(gone)
+    held = [card for hole in holes.values() for card in hole]
+    require_distinct((*board, *held))
     seats = list(holes)
     combos = np.array([combo_index(*hole) for hole in holes.values()])
     winnings = dict.fromkeys(seats, 0.0)
     for chips, contenders in pots:
         shares = np.zeros(len(contenders))
         hands = combos[[seats.index(seat) for seat in contenders]]
-        for boards in up_to_boards(board, deck_without(gone), max_boards, seed):
+        for boards in up_to_boards(board, held, max_boards, seed):
             _add_shares(boards, hands, shares)
         for seat, share in zip(contenders, (shares / shares.sum()).tolist(), strict=True):
             winnings[seat] += chips * share

@@ -1,106 +1,93 @@
-"""Monte Carlo equity. Every trial is independent of the others, so the usual standard error holds."""
+"""Monte Carlo equity. Every trial is independent of the others, so the usual standard error holds.
+
+A block of trials goes through each stage together: hands from the ranges, the other cards, boards, ranks.
+Each stage is then a short loop with no branch in it.
+"""
 
 import sys
 from functools import lru_cache
 from math import comb
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sixmax_actors.equity.boards import as_card_set, deck_without
-from sixmax_actors.equity.chance import Deck, draw_card, stream_seed
+from sixmax_actors.equity.boards import Boards, gather_boards
+from sixmax_actors.equity.chance import Cards, draw_rest, stream_seed
 from sixmax_actors.equity.contested import choose_dealer
-from sixmax_actors.equity.dealing import Deals
-from sixmax_actors.equity.evaluator import NO_CARDS, CardSet, combo_cards, join, rank_of
+from sixmax_actors.equity.evaluator import rank_with
 from sixmax_actors.equity.jit import kernel, lookup
 from sixmax_actors.equity.spot import Spot
 from sixmax_schemas.pieces import WHOLE_POT, Tally
 
-_share_among = lookup("share_among", np.array([0, *(WHOLE_POT // winners for winners in range(1, 7))]))
+# A trial's outcome counts 1 for each player who ties with the hero, and _BEATEN for each who beats them.
+_BEATEN = 8
+_share = lookup("share", np.array([WHOLE_POT // (1 + ties) * (ties < 6) for ties in range(6 * _BEATEN)]))
 
 
 class Sampler:
-    """Sorts the players by how they are dealt: a known hand, a hand from a range, or any two cards."""
+    """The rows of cards are: hands from ranges, dead cards, known hands, the board, random hands."""
 
     def __init__(self, spot: Spot) -> None:
-        self._board, self._missing = as_card_set(spot.board), 5 - len(spot.board)
-        self._deck = deck_without(spot.seen)
-        known, ranged = [], []
-        for player, (row, size) in enumerate(zip(spot.weights, spot.sizes, strict=True)):
-            if player in spot.known:
-                known.append(player)
-            # Any two cards fit beside every deal of the others equally well, so they can be drawn last.
-            elif player == 0 or size < comb(len(self._deck), 2) or np.count_nonzero(row == row.max()) < size:
-                ranged.append(player)
-        self._known_combos = spot.weights[known].argmax(axis=1)[:, None]
-        self._listed = len(known) + len(ranged)
-        self._hero_row = (known + ranged).index(0)
-        self._random_opponents = len(spot.weights) - self._listed
+        unknown = [player for player in range(len(spot.sizes)) if player not in spot.known]
+        # Any two cards fit beside every deal of the others equally well, so they can be drawn last.
+        random = [player for player in unknown if _is_any_two_cards(spot, player)]
+        ranged = [player for player in unknown if player not in random]
         self._dealer = choose_dealer(spot.weights[ranged]) if ranged else None
         if ranged and self._dealer is None:
             raise spot.undealable()
 
+        self._seen = np.array([*spot.out, *spot.board], np.uint8)[:, None]
+        self._seen_row = 2 * len(ranged)
+        self._board_row = self._seen_row + len(spot.out)
+        self._rows = self._board_row + 5 + 2 * len(random)
+        starts = ((ranged, 0), (spot.known, self._seen_row + len(spot.dead)), (random, self._board_row + 5))
+        rows = {player: start + 2 * place for group, start in starts for place, player in enumerate(group)}
+        self._hand_rows = np.array([rows[player] for player in sorted(rows)])
+
     def sample(self, trials: int, seed: int, block: int) -> Tally:
-        deals = np.empty((self._listed, trials), np.uint16)
-        deals[: len(self._known_combos)] = self._known_combos
+        cards = np.empty((self._rows, trials), np.uint8)
         if self._dealer:
-            self._dealer.deal(
-                deals[len(self._known_combos) :], stream_seed(seed, block, "hands"), sys.maxsize
-            )
-        shares, squares = _play(
-            deals,
-            self._hero_row,
-            self._random_opponents,
-            self._board,
-            self._missing,
-            self._deck.copy(),
-            stream_seed(seed, block, "cards"),
-        )
-        return Tally(trials, shares, squares)
+            self._dealer.deal(cards, stream_seed(seed, block, "hands"), sys.maxsize)
+        rows_given = self._seen_row + len(self._seen)
+        cards[self._seen_row : rows_given] = self._seen
+        draw_rest(cards, rows_given, stream_seed(seed, block, "cards"))
+        boards = np.empty((trials, 2), np.int64)
+        gather_boards(cards[self._board_row :], boards)
+        ranks = np.empty((len(self._hand_rows), trials), np.int16)
+        return Tally(trials, *_show_down(cards, self._hand_rows, boards, ranks, np.zeros(trials, np.uint8)))
 
 
 sampler_for = lru_cache(maxsize=8)(Sampler)
 
 
+def _is_any_two_cards(spot: Spot, player: int) -> bool:
+    size, weights = spot.sizes[player], spot.weights[player]
+    unseen = 52 - len(spot.board) - len(spot.out)
+    return size == comb(unseen, 2) and size == int(np.count_nonzero(weights == weights.max()))
+
+
 @kernel
-def _play(
-    deals: Deals,
-    hero_row: int,
-    random_opponents: int,
-    known_board: CardSet,
-    missing: int,
-    deck: Deck,
-    seed: int,
+def _show_down(
+    cards: Cards,
+    hand_rows: NDArray[np.int64],
+    boards: Boards,
+    ranks: NDArray[np.int16],
+    outcomes: NDArray[np.uint8],
 ) -> tuple[int, int]:
-    """Finish each deal, and sum the hero's shares of the pot and their squares."""
-    state = np.uint64(seed)
+    """The sum of the hero's shares of the pot, and the sum of their squares."""
+    for player in range(len(ranks)):
+        first, second, ranked = cards[hand_rows[player]], cards[hand_rows[player] + 1], ranks[player]
+        for trial in range(len(boards)):
+            ranked[trial] = rank_with((boards[trial, 0], boards[trial, 1]), first[trial], second[trial])
+
+    for player in range(1, len(ranks)):
+        hero, opponent = ranks[0], ranks[player]
+        for trial in range(len(boards)):
+            outcomes[trial] += (opponent[trial] == hero[trial]) + _BEATEN * (opponent[trial] > hero[trial])
+
     shares = squares = 0
-    for trial in range(deals.shape[1]):
-        held = NO_CARDS
-        for player in range(len(deals)):
-            held = join(held, combo_cards(deals[player, trial]))
-
-        board, left = known_board, len(deck)
-        for _ in range(missing):
-            state, card = draw_card(state, deck, left, held)
-            board = join(board, card)
-            left -= 1
-
-        hero = rank_of(join(board, combo_cards(deals[hero_row, trial])))
-        best, winners = hero, 1
-        for player in range(len(deals)):
-            if player != hero_row:
-                rank = rank_of(join(board, combo_cards(deals[player, trial])))
-                best = max(best, rank)
-                winners += rank == hero
-        for _ in range(random_opponents):
-            state, first = draw_card(state, deck, left, held)
-            state, second = draw_card(state, deck, left - 1, held)
-            left -= 2
-            rank = rank_of(join(board, join(first, second)))
-            best = max(best, rank)
-            winners += rank == hero
-
-        share = _share_among(winners) * (best == hero)
+    for trial in range(len(boards)):
+        share = _share(outcomes[trial])
         shares += share
         squares += share * share
     return shares, squares

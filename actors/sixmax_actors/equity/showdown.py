@@ -8,17 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixmax_actors.equity.cards import COMBO_CARDS
-from sixmax_actors.equity.evaluator import CardSet, combo_cards, join, overlap, rank_of
-from sixmax_actors.equity.jit import inline, jit, lookup
+from sixmax_actors.equity.evaluator import CardSet, combo_cards, high_card, join, low_card, overlap, rank_of
+from sixmax_actors.equity.jit import inline, jit
 
 COMBO_BITS = 11
 COMBO_MASK = (1 << COMBO_BITS) - 1
 _COMBOS = len(COMBO_CARDS)
 _DIGIT_BITS = 7
 _DIGIT_MASK = (1 << _DIGIT_BITS) - 1
-
-_low_card = lookup("low_card", COMBO_CARDS[:, 0].astype(np.uint8))
-_high_card = lookup("high_card", COMBO_CARDS[:, 1].astype(np.uint8))
 
 
 @jit
@@ -71,20 +68,18 @@ def add_showdowns(
         stop = start
         while stop < len(hands) and hands[stop] >> COMBO_BITS == hands[start] >> COMBO_BITS:
             combo = hands[stop] & COMBO_MASK
-            won[combo] += (total - holding[_low_card(combo)] - holding[_high_card(combo)]) / 2
+            won[combo] += (total - holding[low_card(combo)] - holding[high_card(combo)]) / 2
             stop += 1
         for place in range(start, stop):
             combo = hands[place] & COMBO_MASK
             total += weights[combo]
-            holding[_low_card(combo)] += weights[combo]
-            holding[_high_card(combo)] += weights[combo]
+            holding[low_card(combo)] += weights[combo]
+            holding[high_card(combo)] += weights[combo]
         for place in range(start, stop):
             combo = hands[place] & COMBO_MASK
-            won[combo] += (
-                total - holding[_low_card(combo)] - holding[_high_card(combo)] + weights[combo]
-            ) / 2
+            won[combo] += (total - holding[low_card(combo)] - holding[high_card(combo)] + weights[combo]) / 2
         start = stop
     for hand in hands:
         combo = hand & COMBO_MASK
         # The hand itself holds both cards, so it was taken away twice.
-        met[combo] += total - holding[_low_card(combo)] - holding[_high_card(combo)] + weights[combo]
+        met[combo] += total - holding[low_card(combo)] - holding[high_card(combo)] + weights[combo]

@@ -27,11 +27,11 @@ class Spot:
     dead: tuple[int, ...]
     known: tuple[int, ...]
     """The players whose range is one hand."""
-    seen: tuple[int, ...]
-    """The board, the dead cards and the known hands."""
+    out: tuple[int, ...]
+    """The dead cards, then the known hands."""
     names: tuple[str, ...]
     weights: NDArray[np.float64]
-    """A row for each player, the hero first, with 0 for a hand that the seen cards rule out."""
+    """A row for each player, the hero first, with 0 for a hand that the known cards rule out."""
     sizes: tuple[int, ...]
     """How many hands each player may hold."""
 
@@ -65,7 +65,8 @@ def read_spot(players: tuple[Range, ...], board_names: tuple[str, ...], dead_nam
         for player, row in enumerate(weights > 0)
         if np.count_nonzero(row) == 1
     }
-    seen = (*board, *dead, *(card for hole in known.values() for card in hole))
+    out = (*dead, *(card for hole in known.values() for card in hole))
+    seen = board + out
     require_distinct(seen)
 
     live = live_combos(seen)
@@ -75,12 +76,12 @@ def read_spot(players: tuple[Range, ...], board_names: tuple[str, ...], dead_nam
                 raise _nothing_left(hands, weights[player], seen)
             weights[player] *= live
     sizes = tuple(int(np.count_nonzero(row)) for row in weights > 0)
-    return Spot(board, dead, tuple(known), seen, tuple(hands.name for hands in players), weights, sizes)
+    return Spot(board, dead, tuple(known), out, tuple(hands.name for hands in players), weights, sizes)
 
 
 def _nothing_left(hands: Range, weights: NDArray[np.float64], seen: tuple[int, ...]) -> SixmaxError:
     blockers = " ".join(CARD_NAMES[card] for card in seen if weights[COMBOS_WITH_CARD[card]].any())
-    cause = (
-        f"each of its hands needs a card that is already out ({blockers})" if blockers else "it holds no hand"
-    )
+    if not blockers:
+        return SixmaxError(f"the range {hands.name[:40]!r} holds no hand")
+    cause = f"each of its hands needs a card that is already out ({blockers})"
     return SixmaxError(f"the range {hands.name[:40]!r} cannot be dealt: {cause}")

@@ -8,9 +8,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_actors.equity.boards import as_card_set, deck_without
+from sixmax_actors.equity.boards import Deck, as_card_set, deck_without
 from sixmax_actors.equity.cards import COMBO_CARDS
-from sixmax_actors.equity.chance import Deck
 from sixmax_actors.equity.evaluator import NO_CARDS, CardSet, add_card
 from sixmax_actors.equity.jit import jit
 from sixmax_actors.equity.showdown import COMBO_BITS, COMBO_MASK, add_showdowns, sort_hands

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_actors.equity.boards import Boards, as_card_set, deck_without, up_to_boards
+from sixmax_actors.equity.boards import Boards, as_card_set, up_to_boards
 from sixmax_actors.equity.cards import COMBO_CARDS, COMBOS_WITH_CARD, live_combos
 from sixmax_actors.equity.evaluator import CardSet
 from sixmax_actors.equity.jit import jit
@@ -27,10 +27,9 @@ def equity_by_hand(
 
     Exact when there are at most `max_boards` run-outs, as there are from the flop on.
     """
-    gone = (*board, *dead)
-    live = live_combos(gone)
+    live = live_combos((*board, *dead))
     opposing = np.where(live, weights, 0).astype(np.float64)
-    won, met = showdowns(opposing, up_to_boards(board, deck_without(gone), max_boards, seed), dead)
+    won, met = showdowns(opposing, up_to_boards(board, dead, max_boards, seed), dead)
     dealable = live & (opposing_weight((opposing > 0) * 1.0) > 0) & (met > 0)
     return np.divide(won, met, out=np.full(len(won), np.nan), where=dealable).clip(0, 1)
 

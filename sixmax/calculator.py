@@ -1,0 +1,139 @@
+"""The equity calculator. Numba loads at the first call, not at import."""
+
+import math
+import operator
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from time import monotonic
+from typing import Any
+
+from sixmax_actors.equity.cards import CARD_NAMES, combo_name, parse_cards
+from sixmax_actors.equity.ranges import weighted_range
+from sixmax_actors.equity.spot import read_spot
+from sixmax_actors.equity.stopping import MAX_TRIALS, MIN_STDERR
+from sixmax_schemas.equity import EquityJob, EquityResult, Range
+from sixmax_schemas.errors import SixmaxError
+
+Cards = str | Sequence[str] | None
+"""As "7dTs2c" or ["7d", "Ts", "2c"]."""
+Hands = str | Range | Iterable[str] | Iterable[float]
+"""A hand or a range as players write it, two cards, or 1,326 weights."""
+
+
+def equity(
+    hero: Hands,
+    board: Cards = "",
+    opponents: str | Range | Sequence[Hands] = "random",
+    *,
+    dead: Cards = "",
+    trials: int | None = None,
+    stderr: float | None = None,
+    budget_s: float | None = None,
+    seed: int | None = 0,
+) -> EquityResult:
+    """The hero's expected share of the pot at a showdown against one to five opponents.
+
+    Sampling stops at `trials`, `stderr` or `budget_s`, whichever comes first, or after a million trials if
+    none is given. Unless `trials` is given, a spot that is cheaper to enumerate gets its exact answer.
+    The same `seed` gives the same answer, and None a fresh one.
+
+    >>> round(equity("AhKd", "7dTs2c", ["random"]).equity, 6)
+    0.539973
+    """
+    from sixmax_actors.equity.jobs import run_equity
+
+    job = equity_job(
+        hero, board, opponents, dead=dead, trials=trials, stderr=stderr, budget_s=budget_s, seed=seed
+    )
+    return run_equity(job, timer(budget_s))
+
+
+def equity_by_hand(
+    hero: Hands,
+    board: Cards = "",
+    opponent: Hands = "random",
+    *,
+    dead: Cards = "",
+    max_boards: int = 20_000,
+    seed: int = 0,
+) -> dict[str, float]:
+    """The equity of each hand in the hero's range that can be dealt against one opponent's range.
+
+    It is exact when there are at most `max_boards` run-outs, as there are from the flop on.
+
+    >>> round(equity_by_hand("AK", "7dTs2c", "random")["AhKd"], 6)
+    0.539973
+    """
+    from sixmax_actors.equity import versus
+
+    if not 1 <= (max_boards := _whole("max_boards", max_boards)) <= MAX_TRIALS:
+        raise SixmaxError(f"max_boards must be between 1 and {MAX_TRIALS:,}, not {max_boards:,}")
+    spot = read_spot((_range(hero), _range(opponent)), _card_names(board), _card_names(dead))
+    equities = versus.equity_by_hand(
+        spot.weights[1], spot.board, spot.dead, max_boards=max_boards, seed=_whole("seed", seed)
+    ).tolist()
+    held = spot.weights[0].nonzero()[0].tolist()
+    by_hand = {
+        combo_name(combo): equities[combo] for combo in reversed(held) if not math.isnan(equities[combo])
+    }
+    if not by_hand:
+        raise spot.undealable()
+    return by_hand
+
+
+def equity_job(
+    hero: Hands,
+    board: Cards,
+    opponents: str | Range | Sequence[Hands],
+    *,
+    dead: Cards,
+    trials: int | None,
+    stderr: float | None,
+    budget_s: float | None,
+    seed: int | None,
+) -> EquityJob:
+    if budget_s is not None and not 0 < budget_s < math.inf:
+        raise SixmaxError(f"the budget must be a positive number of seconds, not {budget_s}")
+    if budget_s is not None and trials is None and stderr is None:
+        stderr = MIN_STDERR
+    return EquityJob(
+        hero=_range(hero),
+        opponents=tuple(map(_range, [opponents] if isinstance(opponents, str | Range) else opponents)),
+        board=_card_names(board),
+        dead=_card_names(dead),
+        trials=None if trials is None else _whole("trials", trials),
+        target_stderr=stderr,
+        seed=secrets.randbits(63) if seed is None else _whole("seed", seed),
+        budget_s=budget_s,
+    )
+
+
+def timer(budget_s: float | None) -> Callable[[], bool]:
+    """Says whether the budget has run out."""
+    deadline = math.inf if budget_s is None else monotonic() + budget_s
+    return lambda: monotonic() >= deadline
+
+
+def _whole(name: str, value: Any) -> int:
+    try:
+        return int(value) if isinstance(value, float) and value.is_integer() else operator.index(value)
+    except TypeError:
+        raise SixmaxError(f"{name} must be a whole number, not {value!r}") from None
+
+
+def _card_names(cards: Cards) -> tuple[str, ...]:
+    return () if cards is None else tuple(CARD_NAMES[card] for card in parse_cards(cards))
+
+
+def _range(hands: Any) -> Range:
+    if isinstance(hands, Range):
+        return hands
+    if isinstance(hands, str):
+        return Range(hands)
+    try:
+        items = hands if hasattr(hands, "shape") else list(hands)
+        if all(isinstance(item, str) for item in items):
+            return Range(" ".join(items))
+        return weighted_range("weights", items)
+    except (TypeError, ValueError):
+        raise SixmaxError(f"a range is text such as '22+,AK', or 1,326 weights, not {hands!r:.40}") from None
