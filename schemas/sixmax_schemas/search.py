@@ -1,17 +1,38 @@
 """A request to price the hero's options, and the prices."""
 
+from typing import Annotated
+
+import msgspec
+
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.message import Message
 from sixmax_schemas.reads import Reads
+
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+class SearchSettings(msgspec.Struct, frozen=True, kw_only=True):
+    effort: Annotated[float, msgspec.Meta(ge=0.05, le=20)] = 1.0
+    """Scales the number of run-outs, and how rare a line is still followed."""
+    look_ahead: bool = True
+    """Against one opponent after the flop, search to the showdown and not just to the street's end."""
+    caution: Share = 0.0
+    """A margin charged on each chip risked."""
+    deep_caution: Share = 0.0
+    """A further margin on chips beyond 150 big blinds."""
 
 
 class SearchJob(Message, frozen=True, kw_only=True):
     snapshot: DecisionSnapshot
     reads: Reads
+    raise_totals: tuple[int, ...] = ()
+    settings: SearchSettings = SearchSettings()
     budget_s: float | None = None
 
 
 class SearchResult(Message, frozen=True, kw_only=True):
     options: tuple[Option, ...]
+    """Checking or calling, then the raises that were priced. Folding is worth zero."""
     equity: float
+    """Against the ranges as they stand, with no more betting."""
     cut_short: bool = False

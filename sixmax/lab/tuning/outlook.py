@@ -1,0 +1,113 @@
+"""Fits the outlook: what later betting adds to the hero's share of the pot when a street ends.
+
+The search needs it wherever it does not look ahead: before the flop, and against several opponents.
+Real results are too noisy to fit every weight. So the weights are fitted to the value that the search gave
+on the next street, and real results then correct that fit as far as they can be trusted.
+"""
+
+import random
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from sixmax.arena.fields import get_field
+from sixmax.engine import Engine
+from sixmax.lab.lineup import lineups
+from sixmax.lab.simulator import Played, play_hand
+from sixmax_actors.equity.search.leaves import FEATURES, appraise
+from sixmax_actors.equity.search.setup import build_game
+from sixmax_actors.opponents.betting import play_moves
+from sixmax_actors.opponents.history import history_so_far
+from sixmax_actors.opponents.model import OpponentModel
+from sixmax_actors.policy.api import Decision
+from sixmax_actors.policy.default import DefaultPolicy
+from sixmax_actors.policy.sizing import bet_pot, check_or_call
+from sixmax_schemas.decision import DecisionSnapshot
+from sixmax_schemas.poker import STREETS
+from sixmax_schemas.reads import ReadsRequest
+from sixmax_schemas.search import SearchSettings
+
+Samples = NDArray[np.float64]
+"""A row per street's end: the street, the next search's value, the real result, then the features."""
+
+_BOARD_CARDS = (0, 3, 4)
+_EXPLORED_SHARE = 0.12
+_ONE_STEP = SearchSettings(look_ahead=False, effort=0.5)
+# In samples' worth of belief that a weight, or the correction to it, is zero.
+_SEARCH_RIDGE = 0.3
+_REAL_RIDGE = 400.0
+
+
+class _Explorer:
+    """The default policy, but now and then it enters a pot with any hand, to learn what that is worth."""
+
+    def __init__(self) -> None:
+        self._policy = DefaultPolicy(effort=0.5)
+
+    def decide(self, snapshot: DecisionSnapshot) -> Decision:
+        chance = random.Random(snapshot.seed + 1)
+        cheap = snapshot.street == "preflop" and snapshot.to_call <= 4 * snapshot.big_blind
+        if cheap and chance.random() < _EXPLORED_SHARE:
+            return check_or_call(snapshot) if chance.random() < 0.5 else bet_pot(snapshot, 0.8)
+        return (yield from self._policy.decide(snapshot))
+
+
+def sample_sitting(field: str, seed: str, hands: int) -> Samples:
+    engine, model = Engine(_Explorer()), OpponentModel()
+    rows: list[list[float]] = []
+    for lineup in islice(lineups(get_field(field), seed), hands):
+        played = play_hand(engine, lineup)
+        rows.extend(_street_ends(played, model))
+        if played.seen:
+            model.learn(played.seen)
+    return np.array(rows).reshape(-1, 3 + len(FEATURES))
+
+
+def _street_ends(played: Played, model: OpponentModel) -> Iterator[list[float]]:
+    firsts = {record.snapshot.street: record for record in reversed(played.records)}
+    for street, next_street in enumerate(STREETS[1:]):
+        if (record := firsts.get(next_street)) is None:
+            continue
+        snapshot = _as_the_last_street_ended(record.snapshot, street)
+        tables, moves = history_so_far(snapshot)
+        play_moves(tables, moves, street)
+        hero = [player.seat for player in snapshot.players].index(snapshot.seat)
+        reads = model.reads(ReadsRequest(snapshot=snapshot)).opponents
+        _, share_bb, features = appraise(
+            build_game(tables, hero, snapshot.hole, snapshot.board, reads, _ONE_STEP)
+        )
+        real_bb = (played.profit + snapshot.players[hero].put_in) / snapshot.big_blind
+        yield [street, record.intent.features["value_bb"] - share_bb, real_bb - share_bb, *features.tolist()]
+
+
+def _as_the_last_street_ended(snapshot: DecisionSnapshot, street: int) -> DecisionSnapshot:
+    since = [move for move in snapshot.moves if move.street == snapshot.street]
+    folded_since = {move.seat for move in since if move.kind == "fold"}
+    players = tuple(
+        replace(
+            p, stack=p.stack + p.bet, put_in=p.put_in - p.bet, folded=p.folded and p.seat not in folded_since
+        )
+        for p in snapshot.players
+    )
+    moves = snapshot.moves[: len(snapshot.moves) - len(since)]
+    return replace(snapshot, players=players, moves=moves, board=snapshot.board[: _BOARD_CARDS[street]])
+
+
+def fit_outlook(samples: Samples) -> dict[str, dict[str, float]]:
+    outlook = {}
+    for index, street in enumerate(STREETS[:3]):
+        rows = samples[(samples[:, 0] == index) & (samples[:, 3] > 0)]
+        # The first feature is the pot times the room to bet, and errors grow with it.
+        scaled = rows[:, 1:] / rows[:, 3:4]
+        searched, real, features = scaled[:, 0], scaled[:, 1], scaled[:, 2:]
+        weights = _ridge(features, searched, _SEARCH_RIDGE) + _ridge(features, real - searched, _REAL_RIDGE)
+        outlook[str(street)] = {name: round(float(w), 3) for name, w in zip(FEATURES, weights, strict=True)}
+    return outlook
+
+
+def _ridge(features: Samples, targets: Samples, strength: float) -> Samples:
+    gram = features.T @ features + strength * np.eye(features.shape[1])
+    return np.linalg.solve(gram, features.T @ targets).astype(np.float64)
