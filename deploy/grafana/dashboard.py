@@ -83,9 +83,8 @@ def graph(title: str, about: str, queries: Mapping[str, str], unit: str = "short
 
 def at_a_glance() -> list[stat.Panel]:
     gain = steps("red", (0, "green"))
-    priced = (
-        f"({count('hands_total', window='$__range')} - {count('unpriced_hands_total', window='$__range')})"
-    )
+    hands = count("hands_total", window="$__range")
+    priced = f"({hands} - {count('unpriced_hands_total', window='$__range')})"
     idle = f"time() - sixmax_last_hand_timestamp_seconds{{{BOT}}}"
     busy = f"rate(sixmax_equity_busy_seconds_total[{WINDOW}]) / sixmax_equity_workers"
     return [
@@ -101,7 +100,7 @@ def at_a_glance() -> list[stat.Panel]:
         .text_mode(BigValueTextMode.NAME)
         .color_mode(BigValueColorMode.BACKGROUND)
         .thresholds(steps("green", (1, "red"))),
-        figure("Hands", "Finished in the time shown.", count("hands_total", window="$__range")),
+        figure("Hands", "Finished in the time shown.", hands),
         figure(
             "Win rate, bb/100",
             "Mostly luck under some thousands of hands. `sixmax report` gives the interval.",

@@ -7,6 +7,7 @@ import difflib
 import ipaddress
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
@@ -67,6 +68,9 @@ def load_config(
 def check_config(config: Config) -> Config:
     """The config with its REST address filled in and its paths absolute, if nothing is wrong with it."""
     config = _convert(msgspec.to_builtins(config))
+    # A bot's history goes by its name, however an editor spells the accents.
+    bots = tuple(replace(bot, name=unicodedata.normalize("NFC", bot.name)) for bot in config.bots)
+    config = replace(config, bots=bots)
     _check_bots(config.bots)
     _check_variable(config.heartbeat_url_env, "heartbeat_url_env")
     _check_variable(config.adviser.key_env, "adviser.key_env")
@@ -113,11 +117,15 @@ def _parse(text: str) -> dict[str, Any]:
         hint = ""
         if re.search("[\u201c\u201d\u2018\u2019]", line):
             hint = '; use straight quotes (")'
+        elif "\u00a0" in line:
+            hint = "; the line holds a no-break space, so type it again"
         elif "\\" in line:
             hint = "; write a path with / or in 'single quotes'"
         elif "Invalid value" in str(error):
             hint = '; text needs "quotes", and true and false are in lower case'
-        raise SixmaxError(f"not valid TOML: {error}{hint}") from None
+        # The parser quotes the name of a table or setting that appears twice.
+        problem = re.sub(r"\(['\"].*['\"],?\)|'[^']{16,}'", "a name", str(error))
+        raise SixmaxError(f"not valid TOML: {problem}{hint}") from None
 
 
 def _convert(table: dict[str, Any]) -> Config:
@@ -180,7 +188,9 @@ def _check_bots(bots: tuple[BotConfig, ...]) -> None:
         raise SixmaxError(f"bots: expected 1 to {MOST_BOTS} bots, got {len(bots)}")
     for index, bot in enumerate(bots):
         if not _BOT_NAME.fullmatch(bot.name):
-            raise SixmaxError(f"bots[{index}].name: use up to 40 letters, digits, dots, _ and -")
+            raise SixmaxError(
+                f"bots[{index}].name: use up to 40 letters, digits, dots, _ and -, with no space"
+            )
         _check_variable(bot.key_env, f"bots[{index}].key_env")
         for earlier, other in enumerate(bots[:index]):
             # Names become file names, which macOS compares without case.

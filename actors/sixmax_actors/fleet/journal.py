@@ -45,6 +45,7 @@ M = TypeVar("M", bound=Message)
 log = logging.getLogger(__name__)
 
 UPKEEP_INTERVAL_S = 10.0
+_SHORTEST_INTERVAL_S = 0.5
 _LONGEST_DETAIL = 500
 _HANDS_RETOLD = 20
 
@@ -144,7 +145,7 @@ class Journal:
     def upkeep(self) -> None:
         """Cheap to call often."""
         now = time.monotonic()
-        interval_s = max(UPKEEP_INTERVAL_S * self._config.time_scale, 0.5)
+        interval_s = max(UPKEEP_INTERVAL_S * self._config.time_scale, _SHORTEST_INTERVAL_S)
         if now - self._kept_up_at >= interval_s or self._unchecked_bytes > disk.rotation_bytes(self._config):
             self._kept_up_at, self._unchecked_bytes = now, 0
             self._backlog.commit()

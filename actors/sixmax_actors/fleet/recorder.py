@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
@@ -18,7 +19,8 @@ from sixmax_schemas.recording import OWN_PREFIX, Header, OwnLine, PolicyChanged,
 from sixmax_schemas.requests import PolicySpec
 
 # How far apart, in hands, the frames and the opponent model's updates may arrive.
-_MOST_HANDS_APART = 200
+_MOST_HANDS_APART = 50
+_MOST_BYTES_BETWEEN_FILES = 4 * MB
 _LINE_ENDS = re.compile("[\r\n]")
 
 
@@ -27,7 +29,7 @@ class Recorder:
 
     Frames and reads come from different actors, in either order. So the recorder remembers where
     recent hands ended, and moves what followed into the new file; or it holds the reads until
-    their hand's result arrives.
+    their hand's result arrives. Between files, it writes to memory.
     """
 
     def __init__(
@@ -37,13 +39,13 @@ class Recorder:
         self._rotate_bytes = rotate_bytes
         self._header = header
         self._policies = [header.policy]
-        self._file: BinaryIO | None = None
+        self._file: BinaryIO = BytesIO()
         self._header_bytes = 0
         self._hand_ends: dict[str, int] = {}
         self._awaited: tuple[FinishedHand, Header] | None = None
         self._paused = paused
         self.path: Path | None = None
-        """The file being written; None while there is none."""
+        """The file being written; None between files."""
         if not paused:
             self.begin()
 
@@ -53,13 +55,15 @@ class Recorder:
         self._open(self._header)
 
     def frame(self, text: str) -> None:
+        if self.path is None and self._file.tell() > _MOST_BYTES_BETWEEN_FILES:
+            self.close()
         label = label_of(text)
         if label is None or label.type.startswith(OWN_PREFIX):
             self._write_own(Unreadable(text))
             return
         # In valid JSON a raw line end can only be spacing.
         self._write(_LINE_ENDS.sub(" ", text).encode())
-        if label.type == "hand_result" and isinstance(label.hand_id, str):
+        if label.type == "hand_result" and isinstance(label.hand_id, str) and not self._paused:
             self._hand_ended(label.hand_id)
 
     def action(self, record: DecisionRecord) -> None:
@@ -82,16 +86,18 @@ class Recorder:
 
     def hand_learned(self, hand: FinishedHand, refresh: Callable[[Header], Header]) -> None:
         """Start a new file after this hand if one is due. `refresh` puts the present reads in a header."""
-        if self._paused or (self._file and self._file.tell() - self._header_bytes < self._rotate_bytes):
+        if self._paused or (self.path and self._file.tell() - self._header_bytes < self._rotate_bytes):
             return
-        if self._awaited and hand.number - self._awaited[0].number < _MOST_HANDS_APART:
+        position = self._hand_ends.get(hand.hand_id)
+        if position is None and self._awaited and hand.number - self._awaited[0].number < _MOST_HANDS_APART:
             return
         # A release is announced while the old policy finishes its hand.
         policy = next((p for p in self._policies if p.version == hand.policy_version), self._policies[-1])
         header = refresh(replace(self._header, policy=policy))
-        self._awaited = hand, header
-        if hand.hand_id in self._hand_ends:
-            self._rotate(header, self._hand_ends[hand.hand_id])
+        if position is None:
+            self._awaited = hand, header
+        else:
+            self._rotate(header, position)
 
     def pause(self) -> None:
         self._paused = True
@@ -102,41 +108,36 @@ class Recorder:
         self._paused = False
 
     def flush(self) -> None:
-        if self._file:
-            self._file.flush()
+        self._file.flush()
 
     def close(self) -> None:
-        file, self._file, self.path, self._awaited = self._file, None, None, None
+        file, self._file, self.path, self._awaited = self._file, BytesIO(), None, None
         self._hand_ends.clear()
-        if file:
-            file.close()
+        file.close()
 
     def _hand_ended(self, hand_id: str) -> None:
-        position = self._file.tell() if self._file else 0
-        self._hand_ends.setdefault(hand_id, position)
+        position = self._hand_ends.setdefault(hand_id, self._file.tell())
         if len(self._hand_ends) > _MOST_HANDS_APART:
             del self._hand_ends[next(iter(self._hand_ends))]
         if self._awaited and self._awaited[0].hand_id == hand_id:
             self._rotate(self._awaited[1], position)
 
     def _rotate(self, header: Header, position: int) -> None:
-        tail = b""
-        if self._file:
-            self._file.seek(position)
-            tail = self._file.read()
-            self._file.truncate(position)
+        self._file.seek(position)
+        tail = self._file.read()
+        self._file.truncate(position)
         self.close()
         self._open(header)
         if header.policy != self._policies[-1]:
             self._write_own(PolicyChanged(self._policies[-1]))
-        if tail:
-            self._write(tail.removesuffix(b"\n"))
+        self._file.write(tail)
 
     def _open(self, header: Header) -> None:
         now = datetime.now(UTC)
         names = (self._folder / f"{header.bot}-{now:%Y%m%d-%H%M%S}-{n:03}.jsonl" for n in count())
-        self.path = next(path for path in names if not path.exists())
-        self._file = self.path.open("xb+")
+        path = next(path for path in names if not path.exists())
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        self._file, self.path = path.open("xb+"), path
         self._write_own(replace(header, started_at=now.isoformat(timespec="seconds")))
         self._header_bytes = self._file.tell()
 
@@ -144,5 +145,5 @@ class Recorder:
         self._write(msgspec.json.encode(line))
 
     def _write(self, line: bytes) -> None:
-        if self._file:
+        if not self._paused:
             self._file.write(line + b"\n")

@@ -53,7 +53,7 @@ def read_recording(path: Path | str, on_problem: Callable[[str], None]) -> Itera
         try:
             line = _parse(path, number, text)
         except _BadLine as error:
-            cut_off = is_last and text.startswith("{") and label_of(text) is None
+            cut_off = is_last and text.count("{") > text.count("}")
             problems.append(f"{path}:{number}: {'the last line is cut off' if cut_off else error}; skipped")
             line = None
         else:
