@@ -79,6 +79,7 @@ tests:
           - exp_labels: {bot: a, kind: turn_timeout, severity: warning}
             exp_annotations: {summary: "a lost a turn: turn_timeout."}
       - {alertname: TurnsMissed, eval_time: 30m, exp_alerts: []}
+      - {alertname: Reconnecting, eval_time: 8m, exp_alerts: []}
       - alertname: Reconnecting
         eval_time: 20m
         exp_alerts:

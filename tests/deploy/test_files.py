@@ -61,6 +61,8 @@ def test_alerts_and_panels_ask_only_for_series_that_exist():
                     assert any(re.fullmatch(pattern, known[label]) for known in labels), query
 
 
+# The classic format is the one that every Grafana can provision from a file.
+@pytest.mark.filterwarnings("ignore:Prefer using dashboardv2")
 def test_the_committed_dashboard_is_current():
     render = runpy.run_path(DEPLOY / "grafana" / "dashboard.py")["render"]
     assert DASHBOARD.read_text() == render(), "run `python deploy/grafana/dashboard.py`"

@@ -4,7 +4,6 @@ No message here repeats a value from the file, since a value in the wrong place 
 """
 
 import difflib
-import ipaddress
 import re
 import tomllib
 import unicodedata
@@ -18,6 +17,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sixmax_actors.textfile import MB, read_text
+from sixmax_actors.urls import require_encrypted, split_url
 from sixmax_schemas.config import CONFIG_VERSION, VENUE_REST_URL, VENUE_URL, BotConfig, Config, Section
 from sixmax_schemas.errors import SixmaxError
 
@@ -82,15 +82,6 @@ def check_config(config: Config) -> Config:
     if config.time_scale != 1 and _is_venue(socket):
         raise SixmaxError("time_scale is for local arenas: at the venue it would break the rate limits")
     return _anchored(config, Path.cwd())
-
-
-def require_encrypted(url: str, what: str) -> None:
-    """Refuse an address that would carry a key in the clear beyond this machine."""
-    parts = _split(url, what)
-    if parts.scheme not in ("wss", "https") and not _is_loopback(parts.hostname or ""):
-        raise SixmaxError(
-            f"{what} would send a key unencrypted to {parts.hostname}: use {parts.scheme}s://, or loopback"
-        )
 
 
 def _read(path: Path) -> Config:
@@ -188,9 +179,7 @@ def _check_bots(bots: tuple[BotConfig, ...]) -> None:
         raise SixmaxError(f"bots: expected 1 to {MOST_BOTS} bots, got {len(bots)}")
     for index, bot in enumerate(bots):
         if not _BOT_NAME.fullmatch(bot.name):
-            raise SixmaxError(
-                f"bots[{index}].name: use up to 40 letters, digits, dots, _ and -, with no space"
-            )
+            raise SixmaxError(f"bots[{index}].name: use 1 to 40 letters, digits, dots, _ and -")
         _check_variable(bot.key_env, f"bots[{index}].key_env")
         for earlier, other in enumerate(bots[:index]):
             # Names become file names, which macOS compares without case.
@@ -210,31 +199,14 @@ def _check_variable(name: str, setting: str) -> None:
         )
 
 
-def _split(url: str, what: str) -> SplitResult:
-    try:
-        parts = urlsplit(url)
-        if parts.scheme and parts.hostname and parts.port != 0 and not re.search(r"[\s\\]", url):
-            return parts
-    except ValueError:
-        pass
-    raise SixmaxError(f"{what} is not a whole URL, with a scheme, a host and a valid port")
-
-
 def _check_url(url: str, what: str, schemes: tuple[str, str]) -> SplitResult:
-    parts = _split(url, what)
+    parts = split_url(url, what)
     if parts.scheme not in schemes:
         raise SixmaxError(f"{what} must start with {schemes[0]}:// or, on loopback, {schemes[1]}://")
     if parts.username is not None or re.search(r"(token|key)=", parts.query, re.IGNORECASE):
         raise SixmaxError(f"{what} holds a secret: remove it, and put the key in its environment variable")
     require_encrypted(url, what)
     return parts
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _is_venue(socket: SplitResult) -> bool:

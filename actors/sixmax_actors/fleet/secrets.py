@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
-from sixmax_actors.fleet.config import require_encrypted
+from sixmax_actors.urls import require_encrypted
 from sixmax_schemas.config import Config
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.message import Message, pack, unpack

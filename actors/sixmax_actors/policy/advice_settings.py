@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from sixmax_actors.fleet.config import require_encrypted
+from sixmax_actors.urls import require_encrypted
 from sixmax_schemas.config import AdviserConfig
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
