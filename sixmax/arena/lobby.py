@@ -6,13 +6,12 @@ from typing import NamedTuple
 from sixmax.arena.account import Account, Entry
 from sixmax.arena.clock import Clock, Task
 from sixmax.arena.season import Season, leaderboard_row
-from sixmax.arena.settings import DEFAULT_BUY_IN, MAX_BUY_IN, MIN_BUY_IN, ArenaSettings
+from sixmax.arena.settings import DEFAULT_BUY_IN, MAX_BUY_IN, MIN_BUY_IN, QUEUE_S, ArenaSettings
 from sixmax.arena.table import Departure, Table
 from sixmax.arena.wire import Json
 from sixmax_schemas import frames
 
 MAX_ACCOUNTS = 1000
-QUEUE_S = (5.0, 30.0)
 RESTART_S = 10.0
 SERVICE_RESTART = 1012
 

@@ -11,6 +11,8 @@ from sixmax.arena.fields import HouseBot, get_field
 from sixmax.arena.settings import REBUY_CHIPS, STARTING_CHIPS, WIND_DOWN_S, ArenaSettings
 from sixmax.arena.wire import Json
 
+RANKED_HANDS = 10
+
 
 def leaderboard_row(name: str, hosted: bool, hands: int, balance: int, at_table: int, rebuys: int) -> Json:
     return {
@@ -27,7 +29,8 @@ def leaderboard_row(name: str, hosted: bool, hands: int, balance: int, at_table:
 @dataclass
 class _Tally:
     hosted: bool
-    hands: int = 0
+    hands: int = RANKED_HANDS
+    """House bots are ranked from the start, as nearly all the venue's are."""
     profit: int = 0
 
 

@@ -57,7 +57,8 @@ async def test_the_leaderboard_is_public_ranked_and_marks_presets(client):
     assert rows[me["rank"] - 1]["bot_name"] == "bot_1" and me["score"] == 5000 + client.ledger.profit
     assert {row["bot_kind"] for row in rows} == {"no_code", "self_hosted"}
     assert (await client.rest("GET", "/season/leaderboard?offset=3&limit=2")).json() == rows[3:5]
-    assert (await client.rest("GET", "/season/leaderboard?min_hands=10")).json() == []
+    ranked = (await client.rest("GET", "/season/leaderboard?min_hands=10&limit=1000")).json()
+    assert {row["bot_name"] for row in rows} - {row["bot_name"] for row in ranked} == {"bot_1"}
     assert (await client.rest("GET", "/season/leaderboard?limit=-1")).status_code == 422
     assert (await client.rest("GET", "/season/current")).json()["season_number"] == 1
 

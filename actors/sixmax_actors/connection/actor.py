@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ray.exceptions import RayActorError
 
 from sixmax_actors.connection.runner import Runner
+from sixmax_actors.connection.seat import SeatPolicy
 from sixmax_actors.outbox import Outbox
 from sixmax_schemas.connection import ConnectionSetup
 from sixmax_schemas.errors import SixmaxError
@@ -38,7 +39,10 @@ class Connection:
 
     async def start(self, setup: bytes, key: str) -> None:
         try:
-            self._runner = Runner(unpack(setup, ConnectionSetup), key, self._decide, self._emit)
+            wanted = unpack(setup, ConnectionSetup)
+            self._runner = Runner(
+                wanted, key, self._decide, self._emit, SeatPolicy(wanted.seat, wanted.buy_in)
+            )
         except SixmaxError as error:
             self._outbox.put(StateChanged("failed", str(error)))
         else:
