@@ -3,8 +3,7 @@
 import math
 import operator
 import secrets
-from collections.abc import Callable, Iterable, Sequence
-from time import monotonic
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sixmax_actors.equity.cards import CARD_NAMES, combo_name, parse_cards
@@ -40,7 +39,7 @@ def equity(
     >>> round(equity("AhKd", "7dTs2c", ["random"]).equity, 6)
     0.539973
     """
-    from sixmax_actors.equity.jobs import run_equity
+    from sixmax_actors.equity.jobs import run_equity, timer
 
     job = equity_job(
         hero, board, opponents, dead=dead, trials=trials, stderr=stderr, budget_s=budget_s, seed=seed
@@ -106,12 +105,6 @@ def equity_job(
         seed=secrets.randbits(63) if seed is None else _whole("seed", seed),
         budget_s=budget_s,
     )
-
-
-def timer(budget_s: float | None) -> Callable[[], bool]:
-    """Says whether the budget has run out."""
-    deadline = math.inf if budget_s is None else monotonic() + budget_s
-    return lambda: monotonic() >= deadline
 
 
 def _whole(name: str, value: Any) -> int:

@@ -1,7 +1,8 @@
 """A part of an equity job, for one worker, and what the worker counted."""
 
-from sixmax_schemas.equity import EquityJob
+from sixmax_schemas.equity import EquityJob, EquityResult
 from sixmax_schemas.message import Message
+from sixmax_schemas.search import SearchJob, SearchResult
 
 WHOLE_POT = 60
 """Up to six winners share it in whole numbers, so tallies add up exactly in any order."""
@@ -21,3 +22,7 @@ class Tally(Message, frozen=True):
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(self.trials + other.trials, self.shares + other.shares, self.squares + other.squares)
+
+
+PieceRequest = EquityPiece | SearchJob
+PieceAnswer = Tally | EquityResult | SearchResult

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from sixmax.calculator import equity_job, timer
+from sixmax.calculator import equity_job
 from sixmax.cli.equity_views import equity_grid, equity_table
 from sixmax.cli.output import out, print_json, progress_bar
 from sixmax_actors.equity.spot import read_spot
@@ -34,7 +34,7 @@ def equity(
     spot = read_spot((job.hero, *job.opponents), job.board, job.dead)
 
     from sixmax_actors.equity.grid import CELL_STDERR, grid_cells, grid_is_exact
-    from sixmax_actors.equity.jobs import run_equity
+    from sixmax_actors.equity.jobs import run_equity, timer
 
     cells: dict[str, float] = {}
     with progress_bar() as bar:

@@ -15,16 +15,25 @@ from sixmax_actors.equity.stopping import (
     sampled_result,
 )
 from sixmax_schemas.equity import EquityJob, EquityResult, Range
-from sixmax_schemas.pieces import EquityPiece, Tally
+from sixmax_schemas.pieces import EquityPiece, PieceAnswer, PieceRequest, Tally
 from sixmax_schemas.requests import Job, JobResult
 
 # A trial takes about as long as ranking this many hands in an enumeration.
 _WORK_PER_TRIAL = 8
 _MAX_ENUMERATION_WORK = 200_000_000
+_LONGEST_PIECE_S = 0.1
 
 
 def never() -> bool:
     return False
+
+
+def timer(budget_s: float | None) -> Callable[[], bool]:
+    """Says whether the budget has run out since this call."""
+    if budget_s is None:
+        return never
+    deadline = perf_counter() + budget_s
+    return lambda: perf_counter() >= deadline
 
 
 def run_job(job: Job, out_of_time: Callable[[], bool] = never) -> JobResult:
@@ -59,16 +68,24 @@ def run_equity(
     return sampled_result(job, tally, perf_counter() - started, cut_short=False)
 
 
-def run_piece(piece: EquityPiece, out_of_time: Callable[[], bool]) -> Tally | EquityResult:
-    """At least one block of the piece. The first piece of a job that is cheap to enumerate answers it all."""
-    spot = _read(piece.job)
-    if piece.first_trial == 0 and (exact := _exact_result(piece.job, spot, out_of_time)):
+def run_piece(piece: PieceRequest) -> PieceAnswer:
+    """A worker's part of a job, within the budget that it carries.
+
+    The first piece of a job that is cheap to enumerate answers all of it. Otherwise the tally covers
+    at least one block, and the pool hands out again whatever is left.
+    """
+    if not isinstance(piece, EquityPiece):
+        return run_job(piece, timer(piece.budget_s))
+    job = piece.job
+    out_of_time, held_long_enough = timer(job.budget_s), timer(_LONGEST_PIECE_S)
+    spot = _read(job)
+    if piece.first_trial == 0 and (exact := _exact_result(job, spot, out_of_time)):
         return exact
     tally = Tally()
     stop = piece.first_trial + piece.trials
     for first_trial in range(piece.first_trial, stop, BLOCK_TRIALS):
-        tally += _sample_block(piece.job, spot, first_trial, stop)
-        if out_of_time():
+        tally += _sample_block(job, spot, first_trial, stop)
+        if out_of_time() or held_long_enough():
             break
     return tally
 

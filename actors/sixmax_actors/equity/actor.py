@@ -1,0 +1,181 @@
+"""The pool and its workers as Ray actors. The pool's process never loads Numba."""
+
+import asyncio
+import contextlib
+import itertools
+import math
+import os
+from time import monotonic
+from typing import Any
+
+import ray
+from ray.exceptions import RayError, RayTaskError
+
+from sixmax_actors.equity.pool import Pool
+from sixmax_actors.outbox import Outbox
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.message import pack, unpack
+from sixmax_schemas.pieces import PieceAnswer, PieceRequest
+from sixmax_schemas.requests import Job, JobResult
+
+# Real seconds, whatever the time scale: they measure the machines, not the venue.
+_TICK_S = 0.1
+_REPORT_S = 1.0
+_IDLE_PING_S = 1.0
+_SILENT_AFTER_S = 0.3
+_FROZEN_AFTER_S = 4.0
+_START_S = 180.0
+_FIRST_STARTS = 3
+_LONGEST_PAUSE_S = 10.0
+
+
+# The second thread answers pings, so a long job is not taken for a frozen worker.
+@ray.remote(num_cpus=0, max_concurrency=2, scheduling_strategy="SPREAD")
+class WorkerActor:
+    def __init__(self) -> None:
+        from sixmax_actors.equity import jobs
+
+        jobs.warm_up()
+        self._run_piece = jobs.run_piece
+
+    def ping(self) -> int:
+        return os.getpid()
+
+    def work(self, packed: bytes) -> bytes:
+        return pack(self._run_piece(unpack(packed, PieceRequest)))
+
+
+@ray.remote(num_cpus=0)
+class PoolActor:
+    """Its workers are its own actors, so they end when it does."""
+
+    async def __init__(self, workers: int) -> None:  # type: ignore[misc]
+        self._pool = Pool()
+        self._outbox = Outbox()
+        self._numbers = itertools.count()
+        self._wanted: set[int] = set()
+        self._handles: dict[int, Any] = {}
+        self._pids: dict[int, int] = {}
+        self._cannot_start = ""
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._spawn(self._keep_time())
+        await self.resize(workers)
+
+    async def run(self, job: bytes, shadow: bool = False, bot: str = "") -> bytes:
+        done: asyncio.Future[JobResult | Exception] = asyncio.get_running_loop().create_future()
+        self._pool.submit(unpack(job, Job), bot, shadow, monotonic(), done.set_result)
+        self._dispatch()
+        outcome = await asyncio.shield(done)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return pack(outcome)
+
+    async def resize(self, workers: int) -> None:
+        """A worker that is let go first finishes its piece. Those still starting go first."""
+        for number in sorted(self._wanted, key=lambda number: (number not in self._pids, number))[workers:]:
+            self._wanted.remove(number)
+            if number in self._pids:
+                self._pool.retire(number)
+        for number in itertools.islice(self._numbers, workers - len(self._wanted)):
+            self._wanted.add(number)
+            self._spawn(self._keep_worker(number))
+
+    async def ready(self) -> None:
+        """Wait until the workers are as many as wanted, and all warm."""
+        while self._pids.keys() != self._wanted:
+            if self._cannot_start and not self._pids:
+                raise SixmaxError(f"an equity worker cannot start: {self._cannot_start}")
+            await asyncio.sleep(_TICK_S / 2)
+
+    async def worker_pids(self) -> list[int]:
+        return list(self._pids.values())
+
+    async def drain(self, after: int, wait_s: float) -> bytes:
+        return await self._outbox.drain(after, wait_s)
+
+    def _spawn(self, coroutine: Any) -> None:
+        task = asyncio.create_task(coroutine)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def _dispatch(self) -> None:
+        for number, request in self._pool.assign(monotonic()):
+            handle = self._handles[number]
+            self._spawn(self._collect(number, handle, handle.work.remote(pack(request))))
+
+    async def _collect(self, number: int, handle: Any, call: Any) -> None:
+        answer: PieceAnswer | Exception
+        try:
+            answer = unpack(await call, PieceAnswer)
+        except RayTaskError as error:
+            answer = error.cause
+        except RayError:
+            self._lose(number, handle)
+            return
+        if self._handles.get(number) is handle:
+            self._pool.answered(number, answer, monotonic())
+            self._dispatch()
+
+    def _lose(self, number: int, handle: Any) -> None:
+        if self._handles.get(number) is handle:
+            del self._handles[number], self._pids[number]
+            self._pool.remove_worker(number)
+            self._dispatch()
+
+    async def _keep_time(self) -> None:
+        while True:
+            for _ in range(round(_REPORT_S / _TICK_S)):
+                await asyncio.sleep(_TICK_S)
+                self._dispatch()
+            self._outbox.put(self._pool.take_load())
+
+    async def _keep_worker(self, number: int) -> None:
+        """Keep one worker in this place, for as long as the place is wanted."""
+        failed_starts = 0
+        while number in self._wanted:
+            handle = WorkerActor.remote()  # type: ignore[attr-defined]
+            try:
+                pid = await asyncio.wait_for(handle.ping.remote(), _START_S)
+            except (RayError, TimeoutError) as error:
+                failed_starts += 1
+                if failed_starts >= _FIRST_STARTS:
+                    self._cannot_start = str(error).strip().rpartition("\n")[2] or "it did not answer"
+            else:
+                failed_starts, self._cannot_start = 0, ""
+                if number in self._wanted:
+                    self._handles[number], self._pids[number] = handle, pid
+                    self._pool.add_worker(number)
+                    self._dispatch()
+                    with contextlib.suppress(RayError):
+                        await self._watch(number, handle)
+                    self._lose(number, handle)
+            ray.kill(handle)
+            await asyncio.sleep(min(failed_starts, _LONGEST_PAUSE_S))
+
+    async def _watch(self, number: int, handle: Any) -> None:
+        """Return once the worker is lost, frozen, stuck far past its budget, or retired and idle."""
+        pinged = -math.inf
+        while number in self._handles and self._pool.overdue_s(number, monotonic()) < _FROZEN_AFTER_S:
+            busy_since = self._pool.busy_since(number)
+            if busy_since is None and number not in self._wanted:
+                return
+            slow = busy_since is not None and monotonic() - busy_since > _TICK_S
+            if slow or monotonic() - pinged > _IDLE_PING_S:
+                pinged = monotonic()
+                if not await self._answers_ping(number, handle):
+                    return
+            await asyncio.sleep(_TICK_S)
+
+    async def _answers_ping(self, number: int, handle: Any) -> bool:
+        """Silence is counted in ticks, so that a pause of this process is not blamed on the worker."""
+        ping = asyncio.ensure_future(handle.ping.remote())
+        for tick in range(1, round(_FROZEN_AFTER_S / _TICK_S) + 1):
+            await asyncio.wait([ping], timeout=_TICK_S)
+            if number not in self._handles:
+                break
+            self._pool.mark_silent(number, not ping.done() and tick * _TICK_S >= _SILENT_AFTER_S)
+            self._dispatch()
+            if ping.done():
+                return ping.exception() is None
+        ping.cancel()
+        return False
