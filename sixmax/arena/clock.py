@@ -47,8 +47,12 @@ class Clock:
 
         return self.spawn(wait_and_call())
 
+    def note_failure(self, error: BaseException) -> None:
+        log.error("the arena failed", exc_info=error)
+        self._failure = self._failure or error
+
     async def stop(self) -> None:
-        """End every task. If one failed, the run proves nothing, so its error is raised here."""
+        """End every task. If anything failed, the run proves nothing, so its error is raised here."""
         while self._tasks:
             for task in self._tasks:
                 task.cancel()
@@ -59,8 +63,7 @@ class Clock:
     def _finished(self, task: Task) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()) is not None:
-            log.error("the arena failed", exc_info=error)
-            self._failure = self._failure or error
+            self.note_failure(error)
 
 
 class Window:

@@ -23,6 +23,8 @@ Fault = Literal[
     "reject_action",
     "stale_token",
     "rate_limit",
+    # At the next deal.
+    "absent_player",
     # At the end of the hand.
     "bust",
     "broke",

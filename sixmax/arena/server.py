@@ -11,6 +11,7 @@ from functools import partial
 
 import msgspec
 from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
 
 from sixmax.arena.account import Account
 from sixmax.arena.clock import Clock, Window
@@ -133,6 +134,20 @@ async def _turn_away(upgraded: web.WebSocketResponse, code: str, problem: str, c
     await upgraded.close(code=close_code)
 
 
+def _noting_failures(clock: Clock) -> Middleware:
+    @web.middleware
+    async def handle(request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            return await handler(request)
+        except (web.HTTPException, web.RequestPayloadError, ConnectionError):
+            raise
+        except Exception as error:
+            clock.note_failure(error)
+            raise
+
+    return handle
+
+
 def _listen(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port))
@@ -151,8 +166,8 @@ async def open_arena(settings: ArenaSettings) -> AsyncIterator[Arena]:
         clock = Clock(settings.time_scale, settings.paced)
         lobby = Lobby(settings, clock)
         door = Door(lobby)
-        app = web.Application(client_max_size=MAX_MESSAGE_BYTES)
-        app.add_routes([web.get("/ws", door.serve), *Api(lobby).routes()])
+        app = web.Application(client_max_size=MAX_MESSAGE_BYTES, middlewares=[_noting_failures(clock)])
+        app.add_routes([web.get("/ws", door.serve), web.get("/", door.serve), *Api(lobby).routes()])
         app.on_shutdown.append(door.shut)
         runner = web.AppRunner(app, access_log=None, logger=_http_log, shutdown_timeout=1.0)
         await runner.setup()

@@ -155,6 +155,8 @@ class Table:
         account, seen = self._account, self._account.reachable
         account.faults.begin_hand()
         view = self._watch(self._deal())
+        if account.faults.strikes("absent_player"):
+            view.disconnected = (min(self._seating.bots),)
         self.in_hand = True
         self.show(*view.opening())
         self._welcome(MID_HAND_ARRIVALS)

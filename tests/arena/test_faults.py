@@ -122,6 +122,13 @@ async def test_a_frame_can_be_malformed(client):
             decode_frame(text)
 
 
+async def test_an_absent_player_is_in_the_hand_but_not_in_the_prompt(client):
+    await strike(client, "absent_player")
+    prompt, state = await client.until("your_turn"), await client.receive()
+    (absent,) = (seat for seat in state["seats"] if seat["status"] == "disconnected")
+    assert absent["in_hand"] and absent["seat"] not in [player["seat"] for player in prompt["players"]]
+
+
 async def test_a_bust_with_chips_in_the_balance_earns_no_rebuy(client):
     await strike(client, "bust")
     await client.until("busted")

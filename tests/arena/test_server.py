@@ -137,6 +137,7 @@ async def test_the_buy_in_comes_out_of_the_balance(client, asked, given):
         (b"\xff", "invalid_message"),
         ('{"a":' + "[" * 50_000, "invalid_message"),
         ('{"type":"join_lobby","buy_in":"all"}', "invalid_message"),
+        ('{"type":"join_lobby","buy_in":' + "9" * 400 + "}", "invalid_message"),
         ('{"type":"dance"}', "unknown_message"),
         ('{"type":"leave_table"}', "not_at_table"),
         ('{"type":"set_auto_rebuy","enabled":true}', "not_registered_for_season"),
@@ -316,6 +317,22 @@ async def test_a_season_ends_by_itself_and_the_next_starts_afresh():
         assert ended["next_season_number"] == ended["season_number"] + 1
         await client.send("join_lobby", buy_in=5000)
         assert (await client.until("lobby_joined", "error"))["type"] == "lobby_joined"
+
+
+async def test_an_oversized_message_ends_the_connection(client):
+    await client.connect()
+    await client.socket.send("x" * 70_000)
+    await client.socket.wait_closed()
+    assert (await client.connect())["type"] == "connected"
+
+
+async def test_a_failure_inside_the_arena_is_raised_when_it_closes(monkeypatch):
+    monkeypatch.setattr("sixmax.arena.lobby.Lobby.leave", lambda lobby, account: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        async with arena_client() as client:
+            await client.connect()
+            await client.send("leave_table")
+            await client.socket.wait_closed()
 
 
 def test_a_busy_port_gets_one_clear_message():

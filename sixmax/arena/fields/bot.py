@@ -139,6 +139,12 @@ class Spot:
         return sum([move.kind == "raise" and move.street == "preflop" for move in self._hand.moves])
 
     @property
+    def own_checks(self) -> int:
+        """Since the flop."""
+        moves = self._hand.moves
+        return sum([m.kind == "check" and m.seat == self.seat and m.street != "preflop" for m in moves])
+
+    @property
     def earlier_sizes(self) -> list[float]:
         """The bets and raises since the flop, in pots, without the one being faced."""
         sizes = [

@@ -40,8 +40,8 @@ class Style:
     """Every raise before the flop is all-in."""
     calls: float = 1.0
     calls_raises: float = 1.0
-    size_sense: float = 1.0
-    """0 is blind to the size of a bet, and above 1 overreacts to it."""
+    size_sense: float = 0.85
+    """0 is blind to the size of a bet. Theory's 1 folds a little too much, because early bluffs have outs."""
     value_bets: float = 1.0
     bluffs: float = 1.0
     continuation_bets: float = 0.45
@@ -145,10 +145,11 @@ def _goes_on(size: float, style: Style) -> float:
 
 def _range_left(spot: Spot, style: Style) -> float:
     """How much of the flop's range is still in, after the bets that have been called or raised."""
-    left = 1.0
+    # A check gives up part of the top of a range, so what is left has to defend with weaker hands.
+    left = 1.16**spot.own_checks if spot.to_call else 1.06**spot.own_checks
     for size in spot.earlier_sizes:
         # Each new card reshuffles a range, so an old bet narrows it less than it did at the time.
-        left *= _goes_on(size, style) ** 0.85
+        left *= _goes_on(size, style) ** 0.7
     return left
 
 
@@ -172,7 +173,7 @@ def _answer_bet(spot: Spot, style: Style, made: float, draw: float, left: float,
 
 def _lead(spot: Spot, style: Style, made: float, draw: float, left: float, size: float) -> int:
     bet = _committing(spot, spot.raise_by(size))
-    value = 0.52 * left * _goes_on(size, style) * style.value_bets / spot.opponents**0.5
+    value = 0.62 * left * _goes_on(size, style) * style.value_bets / spot.opponents**0.5
     # Out of position, the last raiser is mostly given the chance to bet.
     defers = 1.0 if spot.acts_after_raiser else 0.35
     if 1 - made < value:

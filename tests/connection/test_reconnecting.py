@@ -1,0 +1,202 @@
+"""Drops, resyncs, limits and stopping, over a real socket."""
+
+import asyncio
+from itertools import pairwise
+
+import pytest
+
+from sixmax_actors.connection.wire import state_hash
+from sixmax_schemas.events import HandOpened
+from tests.connection.bot import calls, until
+from tests.connection.script import error
+from tests.connection.venue import payload, status
+
+SCALE = 0.005
+
+
+async def test_a_warm_resync_starts_from_before_the_drop_whatever_the_server_pushes(venue):
+    bot = await venue.seat_bot()
+    script = venue.script
+    await venue.send(*script.opening(chips={0: (1980, 20), 1: (2000, 0), 2: (1990, 10)}, dealer=1))
+    before = script.seq
+    missed = [script.action(1, "call", 20), script.action(2, "call", 10)]
+    limped = {0: (1980, 20), 1: (1980, 20), 2: (1980, 20)}
+    venue.greeting.insert(0, script.state(limped, dealer=1))
+    await venue.drop()
+    assert (await venue.expect("resync_request"))["last_table_seq"] == before
+    hero = {"turn_token": "T", "valid_actions": [{"action": "fold"}, {"action": "check"}]}
+    await venue.send(script.resync(script.state(limped, dealer=1, hero=hero), replayed=missed[::-1]))
+    assert (await venue.expect("action"))["action"] == "check"
+    assert ([move.seat for move in bot.asked[0].moves], bot.asked[0].whole) == ([1, 2], True)
+
+
+async def test_a_token_still_on_offer_after_a_drop_gets_the_same_action_again(venue):
+    bot = await venue.prompt_bot()
+    first = await venue.expect("action")
+    await venue.drop()
+    await venue.expect("resync_request")
+    await venue.send(venue.script.resync(token="T"))
+    assert payload(await venue.expect("action")) == payload(first)
+    assert len(bot.asked) == len(bot.records) == len(bot.incidents("reconnect")) == 1
+
+
+async def test_a_live_prompt_during_a_resync_is_answered_once(venue):
+    await venue.seat_bot()
+    await venue.send(*venue.script.opening())
+    await venue.drop()
+    await venue.expect("resync_request")
+    await venue.send(venue.script.prompt())
+    await venue.expect("action")
+    await venue.send(venue.script.resync(token="T"))
+    await venue.expect_nothing()
+
+
+async def test_a_cold_start_resyncs_a_held_seat_and_prices_the_hand_that_was_cut(venue):
+    venue.rest["me/active-game"] = {"playing": True, "table_id": "t1", "seat": 0}
+    bot = venue.start_bot(opened=HandOpened("h1", 2100, 0), hands_seen=41)
+    assert (await venue.expect("resync_request"))["last_table_seq"] == 0
+    script = venue.script
+    script.hand_id = "h1"
+    hero = {"turn_token": "T", "valid_actions": [{"action": "fold"}, {"action": "check"}]}
+    chips = {0: (2000, 0), 1: (1900, 0)}
+    await venue.send(
+        script.resync(script.state(chips, street="flop", board=["2c", "3c", "9d"], pot=200, hero=hero))
+    )
+    await venue.expect("action")
+    await venue.send(script.result({0: 2200, 1: 1900}))
+    await until(lambda: bot.hands)
+    assert (bot.hands[0].profit, bot.hands[0].number, bot.hands[0].whole) == (100, 42, False)
+
+
+@pytest.mark.parametrize("answer", ["spectator", "no snapshot", "not_at_table", "table_not_found"])
+async def test_a_resync_that_finds_no_seat_is_followed_by_a_join(venue, answer):
+    await venue.seat_bot()
+    await venue.drop()
+    await venue.expect("resync_request")
+    script = venue.script
+    answers = {"spectator": script.resync(script.state(), role="spectator"), "no snapshot": script.resync()}
+    await venue.send(answers.get(answer) or error(answer))
+    await venue.expect_join()
+
+
+async def test_a_resync_with_no_answer_means_a_dead_socket(venue):
+    await venue.seat_bot()
+    await venue.send("garbage")
+    await venue.expect("resync_request")
+    await venue.expect("resync_request")
+    assert len(venue.dialled_at) == 2
+
+
+async def test_a_half_open_socket_is_found_by_its_missing_pongs(venue):
+    await venue.seat_bot(time_scale=0.1)
+    venue.transport.pause_reading()
+    await until(lambda: len(venue.dialled_at) == 2)
+
+
+async def test_gaps_in_the_sequence_bring_no_resync(venue):
+    await venue.seat_bot()
+    venue.script.seq += 1000
+    await venue.send(*venue.script.opening())
+    await venue.expect_nothing()
+
+
+async def test_a_hash_is_taken_as_received_and_a_mismatch_resyncs_once_a_minute(venue):
+    bot = await venue.seat_bot(time_scale=1)
+    script = venue.script
+    good = script.state(street="idle", waiting_details={"configured_delay_seconds": 5.0})
+    good["state_hash"] = state_hash(good)
+    await venue.send(good)
+    await venue.expect_nothing()
+    bad = {**good, "waiting_details": {"configured_delay_seconds": 5}}
+    await venue.send(bad)
+    await venue.expect("resync_request")
+    await venue.send(script.resync(bad), *script.opening(), script.prompt())
+    await venue.expect("action")
+    await venue.expect_nothing()
+    assert len(bot.incidents("hash_mismatch")) == 2
+
+
+async def test_many_recovered_drops_use_up_no_budget(venue):
+    bot = await venue.seat_bot()
+    script = venue.script
+    for number in range(12):
+        await venue.send(*script.opening(f"h{number}"), *script.folds())
+        await venue.drop()
+        await venue.expect("resync_request")
+        await venue.send(script.resync(script.state(street="idle")))
+    assert len(bot.played) == len(bot.incidents("reconnect")) == 12
+
+
+async def test_failed_attempts_back_off(venue):
+    venue.upgrade = status(503)
+    venue.start_bot()
+    await until(lambda: len(venue.dialled_at) == 7)
+    waits = [later - earlier for earlier, later in pairwise(venue.dialled_at)]
+    assert all(wait >= least * SCALE for wait, least in zip(waits, (0, 1, 2, 4, 8, 16), strict=False))
+
+
+async def test_a_refused_connection_backs_off_from_five_seconds(venue):
+    venue.greeting = [error("rate_limited", "Too many connection attempts")]
+    venue.start_bot()
+    await until(lambda: len(venue.dialled_at) == 4)
+    waits = [later - earlier for earlier, later in pairwise(venue.dialled_at)]
+    assert all(wait >= least * SCALE for wait, least in zip(waits, (5, 10, 20), strict=False))
+
+
+@pytest.mark.parametrize("how", ["frame", "close code", 401, 403, "competition"])
+async def test_a_refused_key_is_one_clear_message_and_no_retry(venue, how):
+    codes = {"frame": "auth_failed", "competition": "scope_connection_already_active"}
+    venue.greeting = [error(codes[how])] if how in codes else []
+    venue.upgrade = status(how) if isinstance(how, int) else None
+    bot = venue.start_bot()
+    if how == "close code":
+        await until(lambda: venue.socket is not None)
+        await venue.socket.close(code=4001)
+    end = await bot.ended()
+    assert (end.state, len(venue.dialled_at)) == ("failed", 1)
+    assert ("competition" if how == "competition" else "refused the API key") in end.detail
+
+
+async def test_a_stop_is_not_mistaken_for_a_drop(venue):
+    bot = await venue.seat_bot()
+    bot.runner.leave()
+    await venue.expect("leave_table")
+    await venue.socket.close()
+    assert ((await bot.ended()).state, len(venue.dialled_at)) == ("stopped", 1)
+
+
+async def test_a_stop_ends_the_retries_of_a_bot_that_cannot_connect(venue):
+    venue.upgrade = status(503)
+    bot = venue.start_bot()
+    await until(lambda: venue.dialled_at)
+    bot.runner.leave()
+    assert (await bot.ended()).state == "stopped"
+
+
+async def test_a_stop_still_reconnects_to_finish_the_hand(venue):
+    bot = await venue.prompt_bot(time_scale=0.1)
+    await venue.expect("action")
+    bot.runner.leave()
+    await venue.drop()
+    await venue.expect("resync_request")
+    await venue.send(venue.script.resync(token="T"))
+    await venue.expect("action")
+    await venue.send(*venue.script.folds())
+    await venue.expect("leave_table")
+
+
+async def test_detaching_answers_the_open_turn_and_keeps_the_seat(venue):
+    go = asyncio.Event()
+
+    async def waits(request):
+        await go.wait()
+        return await calls(request)
+
+    bot = await venue.prompt_bot(waits)
+    await venue.settle(0)
+    bot.runner.detach()
+    go.set()
+    action = await venue.expect("action")
+    await venue.send({"type": "action_ack", "client_action_id": action["client_action_id"]})
+    assert (await bot.ended()).state == "stopped"
+    assert venue.heard[-1] is action and not bot.hands
