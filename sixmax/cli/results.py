@@ -73,7 +73,7 @@ def export(
             else:
                 left_out += 1
         if left_out:
-            say(f"Left out {counted(left_out, 'hand')} in which a stack or an action was missed.")
+            say(f"Left out {counted(left_out, 'hand')} that PHH cannot hold, as when an action was missed.")
         if not written:
             raise SixmaxError("there is no whole hand to export")
     out.print(f"Wrote {counted(written, 'hand')} to {out_file}", soft_wrap=True)

@@ -1,7 +1,7 @@
 """Hands from wherever they are kept: PHH files, recordings, data folders, and folders of those."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -75,19 +75,21 @@ def _kind_of(path: Path) -> Kind:
 
 
 class HandReader:
-    """Gives each hand once, however many files hold it. A bad hand or file is told to `on_problem`."""
+    """Gives each hand once, however many files hold it. Bad hands are told to `on_problem`."""
 
     def __init__(self, on_problem: Callable[[str], None]) -> None:
         self.repeats = 0
         self._on_problem = on_problem
         self._seen: set[bytes] = set()
 
-    def read(self, sources: Iterable[Source], bot: str | None = None) -> Iterator[SourcedHand]:
-        """`bot` picks one bot's hands out of a store."""
+    def read(self, sources: Sequence[Source], bot: str | None = None) -> Iterator[SourcedHand]:
+        """One bad file among several is only a problem. `bot` picks one bot's hands out of a store."""
         for source in sources:
             try:
                 yield from filter(self._is_new, self._hands(source, bot))
             except SixmaxError as error:
+                if len(sources) == 1:
+                    raise
                 self._on_problem(str(error))
 
     def _is_new(self, found: SourcedHand) -> bool:

@@ -21,6 +21,7 @@ _MAX_AMOUNT = 1e12
 # Venues that hide a stack's size write `inf`.
 _BOTTOMLESS = 10**18
 _CARD = re.compile(r"[2-9TJQKA?][cdhs?]")
+_THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
 _OTHER_VARIANTS = {
     "FT": "fixed-limit hold'em",
     "NS": "short-deck hold'em",
@@ -36,17 +37,18 @@ _OTHER_VARIANTS = {
 
 _Size = Annotated[float, msgspec.Meta(ge=0, le=_MAX_AMOUNT)]
 _Blind = Annotated[float, msgspec.Meta(ge=-_MAX_AMOUNT, le=_MAX_AMOUNT)]
-_Stack = Annotated[float, msgspec.Meta(ge=0)]
+_StartStack = Annotated[float, msgspec.Meta(gt=0)]
+_FinalStack = Annotated[float, msgspec.Meta(ge=0)]
 
 
 class _Fields(msgspec.Struct):
     antes: list[_Size]
     blinds_or_straddles: list[_Blind]
     min_bet: _Size
-    starting_stacks: Annotated[list[_Stack], msgspec.Meta(min_length=2, max_length=23)]
+    starting_stacks: Annotated[list[_StartStack], msgspec.Meta(min_length=2, max_length=23)]
     actions: list[str]
     players: list[str] | None = None
-    finishing_stacks: list[_Stack] | None = None
+    finishing_stacks: list[_FinalStack] | None = None
     venue: str = ""
     table: str | int = ""
     hand: str | int = ""
@@ -166,7 +168,7 @@ class _Action:
 
     def _amount(self) -> float:
         try:
-            amount = float(self.words[2].replace(",", ""))
+            amount = float(_THOUSANDS.sub("", self.words[2]))
         except ValueError:
             amount = math.nan
         if not 0 < amount <= _MAX_AMOUNT:

@@ -13,8 +13,18 @@ _BOARD_SLICES = {"flop": slice(0, 3), "turn": slice(3, 4), "river": slice(4, 5)}
 
 
 def is_exportable(hand: FinishedHand) -> bool:
-    """PHH has no way to say that a stack or a move is unknown."""
-    return hand.whole and all(player.start_stack for player in hand.players)
+    """PHH cannot say that a stack or a move is unknown, nor that a short big blind was called in full."""
+    if not (hand.whole and all(player.start_stack for player in hand.players)):
+        return False
+    return all(move.kind == "raise" or move.all_in for move, tops in _with_tops(hand) if tops)
+
+
+def _with_tops(hand: FinishedHand) -> Iterator[tuple[Move, bool]]:
+    """Each move, and whether it tops every bet. A call can, when the big blind was all in for less."""
+    top = {"preflop": max(player.blind for player in hand.players)}
+    for move in hand.moves:
+        yield move, move.total > top.get(move.street, 0)
+        top[move.street] = max(top.get(move.street, 0), move.total)
 
 
 def format_hand(hand: FinishedHand, number: int) -> str:
@@ -65,11 +75,14 @@ def _actions(hand: FinishedHand) -> Iterator[str]:
     labels = {player.seat: f"p{index}" for index, player in enumerate(hand.players, 1)}
     for player in hand.players:
         yield f"d dh {labels[player.seat]} {_hole(hand, player) or '????'}"
+    moves = list(_with_tops(hand))
     last_street = hand.moves[-1].street if hand.moves else "preflop"
     for street in STREETS:
         if street != "preflop" and (cards := hand.board[_BOARD_SLICES[street]]):
             yield f"d db {''.join(cards)}"
-        yield from (f"{labels[move.seat]} {_words(move)}" for move in hand.moves if move.street == street)
+        yield from (
+            f"{labels[move.seat]} {_words(move, tops)}" for move, tops in moves if move.street == street
+        )
         if street == last_street:
             # Players who are all in show before the rest of the board is dealt.
             for player in _at_showdown(hand):
@@ -81,8 +94,8 @@ def _hole(hand: FinishedHand, player: HandPlayer) -> str:
     return "".join(own or player.shown or ())
 
 
-def _words(move: Move) -> str:
-    words = {"fold": "f", "check": "cc", "call": "cc", "raise": f"cbr {move.total}"}[move.kind]
+def _words(move: Move, tops: bool) -> str:
+    words = "f" if move.kind == "fold" else f"cbr {move.total}" if tops else "cc"
     return f"{words} # {FORCED}" if move.forced else words
 
 

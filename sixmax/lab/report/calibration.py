@@ -11,7 +11,7 @@ from sixmax_actors.equity.cards import parse_cards
 from sixmax_actors.equity.runouts import expected_winnings
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.hands import FinishedHand
-from sixmax_schemas.poker import STREETS, Move
+from sixmax_schemas.poker import STREETS
 
 BIG_CALL_BB = 10
 MIN_CASES_TO_JUDGE = 20
@@ -103,29 +103,33 @@ def predictions(hand: FinishedHand, records: tuple[DecisionRecord, ...]) -> Iter
         # A corrected action is not the one that the prediction was about.
         if record.violations or (index := move_index(hand, record)) is None:
             continue
-        move, features = hand.moves[index], record.intent.features
-        if move.kind == "raise" and 0 <= features.get("fold_chance", -1) <= 1:
-            replies = hand.moves[index + 1 :]
-            if not any(reply.forced and reply.street == move.street for reply in replies):
-                folded = sum(reply.kind == "fold" for reply in replies)
-                all_folded = folded == len(replies) == record.snapshot.opponents
-                size = (move.added - move.to_call) / max(move.pot_before + move.to_call, 1)
-                yield Prediction("folds", features["fold_chance"], all_folded, _spots(record, size))
-        elif _is_big_last_call(hand, index) and 0 <= features.get("equity", -1) <= 1:
-            if (real := _real_equity(hand, record)) is not None:
-                yield Prediction(
-                    "equity", features["equity"], real, _spots(record, _size_faced(record, move))
-                )
+        if prediction := _of_folds(hand, index, record) or _of_equity(hand, index, record):
+            yield prediction
 
 
-def _is_big_last_call(hand: FinishedHand, index: int) -> bool:
-    """After any earlier call, cards are seen only if nobody folds later, which would bias the check."""
-    move = hand.moves[index]
-    return move.kind == "call" and move.added >= BIG_CALL_BB * hand.big_blind and index == len(hand.moves) - 1
+def _of_folds(hand: FinishedHand, index: int, record: DecisionRecord) -> Prediction | None:
+    bet, replies = hand.moves[index], hand.moves[index + 1 :]
+    predicted = record.intent.features.get("fold_chance", math.nan)
+    if bet.kind != "raise" or not 0 <= predicted <= 1:
+        return None
+    if any(reply.forced and reply.street == bet.street for reply in replies):
+        return None
+    all_folded = sum(reply.kind == "fold" for reply in replies) == len(replies) == record.snapshot.opponents
+    matched = min(bet.added, record.snapshot.effective_stack)
+    size = (matched - bet.to_call) / max(bet.pot_before + bet.to_call, 1)
+    return Prediction("folds", predicted, all_folded, _spots(record, size))
 
 
-def _size_faced(record: DecisionRecord, call: Move) -> float:
-    return call.added / max(record.snapshot.winnable_pot - call.added, 1)
+def _of_equity(hand: FinishedHand, index: int, record: DecisionRecord) -> Prediction | None:
+    call = hand.moves[index]
+    predicted = record.intent.features.get("equity", math.nan)
+    if call.kind != "call" or call.added < BIG_CALL_BB * hand.big_blind or not 0 <= predicted <= 1:
+        return None
+    # After an earlier call, cards are seen only if nobody folds later, which would bias the check.
+    if index < len(hand.moves) - 1 or (real := _real_equity(hand, record)) is None:
+        return None
+    size = call.added / max(record.snapshot.winnable_pot - call.added, 1)
+    return Prediction("equity", predicted, real, _spots(record, size))
 
 
 def _spots(record: DecisionRecord, share_of_pot: float) -> tuple[str, ...]:

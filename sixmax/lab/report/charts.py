@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 import matplotlib
+import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -13,7 +14,7 @@ from matplotlib.patches import Ellipse
 from matplotlib.ticker import MaxNLocator
 
 from sixmax.lab.report.calibration import MIN_CASES_TO_JUDGE, Calibration
-from sixmax.lab.report.series import Profit, Rolling
+from sixmax.lab.report.series import Floats, Indices, Profit, Rolling
 from sixmax.lab.report.wording import MINUS
 
 # Stand-ins for the style sheet's colours, which differ between the light and dark themes.
@@ -28,7 +29,7 @@ _NOT_FOR_INLINE_USE = re.compile(r""" (?:id|xmlns(?::\w+)?)="[^"]*"|font-family:
 
 def profit_chart(profit: Profit) -> Markup:
     def draw(axes: Axes) -> None:
-        axes.fill_between(profit.hands, profit.adjusted, color=_ACCENT, alpha=0.09, linewidth=0)
+        _shade(axes, profit.hands, np.zeros_like(profit.adjusted), profit.adjusted, alpha=0.09)
         axes.plot(profit.hands, profit.raw, color=_INK, linewidth=1)
         axes.plot(profit.hands, profit.adjusted, color=_ACCENT, linewidth=1.8)
         _over_hands(axes, int(profit.hands[-1]))
@@ -39,7 +40,7 @@ def profit_chart(profit: Profit) -> Markup:
 def rolling_chart(rolling: Rolling) -> Markup:
     def draw(axes: Axes) -> None:
         low, high = rolling.bb_per_100 - rolling.margin, rolling.bb_per_100 + rolling.margin
-        axes.fill_between(rolling.hands, low, high, color=_ACCENT, alpha=0.16, linewidth=0)
+        _shade(axes, rolling.hands, low, high, alpha=0.16)
         axes.plot(rolling.hands, rolling.bb_per_100, color=_ACCENT, linewidth=1.6)
         _over_hands(axes, int(rolling.hands[-1]))
 
@@ -67,6 +68,11 @@ def _draw_calibration(calibration: Calibration, axes: Axes) -> None:
         axis.set_label_text(label, color=_MUTED, fontsize=9)
     axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.grid(axis="x", color=_RULE, linewidth=0.6)
+
+
+def _shade(axes: Axes, hands: Indices, low: Floats, high: Floats, alpha: float) -> None:
+    """`fill_between` would refer to its outline by id."""
+    axes.fill(np.r_[hands, hands[::-1]], np.r_[low, high[::-1]], color=_ACCENT, alpha=alpha, linewidth=0)
 
 
 def _over_hands(axes: Axes, hands: int) -> None:

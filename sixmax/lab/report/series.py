@@ -35,10 +35,10 @@ def profit_curve(chips: Sequence[float], adjusted_chips: Sequence[float]) -> Pro
 
 
 def rolling_rate(results_bb: Sequence[float]) -> Rolling | None:
-    """Over a window of up to a quarter of the hands."""
+    """Over a window of up to an eighth of the hands."""
     if len(results_bb) < MIN_HANDS_TO_ROLL:
         return None
-    window = max((size for size in _WINDOWS if 4 * size <= len(results_bb)), default=_WINDOWS[0])
+    window = max((size for size in _WINDOWS if 8 * size <= len(results_bb)), default=_WINDOWS[0])
     ends = _spread(window, len(results_bb))
     sums, squares = _running_sum(results_bb), _running_sum(np.square(results_bb))
     mean = (sums[ends] - sums[ends - window]) / window

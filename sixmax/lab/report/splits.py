@@ -8,6 +8,7 @@ from sixmax.lab.report.winrate import WinRate
 from sixmax_schemas.poker import POSITIONS, STREETS
 
 _LATEST_ROWS = 14
+_MIN_HANDS_TO_COLOUR = 200
 
 
 class Row(NamedTuple):
@@ -19,7 +20,7 @@ class Row(NamedTuple):
 
     @property
     def sure(self) -> bool:
-        return self.margin is not None and abs(self.bb_per_100) > self.margin
+        return self.hands >= _MIN_HANDS_TO_COLOUR and abs(self.bb_per_100) > (self.margin or 0)
 
 
 class Split(NamedTuple):

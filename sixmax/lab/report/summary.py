@@ -87,12 +87,16 @@ class Results:
 def summarize(store: StoreReader, on_hand: Callable[[], None] = lambda: None) -> Results:
     bots = {name: Summary(name) for name in store.bots()}
     results = Results(next(iter(bots.values())) if len(bots) == 1 else Summary("All bots"), bots)
+    versions = dict.fromkeys(bots, "unknown")
     for stored in store.hands():
         on_hand()
         hand = stored.hand
         if hand.hero_seat is None:
             continue
-        labels = _labels(stored, callers=bots[stored.bot].opponents.callers_in(hand))
+        # A hand with no decision in it, such as a walk, goes to the version that played last.
+        named = (hand.policy_version, *(r.policy_version for r in stored.decisions), versions[stored.bot])
+        versions[stored.bot] = next(filter(None, named))
+        labels = _labels(stored, versions[stored.bot], bots[stored.bot].opponents.callers_in(hand))
         played = _Played(stored, adjusted_profit(hand), labels, list(predictions(hand, stored.decisions)))
         for summary in results.counting(stored.bot):
             summary.add(played)
@@ -116,12 +120,12 @@ def _add_events(results: Results, store: StoreReader) -> None:
                 summary.shadows[row.shadow.policy_version].add(row.shadow.intent, row.real)
 
 
-def _labels(stored: StoredHand, callers: int) -> dict[str, str]:
+def _labels(stored: StoredHand, version: str, callers: int) -> dict[str, str]:
     hand = stored.hand
     return {
         "position": next((p.position for p in hand.players if p.seat == hand.hero_seat), "unknown"),
         "street": _last_street(hand),
-        "version": hand.policy_version or next((r.policy_version for r in stored.decisions), "unknown"),
+        "version": version,
         "season": "unknown" if hand.season is None else str(hand.season),
         "day": time.strftime("%Y-%m-%d", time.gmtime(stored.at)),
         "players": str(len(hand.players)),

@@ -34,6 +34,8 @@ def percent(share: float | None) -> str:
 
 
 def duration(seconds: float) -> str:
+    if seconds < 0.0001:
+        return "<0.1 ms"
     if seconds >= 0.9995:
         return f"{seconds:.1f} s"
     return f"{1000 * seconds:.1f} ms" if seconds < 0.00995 else f"{1000 * seconds:.0f} ms"
