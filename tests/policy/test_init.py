@@ -1,0 +1,38 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from sixmax import Engine
+from sixmax.cli import app
+from sixmax_actors.fleet.config import load_config
+from tests.policy.spots import random_frames
+
+
+@pytest.fixture(autouse=True)
+def initialised(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(app, ["init"]).exit_code == 0
+
+
+def test_the_starter_files_work():
+    assert load_config(Path("sixmax.toml")).bots
+    engine = Engine("my_bot.py:MyPolicy")
+    records = [record for frame in random_frames(30) if (record := engine.apply(frame))]
+    assert {(record.rung, record.violations) for record in records} == {("policy", ())}
+    assert {"fold", "call", "raise"} <= {record.action for record in records}
+
+
+def test_nothing_is_overwritten():
+    Path("my_bot.py").write_text("mine")
+    Path("sixmax.toml").unlink()
+    result = CliRunner().invoke(app, ["init"])
+    assert "kept my_bot.py" in result.stdout and "wrote sixmax.toml" in result.stdout
+    assert Path("my_bot.py").read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_the_starter_passes_strict_mypy_outside_the_project():
+    subprocess.run([sys.executable, "-m", "mypy", "--strict", "my_bot.py"], check=True)
