@@ -125,8 +125,8 @@ class Pin(msgspec.Struct, frozen=True):
     policy: PolicySpec
     configured: str
     """The name in the config at the time."""
-    passed_over: tuple[str, ...] = ()
-    """Versions that the config may still lead to, and that the release left behind."""
+    known_versions: tuple[str, ...]
+    """Those that the release dealt with. Any other under that name is a newer edit."""
 
 
 class ReleaseState(Message, frozen=True, kw_only=True):

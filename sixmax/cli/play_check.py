@@ -6,7 +6,7 @@ import contextlib
 import msgspec
 
 from sixmax.cli.output import out, print_json, say
-from sixmax_actors.connection.rest import check_key
+from sixmax_actors.connection.rest import check_account
 from sixmax_actors.fleet import control
 from sixmax_actors.fleet.journal import open_journal
 from sixmax_actors.fleet.plan import Plan
@@ -20,6 +20,7 @@ from sixmax_schemas.errors import SixmaxError
 class KeyCheck(msgspec.Struct, frozen=True):
     name: str
     policy: str
+    account: str | None = None
     balance: int | None = None
     table_chips: int | None = None
     error: str | None = None
@@ -43,7 +44,7 @@ def check_plan(plan: Plan, as_json: bool) -> bool:
             say(f"sixmax: {check.name}: {check.error}")
         elif not as_json:
             balance = "no balance yet" if check.balance is None else f"a balance of {check.balance:,}"
-            line = f"{check.name}: the key works, with {balance}; it will play {check.policy}"
+            line = f"{check.name}: the key is {check.account}'s, with {balance}; it will play {check.policy}"
             out.print(printable(line), soft_wrap=True)
     return passed
 
@@ -60,7 +61,7 @@ def _check_folder_and_port(plan: Plan) -> None:
 async def _check_key(plan: Plan, name: str) -> KeyCheck:
     policy = plan.policies[name].version
     try:
-        standing = await check_key(plan.config.rest_url, plan.secrets.keys[name])
+        account = await check_account(plan.config.rest_url, plan.secrets.keys[name])
     except SixmaxError as error:
         return KeyCheck(name, policy, error=plan.secrets.scrub(str(error)))
-    return KeyCheck(name, policy, standing.balance, standing.table_chips)
+    return KeyCheck(name, policy, plan.secrets.scrub(account.name), account.balance, account.table_chips)

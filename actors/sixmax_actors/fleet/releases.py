@@ -101,11 +101,15 @@ class Releases:
         return trial if trial and (trial.bot, trial.policy) == (bot, version) else None
 
     def _pins(self, chosen: Mapping[str, PolicySpec]) -> dict[str, Pin]:
-        pins = dict(self.state.pins)
-        for bot, policy in chosen.items():
-            configured = self._configured[bot]
-            pins[bot] = Pin(policy, configured.name, (configured.version, self.policy(bot).version))
-        return pins
+        """Every bot is pinned, or a restart would give the others an edit that is only on trial."""
+        present = {bot: self.policy(bot) for bot in self._configured}
+        known = {policy.version for policy in (*present.values(), *chosen.values())}
+        return {
+            bot: Pin(
+                chosen.get(bot, present[bot]), configured.name, tuple(sorted({*known, configured.version}))
+            )
+            for bot, configured in self._configured.items()
+        }
 
     def _set(self, step: Step | None, **changes: object) -> None:
         self.state = replace(self.state, **changes)
@@ -142,7 +146,7 @@ def _still_valid(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> R
 
 
 def _overruled(pin: Pin, configured: PolicySpec) -> bool:
-    edited = configured.version not in (pin.policy.version, *pin.passed_over)
+    edited = configured.version not in pin.known_versions
     return configured.name != pin.configured or (configured.name == pin.policy.name and edited)
 
 

@@ -1,0 +1,120 @@
+"""What the actors cost: time added to each decision, and memory.
+
+    python benchmarks/actors.py [--hands 300] [--policy default]
+
+A real fleet plays in the arena. Its recording is then decided again by `Engine` in this process, and the
+difference is set against as many calls between two actors that do nothing. Exits 1 if a target is missed.
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import ray
+from fleet_memory import fleet_memory_mb
+
+from sixmax import Engine
+from sixmax.lab.practice import practice, practice_bots
+from sixmax_actors.equity import jobs
+from sixmax_actors.fleet.cluster import Cluster
+from sixmax_actors.fleet.datadir import DataDir
+from sixmax_actors.fleet.recording import read_recording
+from sixmax_actors.fleet.run import run_fleet
+from sixmax_actors.opponents import model
+from sixmax_schemas.config import Config, MetricsConfig
+from sixmax_schemas.events import ActionSent, HandLearned, StageTimed
+from sixmax_schemas.recording import RecordedFrame
+
+# A job goes to the pool, and from there to a worker.
+CALLS_BY_STAGE = {"policy": 1, "reads": 1, "equity": 2, "search": 2}
+BARE_CALLS = 2000
+
+
+class Run(NamedTuple):
+    decisions_s: list[float]
+    calls: int
+    memory_mb: float
+
+
+def play(folder: Path, bots: int, hands: int, policy: str) -> Run:
+    decisions_s, calls, memory_mb = [], [], []
+
+    def observe(bot: str, event: object) -> None:
+        if isinstance(event, ActionSent):
+            decisions_s.append(event.record.elapsed_s)
+        elif isinstance(event, StageTimed):
+            calls.append(CALLS_BY_STAGE.get(event.stage, 0))
+        elif isinstance(event, HandLearned) and event.hand.number == hands * 9 // 10 and not memory_mb:
+            memory_mb.append(fleet_memory_mb())
+
+    config = Config(bots=practice_bots(bots, policy), metrics=MetricsConfig(port=0), data_dir=str(folder))
+    with practice(config, hands, "league") as (_, plan):
+        run_fleet(plan, lambda message: None, observe, restartable=False)
+    return Run(decisions_s, sum(calls), memory_mb[0])
+
+
+def decide_in_engine(folder: Path, policy: str) -> list[float]:
+    jobs.warm_up()
+    model.warm_up()
+    engine, times_s = Engine(policy), []
+    for recording in sorted(DataDir(folder).recordings.iterdir()):
+        for line in read_recording(recording, print):
+            began = time.perf_counter()
+            if isinstance(line, RecordedFrame) and engine.apply(line.text):
+                times_s.append(time.perf_counter() - began)
+    return times_s
+
+
+@ray.remote(num_cpus=0)
+class Bare:
+    async def echo(self, data: bytes) -> bytes:
+        return data
+
+    async def time_calls(self, other, count: int) -> float:
+        began = time.perf_counter()
+        for _ in range(count):
+            await other.echo.remote(b"")
+        return (time.perf_counter() - began) / count
+
+
+def bare_call_s() -> float:
+    with Cluster():
+        caller, callee = Bare.remote(), Bare.remote()
+        ray.get(caller.time_calls.remote(callee, 200))
+        return ray.get(caller.time_calls.remote(callee, BARE_CALLS))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--hands", type=int, default=300)
+    parser.add_argument("--policy", default="default")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        one = play(Path(scratch, "one"), 1, options.hands, options.policy)
+        five = play(Path(scratch, "five"), 5, options.hands // 3, options.policy)
+        call_s = bare_call_s()
+        in_engine_s = decide_in_engine(Path(scratch, "one"), options.policy)
+    assert len(in_engine_s) == len(one.decisions_s), "Engine did not meet the same turns"
+    actors_s, engine_s = statistics.fmean(one.decisions_s), statistics.fmean(in_engine_s)
+    calls = one.calls / len(one.decisions_s)
+    print(
+        f"{len(in_engine_s)} decisions: {1e3 * actors_s:.2f} ms each on actors, {1e3 * engine_s:.2f} in Engine"
+    )
+    print(f"{calls:.2f} calls a decision; a bare call takes {1e3 * call_s:.2f} ms")
+    print(f"five bots and one worker: {five.memory_mb:,.0f} MB")
+    targets = {
+        "time added, in bare calls' time": ((actors_s - engine_s) / (calls * call_s), 2),
+        "one bot and one worker, MB (with the arena)": (one.memory_mb, 1500),
+        "each further bot, MB": ((five.memory_mb - one.memory_mb) / 4, 400),
+    }
+    for name, (value, most) in targets.items():
+        print(f"{'ok  ' if value <= most else 'MISS'} {name}: {value:,.2f} (at most {most:,})")
+    sys.exit(0 if all(value <= most for value, most in targets.values()) else 1)
+
+
+if __name__ == "__main__":
+    main()

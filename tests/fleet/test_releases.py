@@ -1,0 +1,127 @@
+from types import SimpleNamespace
+
+import pytest
+
+from sixmax_actors.fleet.releases import Releases
+from sixmax_actors.policy.loader import resolve_policy
+from sixmax_schemas.config import ReleaseLimits
+from sixmax_schemas.control import ReleaseState
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.message import pack, unpack
+from sixmax_schemas.requests import PolicySpec
+
+MATH, MARGIN = resolve_policy("math"), resolve_policy("margin")
+
+
+def mine(edition):
+    return PolicySpec(name="mine.py:Mine", version=f"mine.py:Mine@{edition}", source=f"# {edition}")
+
+
+def fleet(configured=MATH, saved=None):
+    saved = saved and unpack(pack(saved.state), ReleaseState)
+    return Releases({"a": configured, "b": configured}, ReleaseLimits(hands=5), saved, lambda *_: None)
+
+
+def trying(policy=MARGIN, configured=MATH, promote=False):
+    releases = fleet(configured)
+    releases.start_canary(policy, "a", promote)
+    return releases
+
+
+def playing(releases):
+    return releases.policy("a"), releases.policy("b")
+
+
+def decision(policy=MARGIN, **facts):
+    sound = {"violations": (), "rung": "policy", "elapsed_s": 0.01}
+    return SimpleNamespace(policy_version=policy.version, **sound | facts)
+
+
+def test_a_canary_moves_one_bot_and_promotion_the_rest():
+    releases = trying()
+    assert playing(releases) == (MARGIN, MATH)
+    releases.promote()
+    assert playing(releases) == (MARGIN, MARGIN)
+    releases.roll_back("asked")
+    assert playing(releases) == (MATH, MATH)
+
+
+@pytest.mark.parametrize(
+    ("facts", "tolerated", "named"),
+    [
+        ({"violations": ("clamped",)}, 0, "violation"),
+        ({"rung": "rule"}, 2, "fallbacks"),
+        ({"elapsed_s": 2.5}, 5, "took over 2 s"),
+    ],
+)
+def test_a_canary_rolls_itself_back(facts, tolerated, named):
+    releases = trying()
+    for _ in range(tolerated):
+        releases.count_decision("a", decision(**facts))
+    assert playing(releases) == (MARGIN, MATH)
+    releases.count_decision("a", decision(**facts))
+    assert playing(releases) == (MATH, MATH)
+    assert named in releases.state.last
+
+
+def test_a_canary_is_not_blamed_for_another_bot_or_for_the_hand_before_its_own():
+    releases = trying()
+    releases.count_decision("b", decision(violations=("clamped",)))
+    releases.count_decision("a", decision(MATH, violations=("clamped",)))
+    assert releases.state.canary.decisions == 0
+
+
+@pytest.mark.parametrize("promote", [False, True])
+def test_a_passed_trial_promotes_only_if_asked_to(promote):
+    releases = trying(promote=promote)
+    for _ in range(5):
+        assert releases.policy("b") == MATH
+        releases.count_hand("a", SimpleNamespace(policy_version=MARGIN.version))
+    assert releases.policy("b") == (MARGIN if promote else MATH)
+
+
+@pytest.mark.parametrize(
+    ("order", "message"),
+    [
+        (lambda: fleet().promote(), "no canary"),
+        (lambda: fleet().roll_back("asked"), "no release"),
+        (lambda: trying(MATH), "already plays"),
+        (lambda: trying().start_canary(mine(1), "b", False), "promote it or roll it back"),
+    ],
+)
+def test_orders_that_make_no_sense_are_refused(order, message):
+    with pytest.raises(SixmaxError, match=message):
+        order()
+
+
+def test_a_trial_goes_on_after_a_restart():
+    releases = trying()
+    releases.count_hand("a", SimpleNamespace(policy_version=MARGIN.version))
+    restarted = fleet(saved=releases)
+    assert playing(restarted) == (MARGIN, MATH)
+    assert restarted.state.canary.hands == 1
+    restarted.roll_back("asked")
+    assert playing(restarted) == (MATH, MATH)
+
+
+def test_naming_another_policy_in_the_config_overrules_a_release():
+    releases = trying()
+    releases.promote()
+    assert playing(fleet(mine(1), saved=releases)) == (mine(1), mine(1))
+
+
+def test_a_restart_does_not_bring_back_an_edit_that_was_rolled_back():
+    releases = trying(mine(2), configured=mine(1))
+    releases.roll_back("asked")
+    assert playing(fleet(mine(2), saved=releases)) == (mine(1), mine(1))
+    assert playing(fleet(mine(3), saved=releases)) == (mine(3), mine(3))
+
+
+def test_a_restart_does_not_spread_an_edit_that_is_on_trial():
+    releases = trying(mine(2), configured=mine(1))
+    assert playing(fleet(mine(2), saved=releases)) == (mine(2), mine(1))
+
+
+def test_a_pinned_built_in_takes_the_version_that_is_installed():
+    releases = trying(PolicySpec(name="margin", version="margin@0"))
+    assert fleet(saved=releases).policy("a") == MARGIN
