@@ -1,6 +1,7 @@
 import asyncio
 import math
 import sys
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -30,11 +31,7 @@ def policy_of(function):
 def run(request):
     def run(function, answer=None):
         answer = answer or answers(0.5)
-
-        async def answer_later(question):
-            await asyncio.sleep(0)
-            return answer(question)
-
+        answer_later = partial(asyncio.to_thread, answer)
         if request.param == "sync":
             decided = decide(policy_of(function), "own@1", spot(), answer)
         else:
@@ -84,7 +81,7 @@ def test_a_request_that_cannot_be_answered_names_the_line_that_asked(run):
 
     decided = run(policy, answers())
     assert decided.intent is None
-    assert decided.error.startswith(place(policy, 1) + "SixmaxError: cannot read 'akx'")
+    assert decided.error.startswith(place(policy, 1) + "SixmaxError: cannot read 'AKx'")
 
 
 def test_the_second_rung_pays_for_no_more_advice(run):

@@ -77,6 +77,8 @@ def test_the_reconnect_fixture_has_a_turn_known_only_from_a_resync():
     rows = replayed(path)
     assert len(rows) == len(prompts) + 1
     assert all(row["snapshot"]["whole"] and row["action"] == row["recorded"]["action"] for row in rows)
+    river = next(row["snapshot"] for row in rows if row["snapshot"]["street"] == "river")
+    assert [move["street"] for move in river["moves"]] == ["preflop"] * 7 + ["flop"] * 2 + ["turn"] * 2
 
 
 def test_each_prompt_of_the_real_server_gets_one_legal_action(shared):

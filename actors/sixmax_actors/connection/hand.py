@@ -82,6 +82,8 @@ class Hand:
 
     def _read_again(self) -> None:
         self._forget_betting()
+        # A prompt's street goes by the board, so an earlier prompt must not see later cards.
+        self.board = ()
         for _, frame in self._frames:
             self._read(frame)
 
