@@ -14,7 +14,7 @@ from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.policies import Policies
 from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.fleet.tally import Tally
-from sixmax_actors.fleet.tasks import first_of
+from sixmax_actors.fleet.tasks import first_of, poll
 from sixmax_actors.fleet.watched import Handle, Surroundings, Watched, launch
 from sixmax_schemas import events
 from sixmax_schemas.config import BotConfig
@@ -94,7 +94,7 @@ class Bot:
         self.rewire()
 
     def rewire(self) -> None:
-        """Tell every actor the present handles of those that it calls, and the connection to stop if it must."""
+        """Tell every actor the handles of those that it calls, and the connection to stop if it must."""
         self._policies.wire(self._learning.actor.handle, self._pool.actor.handle)
         if not self._connection.ready.is_set():
             return
@@ -146,8 +146,7 @@ class Bot:
         hands_seen = await self._learning.settle()
         # A hand that is picked up again must be finished by the policy that began it.
         self._held_version = self._policies.last_used if self._journal.opened(self.name) else None
-        while (wiring := self._wiring()) is None:  # noqa: ASYNC110 - only between two actors' lives
-            await asyncio.sleep(0.05)
+        wiring = await poll(self._wiring, 0.05)
         await connection.wire.remote(*wiring)
         self._policies.start_recording(wiring[0])
         self._has_connected = True

@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.fleet.shadow import Shadow
-from sixmax_actors.fleet.tasks import cancel, first_of
+from sixmax_actors.fleet.tasks import cancel, first_of, poll
 from sixmax_actors.fleet.watched import Handle, Surroundings, Watched, launch
 from sixmax_actors.policy.actor import PolicyActor
 from sixmax_actors.policy.ledger import FileLedger
@@ -77,8 +77,7 @@ class Policies:
             journal.policy_changed(self._bot, self.current)
 
     async def until_ready(self) -> None:
-        while not (actor := self.actor(self.current.version)) or not actor.ready.is_set():  # noqa: ASYNC110
-            await asyncio.sleep(_REVIEW_S)
+        await poll(lambda: (actor := self.actor(self.current.version)) and actor.ready.is_set(), _REVIEW_S)
 
     async def keep(self) -> NoReturn:
         try:

@@ -25,6 +25,8 @@ def ray_settings(*, networked: bool) -> dict[str, str]:
         "RAY_ROTATION_BACKUP_COUNT": "1",
         # Ray would kill actors when other programs fill the machine's memory.
         "RAY_memory_monitor_refresh_ms": "0",
+        # Ray would lower its actors' priority, and any busy program could then starve a turn.
+        "RAY_worker_niceness": "0",
         # These feed a dashboard that is not running, and task events grow with every call.
         "RAY_enable_metrics_collection": "0",
         "RAY_task_events_report_interval_ms": "0",

@@ -11,7 +11,7 @@ from sixmax_actors.fleet.cluster import Cluster
 from sixmax_actors.fleet.journal import Journal
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.releases import Releases, Step
-from sixmax_actors.fleet.tasks import first_of
+from sixmax_actors.fleet.tasks import first_of, poll
 from sixmax_actors.fleet.watched import Handle, Surroundings, Watched, launch
 from sixmax_actors.policy.advice_settings import adviser_settings
 from sixmax_schemas import control
@@ -146,10 +146,6 @@ class Fleet:
             await asyncio.sleep(1)
 
     async def _watch_ray(self) -> NoReturn:
-        async def processes() -> None:
-            while self._cluster.is_alive():  # noqa: ASYNC110 - a child's exit raises no event here
-                await asyncio.sleep(_CHECK_S)
-
         async def head() -> None:
             unanswered = 0
             while unanswered < _UNANSWERED_CHECKS:
@@ -157,7 +153,7 @@ class Fleet:
                 unanswered = 0 if await self._cluster.head_answers() else unanswered + 1
             self._cluster.give_up()
 
-        await first_of(processes(), head())
+        await first_of(poll(lambda: not self._cluster.is_alive(), _CHECK_S), head())
         raise _RayDied
 
     async def _restart_ray(self) -> None:

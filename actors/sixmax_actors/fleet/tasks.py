@@ -1,8 +1,10 @@
 """Tasks that never outlive the code that began them."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 async def first_of(*awaitables: Awaitable[Any]) -> None:
@@ -21,3 +23,11 @@ async def cancel(tasks: Iterable[asyncio.Future[Any]]) -> None:
     for task in ending:
         task.cancel()
     await asyncio.gather(*ending, return_exceptions=True)
+
+
+async def poll(look: Callable[[], T | None], every_s: float) -> T:
+    """The first true value of `look`, for a change that raises no event."""
+    while True:
+        if found := look():
+            return found
+        await asyncio.sleep(every_s)
