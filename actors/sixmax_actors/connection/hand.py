@@ -177,7 +177,8 @@ class Hand:
         moves = self.betting.moves
         if not moves or moves[-1].seat != frame.seat:
             return False
-        earlier = [known for _, known in self._frames[-4:] if type(known) is PlayerAction]
+        # A check that ends a street reads just like the same player's check on the next.
+        earlier = [known for _, known in self._frames[-4:] if type(known) in (PlayerAction, CommunityCards)]
         return len(earlier) > 1 and earlier[-1] is frame and earlier[-2] == frame
 
     def _read_setting(self, state: TableState) -> None:
