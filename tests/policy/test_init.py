@@ -33,6 +33,17 @@ def test_nothing_is_overwritten():
     assert Path("my_bot.py").read_text() == "mine"
 
 
-@pytest.mark.slow
 def test_the_starter_passes_strict_mypy_outside_the_project():
-    subprocess.run([sys.executable, "-m", "mypy", "--strict", "my_bot.py"], check=True)
+    Path("wrong.py").write_text(Path("my_bot.py").read_text().replace("pot_odds", "pot_odd"))
+    command = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", "my_bot.py", "wrong.py"]
+    errors = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
+    # The planted mistake shows that sixmax's types were found.
+    assert len(errors) == 1 and errors[0].startswith("wrong.py:") and '"pot_odd"' in errors[0], errors
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["init"]], ids=" ".join)
+def test_help_and_init_load_neither_ray_nor_numba(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "sixmax", *arguments]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "typer" in loaded and not loaded & {"ray", "numba"}
