@@ -136,6 +136,8 @@ class ReleaseState(Message, frozen=True, kw_only=True):
     """What a rollback returns each bot to."""
     canary: Trial | None = None
     shadows: dict[str, PolicySpec | None] = {}
+    configured_shadows: dict[str, str] = {}
+    """The versions in the config at the time. A change there overrules `shadows`."""
     last: str = ""
 
 

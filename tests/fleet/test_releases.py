@@ -17,9 +17,12 @@ def mine(edition):
     return PolicySpec(name="mine.py:Mine", version=f"mine.py:Mine@{edition}", source=f"# {edition}")
 
 
-def fleet(configured=MATH, saved=None):
+def fleet(configured=MATH, saved=None, shadow=None):
     saved = saved and unpack(pack(saved.state), ReleaseState)
-    return Releases({"a": configured, "b": configured}, ReleaseLimits(hands=5), saved, lambda *_: None)
+    shadows = {"a": shadow} if shadow else {}
+    return Releases(
+        {"a": configured, "b": configured}, shadows, ReleaseLimits(hands=5), saved, lambda *_: None
+    )
 
 
 def trying(policy=MARGIN, configured=MATH, promote=False):
@@ -125,3 +128,11 @@ def test_a_restart_does_not_spread_an_edit_that_is_on_trial():
 def test_a_pinned_built_in_takes_the_version_that_is_installed():
     releases = trying(PolicySpec(name="margin", version="margin@0"))
     assert fleet(saved=releases).policy("a") == MARGIN
+
+
+@pytest.mark.parametrize("chosen", [None, MARGIN])
+def test_a_shadow_outlasts_a_restart_until_the_config_names_another(chosen):
+    releases = fleet(shadow=mine(1))
+    releases.set_shadow(chosen, ["a"])
+    assert fleet(saved=releases, shadow=mine(1)).shadow("a") == chosen
+    assert fleet(saved=releases, shadow=mine(2)).shadow("a") == mine(2)

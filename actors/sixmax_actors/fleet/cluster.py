@@ -30,6 +30,7 @@ from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from sixmax_actors.fleet.ray_environment import environment_for_ray, ray_settings
+from sixmax_actors.textfile import MB, read_text
 from sixmax_schemas.errors import SixmaxError
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
@@ -175,16 +176,13 @@ class Cluster:
 
 
 def read_token(path: Path) -> str:
-    try:
-        token = path.read_text(encoding="utf-8-sig").strip()
-        mode = path.stat().st_mode
-    except (OSError, UnicodeError) as error:
-        reason = error.strerror if isinstance(error, OSError) else "it is not text"
-        raise SixmaxError(f"cannot read the Ray token in {path}: {reason}") from None
-    if mode & (stat.S_IRWXG | stat.S_IRWXO):
+    token = read_text(path, max_bytes=MB).strip()
+    if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         raise SixmaxError(f"other users can reach the Ray token: run `chmod 600 {path}`")
     if len(token) < _SHORTEST_TOKEN:
         raise SixmaxError(f"the Ray token in {path} is shorter than {_SHORTEST_TOKEN} characters")
+    if not re.fullmatch(r"[!-~]+", token):
+        raise SixmaxError(f"{path} must hold the Ray token alone, as one word of ASCII")
     return token
 
 

@@ -116,7 +116,7 @@ class Policies:
             place.task.result()
 
     async def _review_shadow(self) -> None:
-        wanted = self._releases.state.shadows.get(self._bot, self._plan.shadows.get(self._bot))
+        wanted = self._releases.shadow(self._bot)
         place = self._shadow_place
         if place and place.policy != wanted:
             self._shadow_place = self.shadow = None

@@ -25,18 +25,23 @@ class Releases:
     def __init__(
         self,
         configured: Mapping[str, PolicySpec],
+        configured_shadows: Mapping[str, PolicySpec],
         limits: ReleaseLimits,
         saved: ReleaseState | None,
         changed: Callable[[ReleaseState, Step | None], None],
     ) -> None:
         self._configured = configured
+        self._configured_shadows = configured_shadows
         self._limits = limits
         self._changed = changed
-        self.state = _still_valid(saved or ReleaseState(), configured)
+        self.state = _valid_shadows(_valid_pins(saved or ReleaseState(), configured), configured_shadows)
 
     def policy(self, bot: str) -> PolicySpec:
         pin = self.state.pins.get(bot)
         return pin.policy if pin else self._configured[bot]
+
+    def shadow(self, bot: str) -> PolicySpec | None:
+        return self.state.shadows.get(bot, self._configured_shadows.get(bot))
 
     def set_shadow(self, policy: PolicySpec | None, bots: list[str]) -> None:
         self._set(None, shadows=self.state.shadows | dict.fromkeys(bots, policy))
@@ -127,7 +132,7 @@ def _fault(trial: Trial, limits: ReleaseLimits) -> str | None:
     return None
 
 
-def _still_valid(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:
+def _valid_pins(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:
     """Forget what the owner has since overruled in the config."""
     pins = {
         bot: replace(pin, policy=_as_installed(pin.policy))
@@ -141,8 +146,17 @@ def _still_valid(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> R
         pins=pins,
         before={bot: _as_installed(policy) for bot, policy in saved.before.items() if bot in pins},
         canary=trial,
-        shadows={bot: policy and _as_installed(policy) for bot, policy in saved.shadows.items()},
     )
+
+
+def _valid_shadows(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:
+    versions = {bot: policy.version for bot, policy in configured.items()}
+    shadows = {
+        bot: policy and _as_installed(policy)
+        for bot, policy in saved.shadows.items()
+        if saved.configured_shadows.get(bot) == versions.get(bot)
+    }
+    return replace(saved, shadows=shadows, configured_shadows=versions)
 
 
 def _overruled(pin: Pin, configured: PolicySpec) -> bool:

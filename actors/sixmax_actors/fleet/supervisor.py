@@ -39,7 +39,9 @@ class Fleet:
         self._workers_wanted = plan.config.equity_workers
         self._pool_is_warm = asyncio.Event()
         saved = journal.load_state(_RELEASE_KEY, control.ReleaseState)
-        self._releases = Releases(plan.policies, plan.config.release, saved, self._release_changed)
+        self._releases = Releases(
+            plan.policies, plan.shadows, plan.config.release, saved, self._release_changed
+        )
         self._show_canary(self._releases.state)
         around = Surroundings(cluster, journal, plan.config.time_scale)
         self._pool = Watched(around, None, "pool", self._start_pool, self._take_from_pool, self._rewire)

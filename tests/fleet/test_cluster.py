@@ -1,0 +1,35 @@
+"""What is checked before Ray starts."""
+
+import pytest
+
+from sixmax_actors.fleet.cluster import read_token, split_address
+from sixmax_schemas.errors import SixmaxError
+
+TOKEN = "5f" * 32
+
+
+def saved(folder, data, mode=0o600):
+    path = folder / "token"
+    path.write_bytes(data)
+    path.chmod(mode)
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_token_saved_on_windows_is_the_same_token(tmp_path, encoding):
+    assert read_token(saved(tmp_path, f"{TOKEN} \r\n\r\n".encode(encoding))) == TOKEN
+
+
+@pytest.mark.parametrize(
+    ("text", "mode", "message"),
+    [(TOKEN, 0o640, "chmod 600"), ("secret", 0o600, "shorter"), (f"# mine\n{TOKEN}", 0o600, "token alone")],
+)
+def test_an_unsafe_token_is_refused(tmp_path, text, mode, message):
+    with pytest.raises(SixmaxError, match=message):
+        read_token(saved(tmp_path, text.encode(), mode))
+
+
+@pytest.mark.parametrize("address", ["auto", "localhost", "ray://localhost:10001", "localhost:0", ":6379"])
+def test_an_address_is_a_host_and_a_port(address):
+    with pytest.raises(SixmaxError, match="HOST:PORT"):
+        split_address(address)
