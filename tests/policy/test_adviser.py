@@ -173,8 +173,8 @@ def test_the_question_has_the_facts_and_a_strict_schema_but_no_name(server):
     schema = body["response_format"]["json_schema"]
     validator = jsonschema.Draft202012Validator(schema["schema"])
     assert schema["strict"] and validator.is_valid({"action": "raise", "amount": 100})
-    for bad in ({"action": "check", "amount": None}, {"action": "raise", "amount": 99}, {"action": "call"}):
-        assert not validator.is_valid(bad)
+    for action, amount in (("check", 100), ("raise", 99), ("raise", 2001), ("raise", None)):
+        assert not validator.is_valid({"action": action, "amount": amount})
 
 
 def test_a_range_in_words():

@@ -21,8 +21,8 @@ VERSION = "1"
 
 SYSTEM = (
     "You play no-limit Texas hold'em. Choose the action that wins the most chips on average. "
-    'Reply with one JSON object and nothing else: {"action": one of "legal", "amount": for a raise, '
-    'your total for this street, between "min_raise" and "max_raise"; otherwise null}.'
+    'Reply with one JSON object and nothing else: {"action": one of "legal", "amount": your total '
+    'for this street if you raise, between "min_raise" and "max_raise"}. Other actions ignore the amount.'
 )
 
 _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
@@ -94,14 +94,10 @@ def _choices(snapshot: DecisionSnapshot) -> list[Action]:
 
 
 def _reply_schema(snapshot: DecisionSnapshot) -> dict[str, Any]:
+    """Whatever fits it is legal. A nullable amount would let a raise through with no size."""
     amount: dict[str, Any] = {"type": "null"}
     if "raise" in snapshot.legal:
-        amount = {
-            "anyOf": [
-                {"type": "integer", "minimum": snapshot.min_raise, "maximum": snapshot.max_raise},
-                amount,
-            ]
-        }
+        amount = {"type": "integer", "minimum": snapshot.min_raise, "maximum": snapshot.max_raise}
     return {
         "type": "object",
         "properties": {"action": {"type": "string", "enum": _choices(snapshot)}, "amount": amount},
