@@ -108,7 +108,7 @@ class Replays:
         if self.as_json:
             print_json(value)
         else:
-            print(*[show.HEADING] * first, *map(printable, lines), sep="\n")
+            print(*[show.HEADING] * first, *map(printable, lines), sep="\n", flush=True)
 
     def _warn(self, message: str) -> None:
         if message not in self._warned and len(self._warned) <= _MOST_WARNINGS:

@@ -75,7 +75,8 @@ def explanation(decision: Replayed, estimates: Estimates | None) -> Iterator[str
         "Equity": [f"{estimates.equity:.1%} +/- {estimates.stderr:.1%} against them"] if estimates else [],
         "Options": [_option_line(option) for option in intent.options] or ["this policy priced none"],
         "Choice": [
-            f"{_action(Turn.of(record))}: {intent.reason}",
+            _action(Turn.of(record)),
+            intent.reason,
             ", ".join(f"{name} {value:.4g}" for name, value in intent.features.items()),
             *_notes(decision),
         ],
