@@ -99,6 +99,7 @@ def test_a_key_for_one_server_never_reaches_another(load):
         ('data_dir = "C:\\Users\\me"', "write a path with /"),
         ("data_dir = \u201cx\u201d", "straight quotes"),
         ("seed =\u00a01", "no-break space"),
+        ("```toml\nseed = 1\n```", "remove the lines of backticks"),
         ("\nurl = wss://x", "line 2"),
         pytest.param("seed = " + "[" * 5000, "nested too deeply", id="deep"),
         pytest.param("#" * 2**21, "larger than the limit", id="huge"),

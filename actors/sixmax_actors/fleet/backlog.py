@@ -16,6 +16,8 @@ M = TypeVar("M", bound=Message)
 
 log = logging.getLogger(__name__)
 
+MOST_WAITING = 5000
+
 
 class Backlog:
     """Its answers cover the store and what is still waiting.
@@ -24,7 +26,7 @@ class Backlog:
     the rows that changed, so a missing one would leave the stored reads wrong for good.
     """
 
-    def __init__(self, store: Store, limit: int = 5000) -> None:
+    def __init__(self, store: Store, limit: int = MOST_WAITING) -> None:
         self._store = store
         self._limit = limit
         self._entries: deque[Entry] = deque()

@@ -23,6 +23,7 @@ from sixmax_schemas.errors import SixmaxError
 
 CONFIG_FILE = "sixmax.toml"
 MOST_BOTS = 50
+MAX_CONFIG_BYTES = MB
 
 _BOT_NAME = re.compile(r"\w[\w.-]{0,39}")
 # Keys are long and of mixed case, so capitals alone tell a variable's name from a pasted key.
@@ -85,7 +86,7 @@ def check_config(config: Config) -> Config:
 
 
 def _read(path: Path) -> Config:
-    text = read_text(path, max_bytes=MB)
+    text = read_text(path, max_bytes=MAX_CONFIG_BYTES)
     try:
         table = _parse(text)
         version = table.get("version")
@@ -110,6 +111,8 @@ def _parse(text: str) -> dict[str, Any]:
             hint = '; use straight quotes (")'
         elif "\u00a0" in line:
             hint = "; the line holds a no-break space, so type it again"
+        elif line.startswith("```"):
+            hint = "; remove the lines of backticks"
         elif "\\" in line:
             hint = "; write a path with / or in 'single quotes'"
         elif "Invalid value" in str(error):

@@ -3,6 +3,7 @@
 import errno
 import logging
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,7 +32,7 @@ def serve_metrics(registry: CollectorRegistry, config: MetricsConfig) -> Iterato
         daemon_threads = True
 
         def handle_error(self, request: Any, client_address: Any) -> None:
-            log.info("a scrape failed", exc_info=True)
+            log.info("a scrape failed: %r", sys.exception())
 
     try:
         server = Server((config.host, config.port), Handler)
