@@ -119,6 +119,22 @@ class FleetStatus(Message, frozen=True, kw_only=True):
 Reply = Done | Refused | FleetStatus
 
 
+class KeyCheck(msgspec.Struct, frozen=True):
+    name: str
+    policy: str
+    account: str | None = None
+    balance: int | None = None
+    table_chips: int | None = None
+    error: str | None = None
+
+
+class Checked(msgspec.Struct, frozen=True):
+    """What `play --check --json` prints. A running fleet reads it from the version that will replace it."""
+
+    ok: bool
+    bots: list[KeyCheck]
+
+
 class Pin(msgspec.Struct, frozen=True):
     """A policy chosen by a release, which overrides the config until the owner changes that."""
 

@@ -3,8 +3,6 @@
 import asyncio
 import contextlib
 
-import msgspec
-
 from sixmax.cli.output import out, print_json, say
 from sixmax_actors.connection.rest import check_account
 from sixmax_actors.fleet import control
@@ -13,17 +11,8 @@ from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.run import cluster_for, keep_practice_apart
 from sixmax_actors.fleet.warm_up import warming_up
 from sixmax_actors.text import printable
-from sixmax_schemas.control import GetStatus
+from sixmax_schemas.control import Checked, GetStatus, KeyCheck
 from sixmax_schemas.errors import SixmaxError
-
-
-class KeyCheck(msgspec.Struct, frozen=True):
-    name: str
-    policy: str
-    account: str | None = None
-    balance: int | None = None
-    table_chips: int | None = None
-    error: str | None = None
 
 
 def check_plan(plan: Plan, as_json: bool) -> bool:
@@ -34,11 +23,11 @@ def check_plan(plan: Plan, as_json: bool) -> bool:
             pass
     checks = [asyncio.run(_check_key(plan, name)) for name in plan.policies]
     passed = not any(check.error for check in checks)
-    if passed:
+    if not all(check.error for check in checks):
         with warming_up(say):
             pass
     if as_json:
-        print_json({"ok": passed, "bots": checks})
+        print_json(Checked(passed, checks))
     for check in checks:
         if check.error:
             say(f"sixmax: {check.name}: {check.error}")

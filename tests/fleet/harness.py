@@ -86,7 +86,11 @@ class Running:
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error, OSError):
-                if os.getsid(process.pid) == self.process.pid and process.status() != psutil.STATUS_ZOMBIE:
+                alive = (
+                    os.getsid(process.pid) == self.process.pid and process.status() != psutil.STATUS_ZOMBIE
+                )
+                # A tracer ends by itself, just after the last process that it follows.
+                if alive and process.name() != "strace":
                     found.append(process)
         return found
 
@@ -104,6 +108,10 @@ class Running:
 
     def wait(self):
         return self.process.wait(PATIENCE_S)
+
+    def wait_for(self, message):
+        wait_until(lambda: self.process.poll() is not None or message in self.stderr)
+        assert message in self.stderr
 
     def result(self):
         self.wait()

@@ -15,7 +15,7 @@ class Holdable:
 
     def decide(self, snapshot):
         # Without a pause, a bot that waits for its test would take a whole core.
-        time.sleep(0.01)
+        time.sleep(0.03)
         equity = (yield from ask_equity(snapshot, trials=200)).equity
         while (self._folder / "hold").exists():
             (self._folder / "held").touch()
@@ -28,7 +28,7 @@ class Holdable:
 
 class Folder:
     def decide(self, snapshot):
-        time.sleep(0.02)
+        time.sleep(0.15)
         return check_or_fold(snapshot, "never pays")
 
 

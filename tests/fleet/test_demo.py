@@ -1,19 +1,15 @@
 import ipaddress
 import json
-import os
 import shutil
 import subprocess
 
 import psutil
 import pytest
 
-from tests.conftest import ROOT
+from tests.fleet.confinement import LOOPBACK_ONLY, addresses_tried, audit_refusal, skip_for, traced
 from tests.fleet.harness import Running, sixmax, wait_until
 
 pytestmark = [pytest.mark.xdist_group("demo"), pytest.mark.timeout(600)]
-
-AUDIT = ROOT.parent / "shared" / "loopback-only"
-CAN_AUDIT = AUDIT.exists() and os.geteuid() == 0 and shutil.which("strace")
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +20,7 @@ def finished(tmp_path_factory):
     for name in ("schemas.py", "actors/__init__.py", "numpy.py"):
         (folder / name).write_text("raise SystemExit('the wrong module was imported')")
     options = ("--bots", 2, "--hands", 200, "--equity-workers", 2, "--json")
-    wrapper = (AUDIT, "--audit") if CAN_AUDIT else ()
+    wrapper = () if audit_refusal() else (*LOOPBACK_ONLY, *traced(folder / "trace"))
     with Running("demo", *options, cwd=folder, data_dir="sixmax-demo", wrapper=wrapper) as demo:
         demo.process.wait(500)
         demo.left_behind = demo.processes()
@@ -42,6 +38,7 @@ def interrupted(tmp_path_factory):
         demo.shown_status = sixmax("status", cwd=demo.cwd)
         sockets = (socket for process in demo.processes() for socket in process.net_connections())
         demo.listening = [s.laddr.ip for s in sockets if s.status in (psutil.CONN_LISTEN, psutil.CONN_NONE)]
+        demo.priorities = {process.nice() for process in demo.named("ray::")}
         demo.press_ctrl_c()
         demo.wait()
         demo.left_behind = demo.processes()
@@ -65,16 +62,19 @@ def test_a_demo_plays_its_hands_without_a_fault(finished):
     assert all(bot["ci95"][0] < bot["bb_per_100"] < bot["ci95"][1] for bot in result["bots"])
 
 
-@pytest.mark.skipif(not CAN_AUDIT, reason="the audit needs root, strace and ../shared")
 def test_a_demo_tries_no_address_but_loopback(finished):
-    assert "tried to reach" not in finished.stderr
-    assert finished.wait() == 0
+    skip_for(audit_refusal())
+    assert {address.is_loopback for address in addresses_tried(finished.cwd / "trace")} == {True}
 
 
 def test_it_listens_on_loopback_alone(interrupted):
     addresses = [ipaddress.ip_address(ip.removeprefix("::ffff:")) for ip in interrupted.listening]
     assert len(addresses) > 8
     assert all(address.is_loopback for address in addresses)
+
+
+def test_actors_keep_the_priority_of_their_owner(interrupted):
+    assert interrupted.priorities == {psutil.Process().nice()}
 
 
 @pytest.mark.parametrize("run", ["finished", "interrupted"])

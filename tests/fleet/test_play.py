@@ -14,6 +14,7 @@ from sixmax_actors.fleet.datadir import DataDir
 from sixmax_actors.fleet.disk import STOP_BELOW_BYTES
 from sixmax_actors.fleet.store_reader import StoreReader
 from tests.conftest import ROOT
+from tests.fleet.confinement import refusal, skip_for
 from tests.fleet.harness import (
     KEYS,
     POLICIES,
@@ -128,10 +129,8 @@ def test_after_sigkill_a_restart_takes_its_seat_and_a_second_signal_exits_at_onc
         assert store.model_state("ann").hands_seen == len(hands) >= 15
 
 
-@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="mounting a small disk needs root")
 def test_on_a_nearly_full_disk_recording_stops_and_play_goes_on(arena, tmp_path):
-    if subprocess.run(["unshare", "--mount", "true"]).returncode:
-        pytest.skip("this machine allows no mount namespace")
+    skip_for(refusal("unshare", "--mount", "mount", "-t", "tmpfs", "none", tmp_path))
     # The disk exists only for the fleet, so the test reaches it through /proc.
     mount = (
         f'mkdir sixmax-data && mount -t tmpfs -o size={2 * STOP_BELOW_BYTES} none sixmax-data && exec "$@"'

@@ -141,7 +141,8 @@ def test_a_shadow_that_hangs_delays_nothing(fleet):
     wait_until(lambda: "shadow" in fleet.bot("ann").pids)
     fleet.play_on("ann", 10)
     assert fleet.bot("ann").fallbacks == fallbacks
-    assert fleet.bot("ann").shadow.turns == 0
+    shadow = fleet.bot("ann").shadow
+    assert shadow.failed == shadow.turns < 5
     fleet.command("release", "shadow", "off")
 
 

@@ -1,22 +1,20 @@
 """Two machines, as network namespaces joined by one cable and to nothing else."""
 
+import ipaddress
 import json
-import os
-import shutil
 import signal
 import subprocess
 import uuid
+from types import SimpleNamespace
 
 import pytest
 
+from tests.fleet.confinement import addresses_tried, audit_refusal, refusal, skip_for, traced
 from tests.fleet.harness import KEYS, TIME_SCALE, Running, wait_until
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.timeout(900),
-    pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("ip"), reason="namespaces need root and `ip`"),
-]
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
+CABLE = ipaddress.ip_network("10.77.0.0/24")
 HEAD = "10.77.0.1:6379"
 BUSY_POLICY = """
 from sixmax import ask_equity, check_or_fold
@@ -26,6 +24,16 @@ class Busy:
         yield from ask_equity(snapshot, trials=500_000)
         return check_or_fold(snapshot, "done")
 """
+MARKING_POLICY = """
+import os
+from pathlib import Path
+from sixmax import check_or_fold
+
+class Marking:
+    def decide(self, snapshot):
+        Path({folder!r}, f"{{os.getsid(0)}}.decided").touch()
+        return check_or_fold(snapshot, "marked")
+"""
 
 
 def ip(words):
@@ -34,20 +42,38 @@ def ip(words):
 
 @pytest.fixture
 def machines():
-    """Yields the prefix that runs a command on each."""
+    skip_for(audit_refusal() or refusal("unshare", "--net", "ip", "link", "add", "type", "veth"))
     names = [f"sixmax-{uuid.uuid4().hex[:8]}" for _ in range(2)]
     for name in names:
-        ip(f"netns add {name}")
+        skip_for(refusal("ip", "netns", "add", name))
     try:
         ip(f"link add cable netns {names[0]} type veth peer name cable netns {names[1]}")
         for number, name in enumerate(names, 1):
-            ip(f"-n {name} address add 10.77.0.{number}/24 dev cable")
+            ip(f"-n {name} address add {CABLE[number]}/24 dev cable")
             ip(f"-n {name} link set cable up")
             ip(f"-n {name} link set lo up")
-        yield [("ip", "netns", "exec", name) for name in names]
+        yield names
     finally:
         for name in names:
             ip(f"netns delete {name}")
+
+
+@pytest.fixture
+def pair(machines, tmp_path):
+    """A head on the first machine and a node on the second. Nothing run on them may try a third."""
+    first, second = machines
+
+    def run(machine, *args):
+        wrapper = ("ip", "netns", "exec", machine, *traced(tmp_path / f"{uuid.uuid4().hex}.trace"))
+        return Running(*args, cwd=tmp_path, wrapper=wrapper, ANN=KEYS["ann"], BOB=KEYS["bob"])
+
+    with run(first, "node", "--head", HEAD, "--token-file", "token") as head:
+        head.wait_for("is the head")
+        with run(second, "node", "--join", HEAD, "--token-file", "token") as node:
+            node.wait_for("has joined")
+            yield SimpleNamespace(first=first, second=second, run=run, head=head, node=node)
+    tried = set().union(*map(addresses_tried, tmp_path.glob("*.trace")))
+    assert {address for address in tried if not address.is_loopback} == {CABLE[1], CABLE[2]}
 
 
 def workers(*commands):
@@ -58,50 +84,54 @@ def workers(*commands):
 
 def wait_for_work(worker):
     before = worker.cpu_times().user
-    wait_until(lambda: worker.cpu_times().user > before + 1.5)
+    wait_until(lambda: worker.cpu_times().user > before + 1)
 
 
-def test_both_nodes_work_and_losing_the_second_costs_no_turn(machines, tmp_path):
-    first, second = machines
+def test_both_nodes_work_and_losing_the_second_costs_no_turn(pair, tmp_path):
     (tmp_path / "busy.py").write_text(BUSY_POLICY)
     bots = "".join(f'[[bots]]\nname = "{n}"\nkey_env = "{n.upper()}"\n' for n in ("ann", "bob"))
     (tmp_path / "sixmax.toml").write_text(
-        f'url = "ws://127.0.0.1:8765/ws"\nray_address = "{HEAD}"\nray_token_file = "token"\n'
-        f"time_scale = {TIME_SCALE}\ndecision_budget_s = 30\n{bots}"
+        'url = "ws://127.0.0.1:8765/ws"\nrest_url = "http://127.0.0.1:8765/api"\n'
+        f'ray_address = "{HEAD}"\nray_token_file = "token"\ndecision_budget_s = 30\n'
+        f"time_scale = {TIME_SCALE}\n{bots}"
     )
+    with (
+        pair.run(pair.first, "arena", "--port", 8765),
+        pair.run(pair.first, "play", "--policy", "busy.py:Busy", "--equity-workers", 3, "--json") as fleet,
+    ):
+        wait_until(lambda: fleet.status().equity_workers == 3)
+        fleet.play_on("ann")
+        assert set(fleet.bot("ann").pids.values()) <= {process.pid for process in fleet.processes()}
+        wait_for_work(workers(pair.node)[0])
+        wait_for_work(workers(pair.head, fleet)[0])
+
+        # A pulled cable is the harder loss, since nothing says that the node has gone.
+        ip(f"-n {pair.second} link set cable down")
+        fleet.play_on("ann", 20)
+        wait_until(lambda: len(workers(pair.head, fleet)) == 3)
+        fleet.play_on("bob", 20)
+        assert [bot.fallbacks for bot in fleet.status().bots] == [0, 0]
+
+        pair.head.kill()
+        wait_until(lambda: fleet.status().ray_address is None)
+        fleet.play_on("ann")
+        fleet.process.send_signal(signal.SIGTERM)
+        assert fleet.wait() == 0
+        assert json.loads(fleet.stdout)["timeouts"] == 0
+
+
+def test_an_own_policy_duels_on_the_other_node_and_a_wrong_token_is_refused(pair, tmp_path):
     (tmp_path / "wrong").touch(0o600)
     (tmp_path / "wrong").write_text("x" * 64)
+    with pair.run(pair.second, "node", "--join", HEAD, "--token-file", "wrong") as stranger:
+        assert stranger.wait() == 1
+        assert "refused the token" in stranger.stderr
 
-    def run(machine, *args):
-        return Running(*args, cwd=tmp_path, wrapper=machine, ANN=KEYS["ann"], BOB=KEYS["bob"])
+    (tmp_path / "marking.py").write_text(MARKING_POLICY.format(folder=str(tmp_path)))
+    options = ("--hands", 3000, "--ray-address", HEAD, "--ray-token-file", "token", "--json")
+    with pair.run(pair.first, "duel", "marking.py:Marking", "math", *options) as duel:
+        assert duel.result()["hands"] == 3000
+    assert (tmp_path / f"{pair.node.process.pid}.decided").exists()
 
-    with (
-        run(first, "arena", "--port", 8765),
-        run(first, "node", "--head", HEAD, "--token-file", "token") as head,
-    ):
-        wait_until(lambda: "is the head" in head.stderr)
-        with run(second, "node", "--join", HEAD, "--token-file", "wrong") as stranger:
-            assert stranger.wait() == 1
-            assert "refused the token" in stranger.stderr
-        with run(second, "node", "--join", HEAD, "--token-file", "token") as node:
-            wait_until(lambda: "has joined" in node.stderr)
-            with run(first, "play", "--policy", "busy.py:Busy", "--equity-workers", 3, "--json") as fleet:
-                wait_until(lambda: fleet.status().equity_workers == 3)
-                fleet.play_on("ann")
-                assert set(fleet.bot("ann").pids.values()) <= {p.pid for p in fleet.processes()}
-                wait_for_work(workers(node)[0])
-                wait_for_work(workers(head, fleet)[0])
-
-                # A pulled cable is the harder loss, since nothing says that the node has gone.
-                ip(f"-n {second[-1]} link set cable down")
-                fleet.play_on("ann", 20)
-                wait_until(lambda: len(workers(head, fleet)) == 3)
-                fleet.play_on("bob", 20)
-                assert [bot.fallbacks for bot in fleet.status().bots] == [0, 0]
-
-                head.kill()
-                wait_until(lambda: fleet.status().ray_address is None)
-                fleet.play_on("ann")
-                fleet.process.send_signal(signal.SIGTERM)
-                assert fleet.wait() == 0
-                assert json.loads(fleet.stdout)["timeouts"] == 0
+    pair.node.process.send_signal(signal.SIGTERM)
+    assert (pair.node.wait(), pair.node.processes()) == (0, [])

@@ -4,9 +4,11 @@ import asyncio
 import logging
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn
+
+import msgspec
 
 from sixmax_actors.fleet import control
 from sixmax_actors.fleet.bot import Bot, Observer
@@ -19,7 +21,7 @@ from sixmax_actors.fleet.tasks import first_of
 from sixmax_actors.fleet.warm_up import warming_up
 from sixmax_actors.urls import is_loopback
 from sixmax_schemas.config import Config
-from sixmax_schemas.control import Command, Done, FolderUse, GetStatus, Reply, Restart, Scale, Stop
+from sixmax_schemas.control import Checked, Command, Done, FolderUse, GetStatus, Reply, Restart, Scale, Stop
 from sixmax_schemas.errors import SixmaxError
 
 log = logging.getLogger(__name__)
@@ -122,7 +124,7 @@ class _Owner:
     async def _restart(self) -> None:
         if not self._restartable:
             raise SixmaxError("a demo cannot restart, because its arena would end with it")
-        await _check_what_is_installed()
+        await _check_what_is_installed({name for name, bot in self.fleet.bots.items() if bot.has_ended})
         if self._stopping:
             raise SixmaxError("not restarting: the fleet is already stopping")
         self._stop(keep_seats=True)
@@ -133,22 +135,29 @@ def _own_command() -> list[str]:
     return [sys.executable, *sys.orig_argv[1:]]
 
 
-async def _check_what_is_installed() -> None:
+async def _check_what_is_installed(failed_bots: Collection[str]) -> None:
     """Find a broken upgrade, and compile a good one's kernels, while the old code is still playing."""
     check = await asyncio.create_subprocess_exec(
-        *_own_command(), "--check", stdout=asyncio.subprocess.DEVNULL, stderr=asyncio.subprocess.PIPE
+        *_own_command(), "--check", "--json", stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.PIPE
     )
     try:
         async with asyncio.timeout(_CHECK_S):
-            _, errors = await check.communicate()
+            output, errors = await check.communicate()
     except TimeoutError:
         raise SixmaxError(f"not restarting: `play --check` took over {_CHECK_S:g} s") from None
     finally:
         if check.returncode is None:
             check.kill()
-    if check.returncode:
-        cause = errors.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("sixmax: ")
-        raise SixmaxError(f"not restarting, because `play --check` failed: {cause}")
+    if not check.returncode:
+        return
+    try:
+        bots = msgspec.json.decode(output, type=Checked).bots
+        # A bot that has already failed must not keep the others from their upgrade.
+        causes = [f"{bot.name}: {bot.error}" for bot in bots if bot.error and bot.name not in failed_bots]
+    except msgspec.DecodeError:
+        causes = [errors.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("sixmax: ")]
+    if causes:
+        raise SixmaxError(f"not restarting, because `play --check` failed: {causes[0]}")
 
 
 def _start_again() -> NoReturn:
