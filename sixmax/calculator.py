@@ -4,6 +4,7 @@ import math
 import operator
 import secrets
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from typing import Any
 
 from sixmax_actors.equity.cards import CARD_NAMES, combo_name, parse_cards
@@ -22,7 +23,7 @@ Hands = str | Range | Iterable[str] | Iterable[float]
 def equity(
     hero: Hands,
     board: Cards = "",
-    opponents: str | Range | Sequence[Hands] = "random",
+    opponents: str | Range | Iterable[float] | Iterable[Hands] = "random",
     *,
     dead: Cards = "",
     trials: int | None = None,
@@ -83,7 +84,7 @@ def equity_by_hand(
 def equity_job(
     hero: Hands,
     board: Cards,
-    opponents: str | Range | Sequence[Hands],
+    opponents: str | Range | Iterable[float] | Iterable[Hands],
     *,
     dead: Cards,
     trials: int | None,
@@ -97,7 +98,7 @@ def equity_job(
         stderr = MIN_STDERR
     return EquityJob(
         hero=_range(hero),
-        opponents=tuple(map(_range, [opponents] if isinstance(opponents, str | Range) else opponents)),
+        opponents=_opponents(opponents),
         board=_card_names(board),
         dead=_card_names(dead),
         trials=None if trials is None else _whole("trials", trials),
@@ -115,7 +116,20 @@ def _whole(name: str, value: Any) -> int:
 
 
 def _card_names(cards: Cards) -> tuple[str, ...]:
-    return () if cards is None else tuple(CARD_NAMES[card] for card in parse_cards(cards))
+    try:
+        return () if cards is None else tuple(CARD_NAMES[card] for card in parse_cards(cards))
+    except TypeError:
+        raise SixmaxError(f"cards are text such as '7dTs2c', or a list of them, not {cards!r:.40}") from None
+
+
+def _opponents(opponents: Any) -> tuple[Range, ...]:
+    if isinstance(opponents, str | Range):
+        return (_range(opponents),)
+    if not isinstance(opponents, Iterable):
+        raise SixmaxError(f"opponents is a list of ranges, such as ['random'] * 2, not {opponents!r:.40}")
+    ranges = list(opponents)
+    # Bare weights are one opponent's, as bare text is.
+    return (_range(ranges),) if ranges and isinstance(ranges[0], Real) else tuple(map(_range, ranges))
 
 
 def _range(hands: Any) -> Range:

@@ -1,5 +1,8 @@
 """`sixmax equity`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import msgspec
@@ -33,8 +36,9 @@ def equity(
     # A mistake is reported before Numba loads.
     spot = read_spot((job.hero, *job.opponents), job.board, job.dead)
 
-    from sixmax_actors.equity.grid import CELL_STDERR, grid_cells, grid_is_exact
-    from sixmax_actors.equity.jobs import run_equity, timer
+    with _kept_for_good():
+        from sixmax_actors.equity.grid import CELL_STDERR, grid_cells, grid_is_exact
+        from sixmax_actors.equity.jobs import run_equity, timer
 
     cells: dict[str, float] = {}
     with progress_bar() as bar:
@@ -53,3 +57,14 @@ def equity(
     if cells:
         out.print()
         out.print(equity_grid(cells, None if grid_is_exact(spot) else CELL_STDERR))
+
+
+@contextmanager
+def _kept_for_good() -> Iterator[None]:
+    """Searching Numba's modules for garbage, as they load and again at exit, would add a third to a run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

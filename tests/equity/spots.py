@@ -32,7 +32,7 @@ def timeless(result):
 
 
 def brute_force(ranges, board, dead=""):
-    """The first range's equity, over every deal and every board."""
+    """The first range's equity, over every deal and every board; None if there is no deal."""
     board, dead = parse_cards(board), parse_cards(dead)
     hands = [
         [
@@ -54,4 +54,4 @@ def brute_force(ranges, board, dead=""):
             shown = [ranks[cards] for cards in sevens]
             won += weight * (shown[0] == max(shown)) / shown.count(shown[0])
             total += weight
-    return won / total
+    return won / total if total else None

@@ -30,7 +30,7 @@ _LONGEST_PAUSE_S = 10.0
 
 
 # The second thread answers pings, so a long job is not taken for a frozen worker.
-@ray.remote(num_cpus=0, max_concurrency=2, scheduling_strategy="SPREAD")
+@ray.remote(num_cpus=0, max_concurrency=2, scheduling_strategy="SPREAD")  # type: ignore
 class WorkerActor:
     def __init__(self) -> None:
         from sixmax_actors.equity import jobs
@@ -108,7 +108,7 @@ class PoolActor:
         try:
             answer = unpack(await call, PieceAnswer)
         except RayTaskError as error:
-            answer = error.cause
+            answer = error.cause if isinstance(error.cause, Exception) else error
         except RayError:
             self._lose(number, handle)
             return

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixmax_actors.equity.chance import Cards, draw_rest, stream_seed
-from sixmax_actors.equity.evaluator import NO_CARDS, CardSet, add_card
+from sixmax_actors.equity.evaluator import CardSet, add_card
 from sixmax_actors.equity.jit import kernel
 from sixmax_actors.equity.ranking import CARD_BITS, CARD_KEYS
 
@@ -50,16 +50,18 @@ def up_to_boards(board: Sequence[int], out: Sequence[int], max_boards: int, seed
         cards[: len(given)] = given[:, None]
         draw_rest(cards, len(given), stream_seed(seed, left))
         boards = np.empty((cards.shape[1], 2), np.int64)
-        gather_boards(cards[-5:], boards)
+        gather_boards(as_card_set(board), cards[len(given) :], boards)
         yield boards
 
 
 @kernel
-def gather_boards(five_rows: Cards, boards: Boards) -> None:
+def gather_boards(board: CardSet, drawn: Cards, boards: Boards) -> None:
     for trial in range(len(boards)):
-        cards = NO_CARDS
+        cards = board
+        # A loop of fixed length is unrolled.
         for row in range(5):
-            cards = add_card(cards, five_rows[row, trial])
+            if row < len(drawn):
+                cards = add_card(cards, drawn[row, trial])
         boards[trial, 0], boards[trial, 1] = cards
 
 

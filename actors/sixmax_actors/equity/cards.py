@@ -17,9 +17,9 @@ CARD_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 MAX_CARD_TEXT = 1000
 
 _CARD_BY_NAME = {name: card for card, name in enumerate(CARD_NAMES)}
-# Each symbol comes filled and hollow, and an emoji keyboard adds a variation selector.
-_SUIT_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
-_CARD_OR_JUNK = re.compile(r"(?:10|[2-9tjqka])[cdhs]|[^\s,]{1,2}", re.IGNORECASE)
+# Each symbol comes filled and hollow, and pasted text brings invisible characters.
+_SUIT_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f\ufeff\u200b")
+_CARD_OR_JUNK = re.compile(r"(?:10|[2-9tjqka])[cdhs]|[^\s,\[\]]{1,2}", re.IGNORECASE)
 
 
 def _grid_name(row: int, column: int) -> str:
@@ -60,7 +60,7 @@ def card_index(name: str) -> int:
 
 
 def parse_cards(cards: str | Iterable[str]) -> tuple[int, ...]:
-    """Read "AhKd", "ah kd", "10♥, K♦" or ["Ah", "Kd"]. A card may appear only once."""
+    """Read "AhKd", "ah kd", "10♥, K♦", "[Ah Kd]" or ["Ah", "Kd"]. A card may appear only once."""
     if isinstance(cards, str):
         if len(cards) > MAX_CARD_TEXT:
             raise SixmaxError(f"a list of cards can be at most {MAX_CARD_TEXT:,} characters long")

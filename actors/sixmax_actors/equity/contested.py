@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixmax_actors.equity.cards import COMBO_CARDS
-from sixmax_actors.equity.chance import CHANCES, Cards, roll
-from sixmax_actors.equity.dealing import Dealer, put_hand
+from sixmax_actors.equity.chance import Cards, next_word
+from sixmax_actors.equity.dealing import Dealer
+from sixmax_actors.equity.evaluator import high_card, low_card
 from sixmax_actors.equity.jit import kernel
 
 MAX_CONTESTED_CARDS = 16
@@ -94,8 +95,8 @@ def _deal(
     while attempts > 0 and dealt < hands.shape[1]:
         taken = held = collided = 0
         for player in range(len(combos)):
-            state, _, chance = roll(state, 1)
-            left = ways[player, taken] * (chance / CHANCES)
+            state, word = next_word(state)
+            left = ways[player, taken] * (word / 2.0**64)
             chosen = 0
             for place in range(combos.shape[1]):
                 need = needs[player, place]
@@ -106,7 +107,9 @@ def _deal(
                     if left < 0:
                         break
             taken |= needs[player, chosen]
-            mask = put_hand(hands, player, dealt, combos[player, chosen])
+            low, high = low_card(combos[player, chosen]), high_card(combos[player, chosen])
+            hands[2 * player, dealt], hands[2 * player + 1, dealt] = low, high
+            mask = 1 << low | 1 << high
             collided |= held & mask
             held |= mask
         dealt += collided == 0 or not redraw_collisions

@@ -8,14 +8,17 @@ from numpy.typing import NDArray
 
 from sixmax_actors.equity.boards import Boards, count_boards, every_board
 from sixmax_actors.equity.cards import COMBO_CARDS
-from sixmax_actors.equity.evaluator import combo_cards, join, overlap, rank_of
-from sixmax_actors.equity.jit import kernel
+from sixmax_actors.equity.evaluator import CardSet, combo_cards, join, overlap, rank_of
+from sixmax_actors.equity.jit import inline, jit, kernel
+from sixmax_actors.equity.ranking import BEST_RANK
+from sixmax_actors.equity.shares import hero_shares
 from sixmax_actors.equity.spot import Spot
 from sixmax_actors.equity.versus import opposing_weight, showdowns
+from sixmax_schemas.pieces import WHOLE_POT
 
 _SWEEP_WORK = 5000
 """For each board."""
-_WORK_PER_BATCH = 500_000
+_WORK_PER_BATCH = 2_000_000
 _MAX_DEALS = 200_000
 _CARD_MASKS = (1 << COMBO_CARDS).sum(axis=1)
 
@@ -44,7 +47,7 @@ def _boards_per_deal(spot: Spot) -> int:
 
 def _boards(spot: Spot, work_per_board: int, out_of_time: Callable[[], bool]) -> Iterator[Boards]:
     for number, boards in enumerate(
-        every_board(spot.board, spot.out, _WORK_PER_BATCH // (work_per_board + 64) + 1)
+        every_board(spot.board, spot.out, _WORK_PER_BATCH // (work_per_board + 256) + 1)
     ):
         if number and out_of_time():
             raise _OutOfTime
@@ -94,22 +97,35 @@ def _list_deals(spot: Spot, limit: int) -> tuple[NDArray[np.uint16], NDArray[np.
     return np.ascontiguousarray(deals), weights
 
 
-@kernel
+@jit
 def _weight_won(boards: Boards, deals: NDArray[np.uint16], weights: NDArray[np.float64]) -> float:
+    ranks, outcomes = np.empty((deals.shape[1], len(boards)), np.int16), np.empty(len(boards), np.uint8)
+    return _play_deals(boards, deals, weights, ranks, outcomes)
+
+
+@kernel
+def _play_deals(
+    boards: Boards,
+    deals: NDArray[np.uint16],
+    weights: NDArray[np.float64],
+    ranks: NDArray[np.int16],
+    outcomes: NDArray[np.uint8],
+) -> float:
     won = 0.0
+    for deal in range(len(deals)):
+        for player in range(len(ranks)):
+            # The deals are in order, so most players hold what they held in the one before.
+            if deal == 0 or deals[deal, player] != deals[deal - 1, player]:
+                # A board that holds one of the deal's cards cannot come, so it must win the hero nothing.
+                blocked = BEST_RANK + 1 if player else 0
+                _rank_on_each(boards, combo_cards(deals[deal, player]), blocked, ranks[player])
+        won += weights[deal] * hero_shares(ranks, outcomes)[0]
+    return won / WHOLE_POT
+
+
+@inline
+def _rank_on_each(boards: Boards, hand: CardSet, blocked: int, ranks: NDArray[np.int16]) -> None:
     for row in range(len(boards)):
         board = (boards[row, 0], boards[row, 1])
-        hero_combo, hero = -1, 0
-        for deal in range(len(deals)):
-            if deals[deal, 0] != hero_combo:
-                hero_combo = deals[deal, 0]
-                hero = rank_of(join(board, combo_cards(hero_combo)))
-            lost, winners = overlap(combo_cards(hero_combo), board), 1
-            for player in range(1, deals.shape[1]):
-                cards = combo_cards(deals[deal, player])
-                rank = rank_of(join(board, cards))
-                # A board that holds one of the deal's cards cannot come, so it wins nothing either.
-                lost |= (rank > hero) | overlap(cards, board)
-                winners += rank == hero
-            won += weights[deal] * (1 - lost) / winners
-    return won
+        rank = rank_of(join(board, hand))
+        ranks[row] = blocked if overlap(board, hand) else rank

@@ -28,4 +28,5 @@ EQUITY_VS_THREE: NDArray[np.float64] = np.array([float(three) for _, _, three in
 
 def top_share(share: float) -> NDArray[np.bool_]:
     """The best whole starting hands whose combos come nearest to this share of all, and at least AA."""
-    return (share >= PERCENTILE) | ((_place == 0) & (share > 0))
+    top: NDArray[np.bool_] = (share >= PERCENTILE) | ((_place == 0) & (share > 0))
+    return top

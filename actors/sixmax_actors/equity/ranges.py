@@ -33,6 +33,9 @@ _TOKEN = re.compile(
         )(?:\ ?:\ ?(?P<weight>{_NUMBER})(?P<weight_percent>%)?)?(?:[\ ,;]+|$)""",
     re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
+# "AK:0,75" would otherwise drop AK and add 75, and "22,5%" would be a pair and 5%.
+_DECIMAL_COMMA = re.compile(r":\ ?0,\d+(?![\w+:-])|(?<![\w.])\d+,\d+\ ?%")
+_HYPHENS = str.maketrans("\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}", "---")
 _CLASS_COMBOS = {name: np.flatnonzero(place == COMBO_CLASS) for place, name in enumerate(CLASS_NAMES)}
 
 
@@ -44,7 +47,12 @@ def parse_range(text: str) -> Weights:
     """
     if len(text) > MAX_RANGE_TEXT:
         raise SixmaxError(f"a range can be at most {MAX_RANGE_TEXT:,} characters long")
-    plain = " ".join(with_suit_letters(text).replace("\N{EN DASH}", "-").split()).lstrip(" ,;")
+    plain = " ".join(with_suit_letters(text).translate(_HYPHENS).split()).lstrip(" ,;")
+    if number := _DECIMAL_COMMA.search(plain):
+        raise SixmaxError(
+            f"{number[0]!r:.24} in a range can be read two ways: write a decimal point in a number, "
+            "or a space after a comma between hands"
+        )
     weights = np.zeros(COMBOS, np.float32)
     position = 0
     while position < len(plain):
@@ -104,11 +112,12 @@ def _combos(token: re.Match[str]) -> NDArray[np.intp]:
 
 
 def _read_class(text: str) -> tuple[int, int, str]:
-    first, second, *suits = text.lower().replace("10", "t")
-    low, high = sorted((RANKS.index(first.upper()), RANKS.index(second.upper())))
+    plain = text.upper().replace("10", "T")
+    low, high = sorted(map(RANKS.index, plain[:2]))
+    suits = plain[2:].lower()
     if high == low and suits:
         raise SixmaxError(f"cannot read {text!r} in a range: a pair is neither suited nor offsuit")
-    return high, low, "".join(suits)
+    return high, low, suits
 
 
 def _class_names(token: re.Match[str]) -> list[str]:

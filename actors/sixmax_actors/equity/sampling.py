@@ -11,17 +11,14 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_actors.equity.boards import Boards, gather_boards
+from sixmax_actors.equity.boards import Boards, as_card_set, gather_boards
 from sixmax_actors.equity.chance import Cards, draw_rest, stream_seed
 from sixmax_actors.equity.contested import choose_dealer
 from sixmax_actors.equity.evaluator import rank_with
-from sixmax_actors.equity.jit import kernel, lookup
+from sixmax_actors.equity.jit import kernel
+from sixmax_actors.equity.shares import hero_shares
 from sixmax_actors.equity.spot import Spot
-from sixmax_schemas.pieces import WHOLE_POT, Tally
-
-# A trial's outcome counts 1 for each player who ties with the hero, and _BEATEN for each who beats them.
-_BEATEN = 8
-_share = lookup("share", np.array([WHOLE_POT // (1 + ties) * (ties < 6) for ties in range(6 * _BEATEN)]))
+from sixmax_schemas.pieces import Tally
 
 
 class Sampler:
@@ -37,6 +34,7 @@ class Sampler:
             raise spot.undealable()
 
         self._seen = np.array([*spot.out, *spot.board], np.uint8)[:, None]
+        self._board = as_card_set(spot.board)
         self._seen_row = 2 * len(ranged)
         self._board_row = self._seen_row + len(spot.out)
         self._rows = self._board_row + 5 + 2 * len(random)
@@ -52,9 +50,10 @@ class Sampler:
         cards[self._seen_row : rows_given] = self._seen
         draw_rest(cards, rows_given, stream_seed(seed, block, "cards"))
         boards = np.empty((trials, 2), np.int64)
-        gather_boards(cards[self._board_row :], boards)
+        gather_boards(self._board, cards[rows_given : self._board_row + 5], boards)
         ranks = np.empty((len(self._hand_rows), trials), np.int16)
-        return Tally(trials, *_show_down(cards, self._hand_rows, boards, ranks, np.zeros(trials, np.uint8)))
+        _rank_hands(cards, self._hand_rows, boards, ranks)
+        return Tally(trials, *hero_shares(ranks, np.empty(trials, np.uint8)))
 
 
 sampler_for = lru_cache(maxsize=8)(Sampler)
@@ -67,27 +66,8 @@ def _is_any_two_cards(spot: Spot, player: int) -> bool:
 
 
 @kernel
-def _show_down(
-    cards: Cards,
-    hand_rows: NDArray[np.int64],
-    boards: Boards,
-    ranks: NDArray[np.int16],
-    outcomes: NDArray[np.uint8],
-) -> tuple[int, int]:
-    """The sum of the hero's shares of the pot, and the sum of their squares."""
+def _rank_hands(cards: Cards, hand_rows: NDArray[np.int64], boards: Boards, ranks: NDArray[np.int16]) -> None:
     for player in range(len(ranks)):
         first, second, ranked = cards[hand_rows[player]], cards[hand_rows[player] + 1], ranks[player]
         for trial in range(len(boards)):
             ranked[trial] = rank_with((boards[trial, 0], boards[trial, 1]), first[trial], second[trial])
-
-    for player in range(1, len(ranks)):
-        hero, opponent = ranks[0], ranks[player]
-        for trial in range(len(boards)):
-            outcomes[trial] += (opponent[trial] == hero[trial]) + _BEATEN * (opponent[trial] > hero[trial])
-
-    shares = squares = 0
-    for trial in range(len(boards)):
-        share = _share(outcomes[trial])
-        shares += share
-        squares += share * share
-    return shares, squares

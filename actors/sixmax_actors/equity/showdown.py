@@ -59,7 +59,7 @@ def _sort_by_digit(
 def add_showdowns(
     hands: NDArray[np.int32], weights: NDArray[np.float64], won: NDArray[np.float64], met: NDArray[np.float64]
 ) -> None:
-    """Add, for each of the sorted hands, the weight that it meets and the part that it beats, ties at half."""
+    """For each sorted hand, add the weight that it meets and the part that it beats, ties at half."""
     total = 0.0
     holding = np.zeros(52)
     start = 0

@@ -30,8 +30,9 @@ def equity_by_hand(
     live = live_combos((*board, *dead))
     opposing = np.where(live, weights, 0).astype(np.float64)
     won, met = showdowns(opposing, up_to_boards(board, dead, max_boards, seed), dead)
-    dealable = live & (opposing_weight((opposing > 0) * 1.0) > 0) & (met > 0)
-    return np.divide(won, met, out=np.full(len(won), np.nan), where=dealable).clip(0, 1)
+    dealable = live & (opposing_weight((opposing > 0).astype(np.float64)) > 0) & (met > 0)
+    equities: ByCombo = np.divide(won, met, out=np.full(len(won), np.nan), where=dealable)
+    return equities.clip(0, 1)
 
 
 def opposing_weight(weights: ByCombo) -> ByCombo:

@@ -1,0 +1,82 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sixmax_actors.equity.boards import every_board
+from sixmax_actors.equity.cards import parse_cards
+from sixmax_actors.equity.evaluator import add_card, card_set, rank_of
+from sixmax_actors.equity.jit import kernel
+from sixmax_actors.equity.ranking import BEST_RANK, CATEGORY_FLOORS, category_name, hand_rank
+from tests.equity.spots import treys_rank
+
+# From high card to straight flush.
+FIVE_CARD_HANDS = [1_302_540, 1_098_240, 123_552, 54_912, 10_200, 5108, 3744, 624, 40]
+SEVEN_CARD_HANDS = [
+    *(23_294_460, 58_627_800, 31_433_400, 6_461_620, 6_180_020),
+    *(4_047_644, 3_473_184, 224_848, 41_584),
+]
+
+
+@kernel
+def count_ranks(cards, boards, counts):
+    for row in range(len(boards)):
+        hand = (boards[row, 0], boards[row, 1])
+        for card in cards:
+            hand = add_card(hand, card)
+        counts[rank_of(hand)] += 1
+
+
+@kernel
+def rank_rows(hands, ranks):
+    for row in range(len(hands)):
+        ranks[row] = rank_of(card_set(hands[row]))
+
+
+def compiled_ranks(hands):
+    ranks = np.empty(len(hands), np.int64)
+    rank_rows(np.ascontiguousarray(hands), ranks)
+    return ranks.tolist()
+
+
+def test_all_seven_card_hands_have_the_known_count_of_each_category():
+    counts = np.zeros(BEST_RANK + 1, np.int64)
+    # Each hand is its two lowest cards and five above them.
+    for second in range(52):
+        for boards in every_board((), range(second + 1)):
+            for first in range(second):
+                count_ranks(np.array([first, second]), boards, counts)
+    assert counts.sum() == 133_784_560
+    assert np.add.reduceat(counts, CATEGORY_FLOORS).tolist() == SEVEN_CARD_HANDS
+    assert np.count_nonzero(counts) == 4824
+
+
+def test_all_five_card_hands_have_the_known_count_of_each_category():
+    counts = np.zeros(BEST_RANK + 1, np.int64)
+    for boards in every_board((), ()):
+        count_ranks(np.empty(0, np.int64), boards, counts)
+    assert np.add.reduceat(counts, CATEGORY_FLOORS).tolist() == FIVE_CARD_HANDS
+    assert np.count_nonzero(counts) == 7462
+
+
+def test_a_million_random_hands_rank_as_in_treys():
+    random = np.random.default_rng(1)
+    for _ in range(20):
+        hands = random.random((50_000, 52)).argsort(axis=1)[:, :7]
+        assert compiled_ranks(hands) == [treys_rank(hand) for hand in hands.tolist()]
+
+
+@given(st.lists(st.integers(0, 51), min_size=5, max_size=7, unique=True))
+def test_both_evaluators_agree_with_treys_on_five_to_seven_cards(cards):
+    assert [hand_rank(cards)] == compiled_ranks([cards]) == [treys_rank(cards)]
+
+
+def test_categories_have_their_names():
+    names = {
+        "7c5d4h3s2c": "High card",
+        "Ac2d3h4s5c5d5h": "Straight",
+        "AhAdKhKdQhQd2c": "Two pair",
+        "2h3h4h5h7h6c": "Flush",
+        "2c2d2h3c3d3hAs": "Full house",
+        "AsKsQsJsTs": "Straight flush",
+    }
+    assert {hand: category_name(hand_rank(parse_cards(hand))) for hand in names} == names
