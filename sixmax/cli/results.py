@@ -90,10 +90,11 @@ def report(
     from sixmax.lab.saving import saving
     from sixmax_actors.fleet.store_reader import StoreReader
 
+    made_at = time.time()
     with StoreReader(_store_in(data_dir)) as store, saving(out_file, ".html") as file, progress_bar() as bar:
         task = bar.add_task("Hands", total=store.count_hands())
-        results = summarize(store, on_hand=lambda: bar.advance(task))
-        file.write(render_page(results, made_at=time.time()))
+        results = summarize(store, made_at, on_hand=lambda: bar.advance(task))
+        file.write(render_page(results, made_at))
     verdict = judge(results.together.total)
     out.print(f"{verdict.headline}. {verdict.result} {verdict.luck}".rstrip())
     out.print(f"Wrote {out_file}", soft_wrap=True)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from sixmax.lab.phh.history import parse_history
 from sixmax.lab.report.calibration import Comparison, Prediction, predictions
+from sixmax.lab.report.checks import checks
 from sixmax.lab.report.series import profit_curve, rolling_rate
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import summarize
@@ -17,7 +18,7 @@ from sixmax_actors.fleet.store import Entry
 from sixmax_actors.fleet.store_reader import StoreReader
 from sixmax_schemas.decision import DecisionIntent
 from sixmax_schemas.errors import SixmaxError
-from sixmax_schemas.events import HandOpened, ShadowDecided, Standing
+from sixmax_schemas.events import HandOpened, IncidentSeen, ShadowDecided, Standing
 from tests.lab.played import START, entries, hand_entries, run, simulate, write_store
 
 
@@ -28,7 +29,7 @@ def played():
 
 def summarized(folder, *groups):
     with StoreReader(DataDir(write_store(folder, *groups)).store) as store:
-        return summarize(store)
+        return summarize(store, made_at=START + 3600)
 
 
 def rate_of(results_bb, luck_bb=0):
@@ -119,6 +120,7 @@ def test_unpriced_hands_are_counted_apart_and_watched_ones_not_at_all(tmp_path, 
         hand_entries(replace(second, profit=None, whole=False)),
         hand_entries(replace(third, profit=None, hero_seat=None)),
         [Entry("ace", START, HandOpened(hand_id="never-ended", seat=0, start_stack=2000))],
+        [Entry("ace", START + 3590, HandOpened(hand_id="in-play", seat=0, start_stack=2000))],
     ).together
     assert (summary.total.hands, summary.total.chips, summary.unpriced) == (1, first.profit, 2)
 
@@ -144,6 +146,30 @@ def test_latency_violations_fallbacks_shadow_and_standing(tmp_path, played):
     assert (conduct.violations, conduct.fallbacks) == ({"clamped": 1}, 1)
     assert (shadow.turns, shadow.same_action, shadow.same_size_too, shadow.unanswered) == (3, 2, 1, 1)
     assert summary.standing.rank == 7
+
+
+def test_the_checks_name_a_bot_that_has_gone_quiet(tmp_path, played):
+    hours_later = START + 3 * 3600
+    results = summarized(tmp_path, entries(played[:2]), hand_entries(played[2].seen, (), "bob", hours_later))
+    quiet, clean = checks(results.together, hours_later + 60)
+    assert (quiet.fine, quiet.text) == (
+        False,
+        "ace had finished no hand for 2 hours when this page was made.",
+    )
+    assert (clean.fine, "no lost turn" in clean.text) == (True, True)
+    assert [check.fine for check in checks(results.bots["bob"], hours_later + 60)] == [True]
+    (stopped,) = checks(results.bots["bob"], hours_later + 3 * 86_400)
+    assert stopped.text == "The last hand ended 3 days before this page was made."
+
+
+def test_the_checks_name_lost_turns_and_a_model_that_is_off(tmp_path, played):
+    incidents = [
+        Entry("ace", START, IncidentSeen(kind)) for kind in ("turn_timeout", "rejected_action", "rebuy")
+    ]
+    summary = summarized(tmp_path, entries(played), incidents).together
+    trouble = {check.section: check.text for check in checks(summary, summary.last_at) if not check.fine}
+    assert trouble["conduct"].startswith("1 turn timed out and 1 action rejected in ")
+    assert trouble["model"].startswith("The opponent model predicted 90% folds and got ")
 
 
 def test_a_bet_counts_as_folded_to_only_when_it_ends_the_hand(played):

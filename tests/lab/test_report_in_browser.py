@@ -61,13 +61,20 @@ def page(tab, report):
 
 def test_the_verdict_comes_first_and_every_section_shows(page):
     shown = page.locator("article:visible")
-    first_lines = shown.inner_text().split("\n\n")[:4]
+    first_lines = shown.inner_text().split("\n\n")[:3]
     assert first_lines[0] == "Too few hands to tell"
     assert "after 399 hands" in first_lines[1]
     assert "All-in luck" in first_lines[2]
-    assert "1 unpriced hand" in first_lines[3]
+    assert "1 unpriced hand" in shown.locator(".checks").inner_text()
     for section in (*SECTIONS, "bots"):
         assert shown.locator(f"section.{section}").is_visible(), section
+
+
+def test_trouble_is_on_the_first_screen_and_links_to_its_details(page):
+    fallbacks = page.locator("article:visible .checks .trouble", has_text="fallbacks")
+    assert fallbacks.bounding_box()["y"] < 800
+    fallbacks.locator("a").click()
+    assert page.locator("section.conduct:target").is_visible()
 
 
 def test_charts_are_drawn_in_the_pages_colours(page):

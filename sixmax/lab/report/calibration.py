@@ -69,8 +69,9 @@ class Comparison:
 
     @property
     def is_off(self) -> bool:
-        least = max(_Z_TO_FLAG * self.stderr, _SMALLEST_GAP_TO_FLAG)
-        return self.cases >= MIN_CASES_TO_JUDGE and abs(self.gap) > least
+        if self.cases < MIN_CASES_TO_JUDGE:
+            return False
+        return abs(self.gap) > max(_Z_TO_FLAG * self.stderr, _SMALLEST_GAP_TO_FLAG)
 
 
 class Calibration:

@@ -5,6 +5,7 @@ import time
 import jinja2
 
 from sixmax.lab.report import calibration, charts, opponents, series, wording
+from sixmax.lab.report.checks import checks
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import Results
 from sixmax.lab.report.verdict import judge
@@ -36,6 +37,7 @@ def _environment() -> jinja2.Environment:
         environment.filters[format_.__name__.lstrip("_")] = format_
     environment.globals.update(
         judge=judge,
+        checks=checks,
         splits=splits,
         charts=charts,
         series=series,
@@ -50,7 +52,7 @@ def _environment() -> jinja2.Environment:
 
 
 def _shown(value: object) -> object:
-    """Plain text may be anyone's: it is kept short, and characters that could reorder a line are spelt out."""
+    """Plain text may be anyone's, so it is kept short and its control characters are spelt out."""
     if type(value) is not str:
         return value
     return printable(

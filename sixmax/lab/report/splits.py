@@ -49,7 +49,7 @@ def splits(summary: Summary) -> list[Split]:
         _row(label, by["position"][label]) for label in (*POSITIONS, "unknown") if label in by["position"]
     ]
     callers = f"Callers had folded to under {STICKY_FOLD_RATE:.0%} of postflop bets when the hand began."
-    return [
+    found = [
         Split("By position", "The blinds lose for almost every player.", positions),
         Split("By street", "Where the hand ended for the bot. The rows add up to its win rate.", streets),
         Split("By table mix", callers, _counted_rows(by["callers"], "caller")),
@@ -57,9 +57,12 @@ def splits(summary: Summary) -> list[Split]:
         _latest(
             "By policy version", "These met different cards and tables: compare with a duel.", by["version"]
         ),
-        _latest("By season", "", by["season"]),
-        _latest("By day", "Days are in UTC.", by["day"]),
     ]
+    if by["season"].keys() != {"unknown"}:
+        found.append(_latest("By season", "", by["season"]))
+    if len(by["day"]) > 1:
+        found.append(_latest("By day", "Days are in UTC.", by["day"]))
+    return found
 
 
 def _row(label: str, rate: WinRate) -> Row:

@@ -19,6 +19,7 @@ from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE
 
 SHOWDOWN = "showdown"
+_MAY_BE_IN_PLAY_S = 10 * 60
 
 
 class Summary:
@@ -30,6 +31,7 @@ class Summary:
         self.unpriced = 0
         self.first_at: float | None = None
         self.last_at: float | None = None
+        self.last_at_by_bot: dict[str, float] = {}
         self.chips = array("d")
         self.adjusted_chips = array("d")
         self.adjusted_bb = array("d")
@@ -45,7 +47,7 @@ class Summary:
     def add(self, played: "_Played") -> None:
         stored, hand = played.stored, played.stored.hand
         self.first_at = self.first_at or stored.at
-        self.last_at = stored.at
+        self.last_at = self.last_at_by_bot[stored.bot] = stored.at
         if hand.profit is None or played.adjusted_chips is None:
             self.unpriced += 1
         else:
@@ -84,7 +86,7 @@ class Results:
         return [own] if own is self.together else [self.together, own]
 
 
-def summarize(store: StoreReader, on_hand: Callable[[], None] = lambda: None) -> Results:
+def summarize(store: StoreReader, made_at: float, on_hand: Callable[[], None] = lambda: None) -> Results:
     bots = {name: Summary(name) for name in store.bots()}
     results = Results(next(iter(bots.values())) if len(bots) == 1 else Summary("All bots"), bots)
     versions = dict.fromkeys(bots, "unknown")
@@ -101,8 +103,9 @@ def summarize(store: StoreReader, on_hand: Callable[[], None] = lambda: None) ->
         for summary in results.counting(stored.bot):
             summary.add(played)
     for unfinished in store.unfinished_hands():
-        for summary in results.counting(unfinished.bot):
-            summary.unpriced += 1
+        if made_at - unfinished.at > _MAY_BE_IN_PLAY_S:
+            for summary in results.counting(unfinished.bot):
+                summary.unpriced += 1
     _add_events(results, store)
     return results
 

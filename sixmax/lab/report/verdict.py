@@ -64,4 +64,4 @@ def _luck(rate: WinRate) -> str:
     effect = f"{'added' if luck > 0 else 'cost'} {counted(abs(luck), 'chip')}"
     if 0.005 <= luck / (rate.chips or float("inf")) <= 1:
         effect += f", {luck / rate.chips:.0%} of the {'profit' if luck > 0 else 'loss'}"
-    return f"All-in luck {effect}: with average cards the result would be {signed(rate.chips - luck)}."
+    return f"All-in luck {effect}: without it, the result would be {signed(rate.chips - luck)}."
