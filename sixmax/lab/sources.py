@@ -1,10 +1,13 @@
 """Hands from wherever they are kept: PHH files, recordings, data folders, and folders of those."""
 
 import hashlib
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from sixmax.lab.phh import read_phh
 from sixmax_actors.connection.table import Table
@@ -108,12 +111,12 @@ class HandReader:
             for history in read_phh(source.path, self._on_problem):
                 yield SourcedHand(history.hand, history.net)
         elif source.kind == "recording":
-            yield from map(_with_net, self._recorded_hands(source.path))
+            yield from map(_sourced, self._recorded_hands(source.path))
         else:
             with StoreReader(source.path) as store:
                 if bot is not None and bot not in store.bots():
                     raise SixmaxError(f"no bot is named {bot}; the store has: {', '.join(store.bots())}")
-                yield from (_with_net(stored.hand) for stored in store.hands(bot, decisions=False))
+                yield from (_sourced(stored.hand) for stored in store.hands(bot, decisions=False))
 
     def _recorded_hands(self, path: Path) -> Iterator[FinishedHand]:
         table = Table()
@@ -129,7 +132,11 @@ class HandReader:
                     self._on_problem(f"{path}:{line.line}: {error}; skipped")
 
 
-def _with_net(hand: FinishedHand) -> SourcedHand:
+def _sourced(hand: FinishedHand) -> SourcedHand:
+    if not all(player.name.isascii() for player in hand.players):
+        # As in PHH, so that an accent spelt either way is one player.
+        players = (replace(p, name=unicodedata.normalize("NFC", p.name)) for p in hand.players)
+        hand = replace(hand, players=tuple(players))
     net: dict[int, float] = {
         player.seat: player.final_stack - player.start_stack
         for player in hand.players

@@ -105,7 +105,10 @@ def test_recordings_as_people_save_them(tmp_path, session, saved):
     assert players["Zoë"]["net_chips"] == sum(each.raw_profit for each in session[0])
 
 
-def test_an_accent_spelt_either_way_is_one_player(tmp_path):
+def test_an_accent_spelt_either_way_is_one_player(tmp_path, session):
+    assert (
+        stats(write(tmp_path / "a.jsonl", unicodedata.normalize("NFD", session[1])))[0]["Zoë"]["hands"] == 40
+    )
     text = HAND.format(number=1) + unicodedata.normalize("NFD", HAND.format(number=2))
     assert stats(write(tmp_path / "a.phhs", text))[0]["Zoë"]["hands"] == 2
 
