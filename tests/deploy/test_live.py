@@ -11,6 +11,7 @@ import time
 from contextlib import contextmanager, suppress
 
 import httpx
+import pytest
 
 from tests.deploy.tools import DEPLOY, dashboard_queries, program, run
 
@@ -36,10 +37,10 @@ def running(command, log):
 
 
 def prometheus_command(folder, port, target_port):
-    """The shipped files, with the target's port changed and every wait cut to a second or less."""
+    """The shipped files, with the target's port changed and every wait cut to a second."""
     shutil.copytree(DEPLOY / "prometheus", folder)
     for name, old, new in (
-        ("prometheus.yml", r"15s", "500ms"),
+        ("prometheus.yml", r"15s", "1s"),
         ("alerts.yml", r"for: [12]m", "for: 1s"),
         ("targets.yml", r":\d+", f":{target_port}"),
     ):
@@ -59,10 +60,11 @@ def wait_until_empty(missing, process, log):
     assert not left, log.read_text()
 
 
+@pytest.mark.timeout(3 * PATIENCE_S)
 def test_every_panel_has_data_and_a_stopped_bot_fires_its_alert(tmp_path):
     port, metrics_port = free_ports()
     watch = prometheus_command(tmp_path / "prometheus", port, metrics_port)
-    play = [sys.executable, "-m", "sixmax", "demo", "--bots=2", "--hands=100000"]
+    play = [sys.executable, "-m", "sixmax", "demo", "--bots=2", "--hands=100000", "--policy=street-sizing"]
     play += [f"--metrics-port={metrics_port}", f"--data-dir={tmp_path / 'data'}"]
     watch_log, play_log = tmp_path / "prometheus.log", tmp_path / "demo.log"
 
