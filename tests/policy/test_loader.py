@@ -106,6 +106,7 @@ def test_a_file_saved_on_windows_is_the_same_policy(resolve, name, text, encodin
         ("p.toml", 'policy = "math"\nparams.size = 1', "It takes none"),
         ("p.toml", "a = " + "[" * 50_000, "nested too deeply"),
         ("p.toml", "", "must name"),
+        ("p.toml", "policy = \u201cmath\u201d", "p.toml: .*straight quotes"),
     ],
     ids=lambda value: value[:12],
 )

@@ -5,7 +5,6 @@ No message here repeats a value from the file, since a value in the wrong place 
 
 import difflib
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterator
 from importlib import resources
@@ -17,6 +16,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sixmax_actors.textfile import MB, read_text
+from sixmax_actors.toml import parse_toml
 from sixmax_actors.urls import require_encrypted, split_url
 from sixmax_schemas.config import CONFIG_VERSION, VENUE_REST_URL, VENUE_URL, BotConfig, Config, Section
 from sixmax_schemas.errors import SixmaxError
@@ -88,7 +88,7 @@ def check_config(config: Config) -> Config:
 def _read(path: Path) -> Config:
     text = read_text(path, max_bytes=MAX_CONFIG_BYTES)
     try:
-        table = _parse(text)
+        table = parse_toml(text)
         version = table.get("version")
         if isinstance(version, int) and version > CONFIG_VERSION:
             raise SixmaxError(f"its version is {version}, and this sixmax reads {CONFIG_VERSION}: upgrade it")
@@ -96,30 +96,6 @@ def _read(path: Path) -> Config:
         return _anchored(_convert(table), path.absolute().parent)
     except SixmaxError as error:
         raise SixmaxError(f"{path}: {error}") from None
-
-
-def _parse(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise SixmaxError("it is nested too deeply") from None
-    except ValueError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1] if place else text
-        hint = ""
-        if re.search("[\u201c\u201d\u2018\u2019]", line):
-            hint = '; use straight quotes (")'
-        elif "\u00a0" in line:
-            hint = "; the line holds a no-break space, so type it again"
-        elif line.startswith("```"):
-            hint = "; remove the lines of backticks"
-        elif "\\" in line:
-            hint = "; write a path with / or in 'single quotes'"
-        elif "Invalid value" in str(error):
-            hint = '; text needs "quotes", and true and false are in lower case'
-        # The parser quotes the name of a table or setting that appears twice.
-        problem = re.sub(r"\(['\"].*['\"],?\)|'[^']{16,}'", "a name", str(error))
-        raise SixmaxError(f"not valid TOML: {problem}{hint}") from None
 
 
 def _convert(table: dict[str, Any]) -> Config:

@@ -3,7 +3,6 @@
 import difflib
 import inspect
 import math
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import msgspec
 
 from sixmax_actors.textfile import MB, read_text
+from sixmax_actors.toml import parse_toml
 from sixmax_schemas.errors import SixmaxError
 
 Params = dict[str, bool | int | float | str]
@@ -29,14 +29,11 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 def read_policy_file(path: Path) -> tuple[str, Params]:
     """The policy that the file names, and its parameters."""
+    text = read_text(path, max_bytes=MB)
     try:
-        table = tomllib.loads(read_text(path, max_bytes=MB))
-    except RecursionError:
-        raise SixmaxError(f"{path} is nested too deeply") from None
-    except SixmaxError:
-        raise
-    except ValueError as error:
-        raise SixmaxError(f"{path} is not valid TOML: {error}") from None
+        table = parse_toml(text)
+    except SixmaxError as error:
+        raise SixmaxError(f"{path}: {error}") from None
     if (found := table.get("format", FORMAT)) != FORMAT:
         raise SixmaxError(f"{path} has format {found!r}, and this release reads format {FORMAT}")
     for key in table.keys() - _FILE_KEYS:
