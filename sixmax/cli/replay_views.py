@@ -29,12 +29,14 @@ class Replays:
     _warned: set[str] = field(default_factory=set)
 
     def show(self, policy: str | None) -> None:
-        count = differing = 0
+        count = differing = fallbacks = 0
         for count, decision in enumerate(self._decisions(policy), 1):
             differing += show.differs_from_recorded(decision)
+            fallbacks += decision.record.rung != "policy"
             self._print(show.as_json(decision), show.decision_line(decision), first=count == 1)
-        played = f", {differing} unlike what was played" if differing else ""
-        say(f"{self.file}: {count} decisions{played}" if count else f"{self.file} holds no turn of the bot's")
+        notes = f", {differing} unlike what was played" if differing else ""
+        notes += f", {fallbacks} by a fallback" if fallbacks else ""
+        say(f"{self.file}: {count} decisions{notes}" if count else f"{self.file} holds no turn of the bot's")
 
     def explain(self, policy: str | None, number: int) -> None:
         count = 0

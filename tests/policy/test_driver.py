@@ -84,6 +84,23 @@ def test_a_request_that_cannot_be_answered_names_the_line_that_asked(run):
     assert decided.error.startswith(place(policy, 1) + "SixmaxError: cannot read 'AKx'")
 
 
+def test_a_forgotten_yield_from_is_named(run):
+    def reads_a_question(snapshot):
+        return ask_equity(snapshot).equity
+
+    def returns_a_question(snapshot):
+        yield from ask_equity(snapshot)
+        return ask_equity(snapshot)
+
+    for policy in (reads_a_question, returns_a_question):
+        assert "yield from" in run(policy).error
+
+
+def test_one_range_stands_for_every_opponent():
+    job = next(ask_equity(spot(opponents=3), "22+"))
+    assert [hands.name for hands in job.opponents] == ["22+"] * 3
+
+
 def test_the_second_rung_pays_for_no_more_advice(run):
     asked = []
 

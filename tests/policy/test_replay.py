@@ -177,6 +177,7 @@ def test_a_change_fails_the_check_until_it_is_approved():
 
 def test_a_policy_that_fails_is_not_approved():
     Path("broken.py").write_text("class A:\n    def decide(self, snapshot): 1 / 0")
+    assert "8 by a fallback" in replay(SIDE_POT, "--policy", "broken.py:A").stderr
     with pytest.raises(SixmaxError, match="fell back"):
         replay(shutil.copy(SIDE_POT, "hands.jsonl"), "--policy", "broken.py:A", "--approve")
 

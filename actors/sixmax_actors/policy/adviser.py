@@ -42,7 +42,7 @@ class AdviserPolicy:
             return (yield from _fall_back(snapshot, "advice_not_needed", "an obvious turn"))
         advice: Advice = yield question(snapshot, reads, equity)
         if advice.outcome != "answered":
-            why = " ".join(filter(None, (advice.outcome.replace("_", " "), advice.detail)))
+            why = ": ".join(filter(None, (advice.outcome.replace("_", " "), advice.detail)))
             return (yield from _fall_back(snapshot, "advice_missing", f"no advice ({why})"))
         reply = _valid_reply(advice.text, snapshot)
         if reply is None:

@@ -27,11 +27,16 @@ def ask_reads(snapshot: DecisionSnapshot, *, priors_only: bool = False) -> Askin
 
 
 def ask_equity(
-    snapshot: DecisionSnapshot, ranges: Sequence[Range | str] | None = None, *, trials: int = 3000
+    snapshot: DecisionSnapshot,
+    ranges: Range | str | Sequence[Range | str] | None = None,
+    *,
+    trials: int = 3000,
 ) -> Asking[EquityResult]:
-    """The hero's equity against one range per opponent; by default, the opponent model's."""
+    """The hero's equity against a range for each opponent, or one for all; by default, the model's."""
     if ranges is None:
         ranges = (yield from ask_reads(snapshot)).ranges
+    elif isinstance(ranges, Range | str):
+        ranges = [ranges] * snapshot.opponents
     result: EquityResult = yield EquityJob(
         hero=Range("".join(snapshot.hole)),
         opponents=tuple(Range(r) if isinstance(r, str) else r for r in ranges),

@@ -1,6 +1,7 @@
 """Whatever a policy yields or returns, made into a message that encodes, or refused."""
 
 import math
+from types import GeneratorType
 from typing import Any
 
 import msgspec
@@ -58,6 +59,8 @@ def checked_request(asked: object, snapshot: DecisionSnapshot) -> Request:
 
 def checked_intent(result: object, version: str) -> tuple[DecisionIntent, bool]:
     """The intent under its version, and whether a fraction of a chip had to be rounded away."""
+    if isinstance(result, GeneratorType):
+        raise Nonsense("`decide` returned a question unasked: write `return (yield from ask_...(snapshot))`")
     if not isinstance(result, DecisionIntent):
         raise Nonsense(f"`decide` must return a DecisionIntent, not {type(result).__name__}")
     amount = _whole_chips(result.amount)

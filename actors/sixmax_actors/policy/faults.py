@@ -2,6 +2,7 @@
 
 import traceback
 from pathlib import PurePath
+from types import GeneratorType
 
 from sixmax_actors.policy.checks import Nonsense
 from sixmax_actors.text import printable
@@ -35,6 +36,8 @@ def summary(error: BaseException) -> str:
         message = ""
     if isinstance(error, Nonsense):
         return message
+    if isinstance(error, AttributeError) and isinstance(error.obj, GeneratorType):
+        message += "; is a `yield from` missing?"
     return f"{type(error).__name__}: {message}" if message else type(error).__name__
 
 
