@@ -29,8 +29,9 @@ def equity_table(job: EquityJob, spot: Spot, result: EquityResult) -> Table:
     for label, cards in (("Board", job.board), ("Dead", job.dead)):
         if cards:
             table.add_row(label, " ".join(cards))
-    error = "" if result.stopped_by == "exact" else f" ± {result.stderr:.2%} (one standard error)"
-    table.add_row("Equity", Text.assemble((f"{result.equity:.2%}", "bold"), error))
+    places = 4 if 0 < result.stderr < 1e-4 else 2
+    error = "" if result.stopped_by == "exact" else f" ± {result.stderr:.{places}%} (one standard error)"
+    table.add_row("Equity", Text.assemble((f"{result.equity:.{places}%}", "bold"), error))
     table.add_row("Method", _HOW[result.stopped_by].format(result.trials))
     table.add_row("Time", f"{result.elapsed_s * 1000:,.0f} ms")
     return table
