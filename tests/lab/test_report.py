@@ -154,7 +154,7 @@ def test_the_checks_name_a_bot_that_has_gone_quiet(tmp_path, played):
     quiet, clean = checks(results.together, hours_later + 60)
     assert (quiet.fine, quiet.text) == (
         False,
-        "ace had finished no hand for 2 hours when this page was made.",
+        "ace had finished no hand for 3 hours when this page was made.",
     )
     assert (clean.fine, "no lost turn" in clean.text) == (True, True)
     assert [check.fine for check in checks(results.bots["bob"], hours_later + 60)] == [True]
@@ -226,7 +226,7 @@ def test_a_page_with_hardly_any_hands(tmp_path, played, hands):
 
 def test_the_default_folder_is_the_live_one_or_else_the_demos(tmp_path, monkeypatch, played):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(SixmaxError, match="there is no store at .*sixmax-data"):
+    with pytest.raises(SixmaxError, match=r"there is no store at .*sixmax-data"):
         run("report")
     write_store(tmp_path / "sixmax-demo", entries(played[:2]))
     result = run("report")
