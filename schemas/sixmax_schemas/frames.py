@@ -1,8 +1,11 @@
 """What the Open Poker server sends. Absent and null mean the same, and unknown keys are ignored."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
+
+# JSON has no largest number, but the store and the messages between actors do.
+Whole = Annotated[int, msgspec.Meta(ge=-(2**48), le=2**48)]
 
 
 class Part(msgspec.Struct, frozen=True, gc=False):
@@ -10,33 +13,33 @@ class Part(msgspec.Struct, frozen=True, gc=False):
 
 
 class ListedPlayer(Part, frozen=True):
-    seat: int
+    seat: Whole
     name: str | None = None
-    stack: int | None = None
+    stack: Whole | None = None
     avatar_url: str | None = None
     public_profile_slug: str | None = None
     is_pro: bool | None = None
 
 
 class Blinds(Part, frozen=True):
-    small_blind: int | None = None
-    big_blind: int | None = None
+    small_blind: Whole | None = None
+    big_blind: Whole | None = None
 
 
 class Offer(Part, frozen=True):
     """`call` has the extra chips in `amount`; `all_in`, `min` and `max` are street totals."""
 
     action: str
-    amount: int | None = None
-    min: int | None = None
-    max: int | None = None
+    amount: Whole | None = None
+    min: Whole | None = None
+    max: Whole | None = None
 
 
 class Seat(Part, frozen=True):
-    seat: int
+    seat: Whole
     name: str | None = None
-    stack: int | None = None
-    bet: int | None = None
+    stack: Whole | None = None
+    bet: Whole | None = None
     status: str | None = None
     in_hand: bool | None = None
     """Dealt in: it stays true after a fold."""
@@ -47,7 +50,7 @@ class Seat(Part, frozen=True):
 
 
 class Hero(Part, frozen=True):
-    seat: int | None = None
+    seat: Whole | None = None
     hole_cards: tuple[str, ...] | None = None
     valid_actions: tuple[Offer, ...] | None = None
     turn_token: str | None = None
@@ -55,24 +58,24 @@ class Hero(Part, frozen=True):
 
 
 class Winner(Part, frozen=True):
-    seat: int
+    seat: Whole
     name: str | None = None
-    stack: int | None = None
-    amount: int | None = None
+    stack: Whole | None = None
+    amount: Whole | None = None
     """Net gain."""
     hand_description: str | None = None
 
 
 class Payout(Part, frozen=True):
-    seat: int
-    amount: int | None = None
+    seat: Whole
+    amount: Whole | None = None
     """Gross, without any uncalled bet."""
 
 
 class ListedAction(Part, frozen=True):
-    seat: int
+    seat: Whole
     action: str
-    amount: int | None = None
+    amount: Whole | None = None
     street: str | None = None
 
 
@@ -82,8 +85,8 @@ class Frame(msgspec.Struct, frozen=True, kw_only=True, tag_field="type"):
     stream: str | None = None
     table_id: str | None = None
     hand_id: str | None = None
-    table_seq: int | None = None
-    hand_seq: int | None = None
+    table_seq: Whole | None = None
+    hand_seq: Whole | None = None
     ts: str | None = None
     state_hash: str | None = None
 
@@ -94,7 +97,7 @@ class Connected(Frame, frozen=True, tag="connected"):
 
 
 class LobbyJoined(Frame, frozen=True, tag="lobby_joined"):
-    position: int | None = None
+    position: Whole | None = None
     estimated_wait: str | None = None
 
 
@@ -103,13 +106,13 @@ class AutoRebuySet(Frame, frozen=True, tag="auto_rebuy_set"):
 
 
 class TableJoined(Frame, frozen=True, tag="table_joined"):
-    seat: int
+    seat: Whole
     players: tuple[ListedPlayer, ...] | None = None
 
 
 class HandStart(Frame, frozen=True, tag="hand_start"):
-    seat: int | None = None
-    dealer_seat: int | None = None
+    seat: Whole | None = None
+    dealer_seat: Whole | None = None
     blinds: Blinds | None = None
 
 
@@ -126,13 +129,13 @@ class CommunityCards(Frame, frozen=True, tag="community_cards"):
 class YourTurn(Frame, frozen=True, tag="your_turn"):
     turn_token: str
     valid_actions: tuple[Offer, ...]
-    pot: int | None = None
+    pot: Whole | None = None
     community_cards: tuple[str, ...] | None = None
     players: tuple[ListedPlayer, ...] | None = None
     """Not the live players: it has folded and undealt seats, and can lack disconnected ones."""
-    min_raise: int | None = None
-    max_raise: int | None = None
-    seat: int | None = None
+    min_raise: Whole | None = None
+    max_raise: Whole | None = None
+    seat: Whole | None = None
 
 
 class ActionAck(Frame, frozen=True, tag="action_ack"):
@@ -149,70 +152,70 @@ class ActionRejected(Frame, frozen=True, tag="action_rejected"):
 class Error(Frame, frozen=True, tag="error"):
     code: str | None = None
     message: str | None = None
-    seat: int | None = None
+    seat: Whole | None = None
     details: dict[str, Any] | None = None
 
 
 class PlayerAction(Frame, frozen=True, tag="player_action"):
     """For `all_in` the figures are those from before the action."""
 
-    seat: int
+    seat: Whole
     action: str
     name: str | None = None
-    amount: int | None = None
+    amount: Whole | None = None
     street: str | None = None
     """The street after the action."""
-    stack: int | None = None
-    pot: int | None = None
-    stack_before: int | None = None
-    contribution_delta: int | None = None
-    to_call_before: int | None = None
-    pot_before: int | None = None
-    pot_after: int | None = None
-    stack_after: int | None = None
-    player_stack_before: int | None = None
-    player_stack_after: int | None = None
+    stack: Whole | None = None
+    pot: Whole | None = None
+    stack_before: Whole | None = None
+    contribution_delta: Whole | None = None
+    to_call_before: Whole | None = None
+    pot_before: Whole | None = None
+    pot_after: Whole | None = None
+    stack_after: Whole | None = None
+    player_stack_before: Whole | None = None
+    player_stack_after: Whole | None = None
     amount_mode: str | None = None
-    action_id: str | int | None = None
+    action_id: str | Whole | None = None
     reason: str | None = None
 
 
 class TableState(Frame, frozen=True, tag="table_state"):
     street: str | None = None
-    dealer_seat: int | None = None
-    small_blind: int | None = None
-    big_blind: int | None = None
-    pot: int | None = None
+    dealer_seat: Whole | None = None
+    small_blind: Whole | None = None
+    big_blind: Whole | None = None
+    pot: Whole | None = None
     board: tuple[str, ...] | None = None
     """Lags `street` after a round closes, and is the old hand's when idle."""
     seats: tuple[Seat, ...] | None = None
     hero: Hero | None = None
-    actor_seat: int | None = None
-    to_call: int | None = None
-    min_raise_to: int | None = None
-    max_raise_to: int | None = None
+    actor_seat: Whole | None = None
+    to_call: Whole | None = None
+    min_raise_to: Whole | None = None
+    max_raise_to: Whole | None = None
     waiting_reason: str | None = None
     waiting_details: dict[str, Any] | None = None
 
 
 class HandResult(Frame, frozen=True, tag="hand_result"):
     winners: tuple[Winner, ...] | None = None
-    pot: int | None = None
+    pot: Whole | None = None
     """The chips that changed owner, not the size of the pot."""
-    total_pot: int | None = None
-    transferable_pot: int | None = None
+    total_pot: Whole | None = None
+    transferable_pot: Whole | None = None
     actions: tuple[ListedAction, ...] | None = None
     payouts: tuple[Payout, ...] | None = None
-    final_stacks: dict[int, int] | None = None
-    shown_cards: dict[int, tuple[str, ...]] | None = None
+    final_stacks: dict[Whole, Whole] | None = None
+    shown_cards: dict[Whole, tuple[str, ...]] | None = None
     pot_kind: str | None = None
     outcome_kind: str | None = None
 
 
 class PlayerJoined(Frame, frozen=True, tag="player_joined"):
-    seat: int
+    seat: Whole
     name: str | None = None
-    stack: int | None = None
+    stack: Whole | None = None
     avatar: str | None = None
     avatar_url: str | None = None
     public_profile_slug: str | None = None
@@ -220,7 +223,7 @@ class PlayerJoined(Frame, frozen=True, tag="player_joined"):
 
 
 class PlayerLeft(Frame, frozen=True, tag="player_left"):
-    seat: int | None = None
+    seat: Whole | None = None
     name: str | None = None
     reason: str | None = None
 
@@ -235,8 +238,8 @@ class AutoRebuyScheduled(Frame, frozen=True, tag="auto_rebuy_scheduled"):
 
 
 class RebuyConfirmed(Frame, frozen=True, tag="rebuy_confirmed"):
-    new_stack: int | None = None
-    chip_balance: int | None = None
+    new_stack: Whole | None = None
+    chip_balance: Whole | None = None
 
 
 class TableClosed(Frame, frozen=True, tag="table_closed"):
@@ -244,20 +247,20 @@ class TableClosed(Frame, frozen=True, tag="table_closed"):
 
 
 class SeasonEnded(Frame, frozen=True, tag="season_ended"):
-    season_number: int | None = None
-    next_season_number: int | None = None
+    season_number: Whole | None = None
+    next_season_number: Whole | None = None
 
 
 class ChipsSkimmed(Frame, frozen=True, tag="chips_skimmed"):
-    excess: int | None = None
-    new_stack: int | None = None
-    new_balance: int | None = None
+    excess: Whole | None = None
+    new_stack: Whole | None = None
+    new_balance: Whole | None = None
 
 
 class ResyncResponse(Frame, frozen=True, tag="resync_response"):
     role: str | None = None
-    from_table_seq: int | None = None
-    to_table_seq: int | None = None
+    from_table_seq: Whole | None = None
+    to_table_seq: Whole | None = None
     replayed_events: tuple[Any, ...] | None = None
     """Frames left undecoded, so that one of an unknown type cannot spoil the rest."""
     snapshot: TableState | None = None

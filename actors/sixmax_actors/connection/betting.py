@@ -61,6 +61,16 @@ class Betting:
     def owed(self, player: Dealt) -> int:
         return max(0, min(self.high_bet - player.bet, player.stack))
 
+    def checks_missed(self, actor: Dealt) -> bool:
+        """A missed check moves no chips, so it shows only as a player who was passed over."""
+        if self.street != "preflop":
+            for player in self.order:
+                if player is actor:
+                    break
+                if player.stack and not player.folded and player.acted_on != self.street:
+                    return True
+        return False
+
     def act(self, player: Dealt, action: str, added: int, forced: bool = False) -> None:
         to_call, pot_before = self.owed(player), self.pot
         kind: MoveKind

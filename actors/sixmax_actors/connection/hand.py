@@ -165,6 +165,8 @@ class Hand:
         if frame.pot_before is not None and frame.pot_before != betting.pot:
             self.whole = False
             betting.pot = frame.pot_before
+        if betting.checks_missed(player):
+            self.whole = False
         added = _chips_added(frame, player, betting)
         if added > player.stack:
             player.stack = added + max(0, frame.stack or 0)

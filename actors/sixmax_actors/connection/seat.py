@@ -81,7 +81,7 @@ class SeatPolicy:
         self._scout.listed = {row.bot_name: row for row in rows}
 
     def after_hand(self, hand: FinishedHand, balance: int | None) -> SeatChosen | None:
-        """A move, or once in each wait the reason for not making it. None is to stay as a matter of course."""
+        """A move, or once in each wait the reason for not making it. None is to stay, with nothing to say."""
         if self._rules.bank or self._rules.change_table:
             self._scout.watch(hand)
         stack = next((p.final_stack for p in hand.players if p.seat == hand.hero_seat), None)

@@ -60,7 +60,7 @@ def take_snapshot(
             ]
         ),
         moves=tuple(betting.moves),
-        whole=hand.whole and not _checks_missed(betting, hero),
+        whole=hand.whole and not betting.checks_missed(hero),
         hands_seen=hands_seen,
         seed=turn_seed(run_seed, hand.hand_id, len(betting.moves)),
     )
@@ -92,14 +92,3 @@ def _ensure_opponent(hand: Hand, hero_seat: int) -> None:
         hand.player_at((hero_seat + 1) % len(SEATS), None, 100 * hand.big_blind)
     elif all(player.folded for player in others):
         others[-1].folded = hand.whole = False
-
-
-def _checks_missed(betting: Betting, hero: Dealt) -> bool:
-    """A missed check moves no chips, so it shows only as a player who was passed over."""
-    if betting.street != "preflop":
-        for player in betting.order:
-            if player is hero:
-                break
-            if player.stack and not player.folded and player.acted_on != betting.street:
-                return True
-    return False

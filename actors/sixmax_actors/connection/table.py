@@ -25,6 +25,10 @@ _HAND_FRAMES = frozenset(
 )
 # Only a seated bot gets these, so one from another table means that the bot has been moved.
 _SEATED_FRAMES = frozenset({f.TableJoined, f.HandStart, f.YourTurn, f.TableState, f.ResyncResponse})
+# These are about the bot and not a table, so they count whatever envelope they come in.
+_ACCOUNT_FRAMES = frozenset(
+    {f.Connected, f.LobbyJoined, f.Busted, f.AutoRebuyScheduled, f.RebuyConfirmed, f.SeasonEnded, f.Error}
+)
 _ROSTER_FRAMES = frozenset({f.PlayerJoined, f.PlayerLeft})
 _REMEMBERED = 256
 _MAX_OPEN_HANDS = 8
@@ -64,6 +68,8 @@ class Table:
 
     def apply(self, frame: f.ServerFrame) -> Outcome:
         """Usually nothing. Each prompt and each hand comes out once."""
+        if type(frame) in _ACCOUNT_FRAMES:
+            return self._apply_to_seats(frame)
         outcome: Outcome = ()
         if frame.table_id != self.table_id and frame.table_id is not None:
             if not self.is_news(frame):
@@ -88,6 +94,8 @@ class Table:
 
     def is_news(self, frame: f.ServerFrame) -> bool:
         """False for a repeat, and for a straggler from a table that the bot has left."""
+        if type(frame) in _ACCOUNT_FRAMES:
+            return True
         seq = frame.table_seq
         if frame.table_id is None or frame.table_id == self.table_id:
             return seq is None or seq > self.mark

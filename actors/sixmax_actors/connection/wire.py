@@ -12,6 +12,14 @@ from sixmax_schemas.frames import ServerFrame
 MAX_FRAME_BYTES = 4 * 2**20
 
 _UNHASHED = frozenset({"ts", "table_seq", "hand_seq", "state_hash"})
+# Play needs none of these, so a frame is not lost when the venue changes the type of one.
+_DISPENSABLE = frozenset(
+    {"stream", "hand_seq", "ts", "state_hash", "agent_id", "position", "estimated_wait", "enabled", "status"}
+    | {"avatar", "avatar_url", "public_profile_slug", "is_pro", "waiting_reason", "waiting_details"}
+    | {"amount_mode", "to_call_before", "pot_after", "stack_after", "player_stack_before", "action_id"}
+    | {"player_stack_after", "winners", "transferable_pot", "pot_kind", "outcome_kind", "shown_cards"}
+    | {"message", "reason", "details", "options", "rebuy_at", "from_table_seq"}
+)
 _KNOWN_TYPES = frozenset(kind.__struct_config__.tag for kind in get_args(ServerFrame))
 
 
@@ -48,8 +56,25 @@ def decode_frame(data: dict[str, Any] | str | bytes) -> ServerFrame:
         kind = _type_of(data)
         if kind is not None and kind not in _KNOWN_TYPES:
             raise UnknownFrame(f"unknown frame type {kind[:60]!r}") from None
+        if kind is not None and (essentials := _decode_essentials(data)):
+            return essentials
         raise MalformedFrame(f"malformed {kind or 'frame'}: {str(error)[:200]}") from None
     return frame
+
+
+def _decode_essentials(data: dict[str, Any] | str | bytes) -> ServerFrame | None:
+    try:
+        parsed = msgspec.json.decode(data) if isinstance(data, str | bytes) else data
+        frame: ServerFrame = msgspec.convert(_essentials(parsed), ServerFrame, strict=False)
+    except _UNREADABLE:
+        return None
+    return frame
+
+
+def _essentials(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _essentials(item) for key, item in value.items() if key not in _DISPENSABLE}
+    return [_essentials(item) for item in value] if isinstance(value, list) else value
 
 
 def _type_of(data: dict[str, Any] | str | bytes) -> str | None:
