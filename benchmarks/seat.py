@@ -1,6 +1,7 @@
 """Each seat rule against always staying, in final chips over paired simulated seasons.
 
-    python benchmarks/seat.py --policy default --seasons 40
+    python benchmarks/seat.py                               # a cheap policy and short seasons
+    python benchmarks/seat.py --policy default --days 14    # hours: narrow it with --rule
 
 Stacks carry over, buy-ins are limited by the balance, and the season is a span of time at the venue's pace,
 so the queue and the wait for a rebuy cost hands. The runs of a pair give the bot the same cards and position
@@ -183,10 +184,10 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--policy", default="default")
+    parser.add_argument("--policy", default="value")
     parser.add_argument("--field", default="league")
     parser.add_argument("--seasons", type=int, default=40)
-    parser.add_argument("--days", type=float, default=14, help="the length of a season")
+    parser.add_argument("--days", type=float, default=0.5, help="a season's length; the venue's is 14")
     parser.add_argument("--rule", action="append", choices=list(RULES)[1:], help="repeat it; all by default")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int, default=os.cpu_count())

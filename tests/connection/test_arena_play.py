@@ -81,6 +81,7 @@ async def test_a_fault_in_every_hand(seed):
     await play_with_faults(seed, hands=300, every=1)
 
 
+@pytest.mark.pitfall(n=17)
 async def test_restarts_in_mid_hand_keep_the_seat_and_every_price():
     played, carried = [], {}
     async with arena_of(seed=3) as arena:

@@ -73,6 +73,7 @@ def test_a_server_that_prompts_without_pause_gets_under_twenty_messages_a_second
     "code",
     ["already_seated", "insufficient_funds", "not_registered_for_season", "not_at_table", "cannot_rebuy"],
 )
+@pytest.mark.pitfall(n=10)
 def test_a_server_that_refuses_everything_starts_no_storm(code):
     session = session_at(0)
 

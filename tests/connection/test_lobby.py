@@ -28,6 +28,8 @@ async def test_the_buy_in_is_what_is_wanted_or_what_the_balance_allows(venue, en
     assert (await venue.expect_join())["buy_in"] == buy_in
 
 
+@pytest.mark.pitfall(n=10)
+@pytest.mark.recovery(n=9)
 async def test_already_seated_brings_a_resync_and_no_leave_or_join(venue):
     venue.start_bot()
     await venue.expect_join()
@@ -39,6 +41,7 @@ async def test_already_seated_brings_a_resync_and_no_leave_or_join(venue):
 
 
 @pytest.mark.parametrize("details", [{"table_id": "t9"}, None])
+@pytest.mark.recovery(n=9)
 async def test_already_seated_finds_the_table_in_the_details_or_by_rest(venue, details):
     venue.start_bot()
     await venue.expect_join()
@@ -48,6 +51,8 @@ async def test_already_seated_finds_the_table_in_the_details_or_by_rest(venue, d
     assert (await venue.expect("resync_request"))["table_id"] == "t9"
 
 
+@pytest.mark.pitfall(n=10)
+@pytest.mark.recovery(n=12)
 async def test_a_pending_leave_sends_nothing_more_but_answers_prompts(venue):
     bot = await venue.seat_bot(time_scale=0.05)
     bot.runner.leave()
@@ -81,6 +86,8 @@ async def start_moving(venue, choice):
 
 
 @pytest.mark.parametrize("done", ["player_left", "not_at_table"])
+@pytest.mark.pitfall(n=11)
+@pytest.mark.recovery(n=11)
 async def test_a_move_joins_only_once_the_leave_is_done_and_with_the_new_balance(venue, done):
     bot = await start_moving(venue, "top_up")
     await venue.send(venue.script.frame("player_left", seat=1, name="p1"))
@@ -115,6 +122,7 @@ async def test_stragglers_from_the_old_table_do_not_unseat_the_bot(venue):
     await venue.expect_nothing()
 
 
+@pytest.mark.pitfall(n=12)
 async def test_a_table_that_closes_during_a_leave_gets_one_more_leave(venue):
     bot = await venue.seat_bot()
     bot.runner.leave()
@@ -125,6 +133,7 @@ async def test_a_table_that_closes_during_a_leave_gets_one_more_leave(venue):
     assert (await bot.ended()).state == "stopped"
 
 
+@pytest.mark.recovery(n=29)
 async def test_a_closed_table_waits_for_the_servers_own_requeue(venue):
     await venue.seat_bot(time_scale=0.1)
     await venue.send(venue.script.frame("table_closed"), {"type": "lobby_joined"})
@@ -143,6 +152,9 @@ async def test_a_closed_table_waits_for_the_servers_own_requeue(venue):
     ],
     ids=str,
 )
+@pytest.mark.recovery(n=8)
+@pytest.mark.recovery(n=11)
+@pytest.mark.recovery(n=29)
 async def test_a_lost_seat_is_followed_by_a_join(venue, frame):
     await venue.seat_bot()
     sent_at = time.monotonic()
@@ -151,21 +163,29 @@ async def test_a_lost_seat_is_followed_by_a_join(venue, frame):
     assert join["at"] - sent_at >= (30 * SCALE if frame.get("code") == "flood_kick" else 0)
 
 
+@pytest.mark.pitfall(n=18)
+@pytest.mark.recovery(n=10)
 async def test_a_bot_in_the_queue_keeps_waiting_through_the_watchdog(venue):
     venue.start_bot()
     await venue.expect_join()
+    venue.expiring = {180}
     await venue.send(error("already_in_lobby"))
-    await until(lambda: len(venue.called_at("me/active-game")) == 2)
+    await until(lambda: len(venue.called_at("me/active-game")) >= 2)
+    venue.expiring = set()
     await venue.expect_nothing()
 
 
 @pytest.mark.parametrize("playing", [False, True])
+@pytest.mark.pitfall(n=18)
 async def test_a_silent_table_has_its_seat_checked(venue, playing):
     await venue.seat_bot()
     venue.rest["me/active-game"] = {"playing": playing, "table_id": "t1"}
+    venue.expiring = {180}
+    await venue.settle(0)
     await venue.expect("resync_request" if playing else "join_lobby")
 
 
+@pytest.mark.recovery(n=15)
 async def test_auto_rebuy_is_set_again_once_the_bot_is_registered(venue):
     venue.start_bot()
     await venue.expect_join()
@@ -174,6 +194,7 @@ async def test_auto_rebuy_is_set_again_once_the_bot_is_registered(venue):
 
 
 @pytest.mark.parametrize("code", ["insufficient_funds", "insufficient_season_chips"])
+@pytest.mark.recovery(n=13)
 async def test_too_large_a_buy_in_is_tried_again_with_the_true_balance(venue, code):
     venue.start_bot()
     await venue.expect_join()
@@ -183,6 +204,8 @@ async def test_too_large_a_buy_in_is_tried_again_with_the_true_balance(venue, co
 
 
 @pytest.mark.parametrize("order", [("busted", "left"), ("left", "busted"), ("busted",)])
+@pytest.mark.pitfall(n=13)
+@pytest.mark.recovery(n=24)
 async def test_a_bust_with_chips_in_the_bank_joins_and_never_rebuys(venue, order):
     await venue.seat_bot()
     venue.rest["season/me"] = {"chip_balance": 3000}
@@ -206,6 +229,7 @@ def grants_rebuy(venue):
     return grant
 
 
+@pytest.mark.recovery(n=25)
 async def test_an_automatic_rebuy_is_awaited_and_then_joined_with(venue):
     bot = await go_broke(venue, {"type": "auto_rebuy_scheduled", "cooldown_seconds": 3000})
     await venue.expect_nothing()
@@ -215,6 +239,21 @@ async def test_an_automatic_rebuy_is_awaited_and_then_joined_with(venue):
     assert (venue.called_at("season/rebuy"), len(bot.incidents("rebuy"))) == ([], 1)
 
 
+@pytest.mark.parametrize("table_id", ["t1", "an earlier table"])
+async def test_an_account_message_counts_whatever_its_envelope(venue, table_id):
+    envelope = {"table_id": table_id, "table_seq": 1}
+    await go_broke(venue, {"type": "auto_rebuy_scheduled", "cooldown_seconds": 3000, **envelope})
+    await venue.expect_nothing(0.3)
+    venue.rest["season/me"] = {"chip_balance": 1500}
+    await venue.send({"type": "rebuy_confirmed", **envelope})
+    await venue.expect_join()
+    await venue.send(Script("t2").joined(), {"type": "season_ended", **envelope})
+    await venue.expect_join()
+    assert not venue.called_at("season/rebuy")
+
+
+@pytest.mark.pitfall(n=14)
+@pytest.mark.recovery(n=26)
 async def test_a_manual_rebuy_comes_only_thirty_seconds_after_the_announced_one(venue):
     venue.rest["season/rebuy"] = grants_rebuy(venue)
     started = time.monotonic()
@@ -224,6 +263,7 @@ async def test_a_manual_rebuy_comes_only_thirty_seconds_after_the_announced_one(
     assert rebought_at - started >= 90 * SCALE
 
 
+@pytest.mark.recovery(n=26)
 async def test_a_manual_rebuy_honours_retry_after(venue):
     answers = [grants_rebuy(venue), status(429, Retry_After=50)]
     venue.rest["season/rebuy"] = lambda: answers.pop()()
@@ -233,6 +273,8 @@ async def test_a_manual_rebuy_honours_retry_after(venue):
     assert second - first >= 50 * SCALE
 
 
+@pytest.mark.pitfall(n=13)
+@pytest.mark.recovery(n=14)
 async def test_a_refused_rebuy_is_followed_by_a_join(venue):
     venue.rest["season/rebuy"] = status(503)
     await go_broke(venue)
@@ -241,6 +283,7 @@ async def test_a_refused_rebuy_is_followed_by_a_join(venue):
     await until(lambda: any(message["type"] == "join_lobby" for message in venue.heard[2:]))
 
 
+@pytest.mark.recovery(n=26)
 async def test_an_unverified_e_mail_address_stops_a_broke_bot_with_the_cause(venue):
     venue.rest["season/rebuy"] = status(403, {"code": "email_not_verified"})
     end = await (await go_broke(venue)).ended()
@@ -248,6 +291,7 @@ async def test_an_unverified_e_mail_address_stops_a_broke_bot_with_the_cause(ven
 
 
 @pytest.mark.parametrize("failure", [status(500), {"chip_balance": None}, ["not", "an", "entry"]])
+@pytest.mark.pitfall(n=15)
 async def test_a_failed_balance_read_is_unknown_and_the_last_good_one_is_used(venue, failure):
     venue.rest["season/me"] = {"chip_balance": 3000}
     bot = await venue.seat_bot()
@@ -260,6 +304,8 @@ async def test_a_failed_balance_read_is_unknown_and_the_last_good_one_is_used(ve
     assert all(standing.balance != 0 for standing in bot.all(Standing))
 
 
+@pytest.mark.pitfall(n=16)
+@pytest.mark.recovery(n=1)
 async def test_a_lapsed_pro_account_stops_the_bot_with_no_retry_or_purchase(venue):
     bot = await venue.seat_bot()
     await venue.send({"type": "season_ended", "season_number": 1, "next_season_number": 2})
@@ -271,9 +317,21 @@ async def test_a_lapsed_pro_account_stops_the_bot_with_no_retry_or_purchase(venu
     assert not [path for path, _ in venue.calls if "pro" in path]
 
 
+@pytest.mark.recovery(n=13)
+async def test_too_little_for_any_buy_in_brings_a_rebuy(venue):
+    venue.start_bot()
+    await venue.expect_join()
+    venue.rest["season/me"] = {"chip_balance": 900, "auto_rebuy": False}
+    venue.rest["season/rebuy"] = grants_rebuy(venue)
+    await venue.send(error("insufficient_funds"))
+    assert (await venue.expect_join())["buy_in"] == 1500
+    assert len(venue.called_at("season/rebuy")) == 1
+
+
 async def test_a_stop_in_the_queue_leaves_the_queue(venue):
     bot = venue.start_bot()
     await venue.expect_join()
+    venue.expiring = {10}
     bot.runner.leave()
     await venue.expect("leave_table")
     assert (await bot.ended()).state == "stopped"

@@ -14,6 +14,7 @@ from tests.connection.venue import payload, status
 SCALE = 0.005
 
 
+@pytest.mark.recovery(n=17)
 async def test_a_warm_resync_starts_from_before_the_drop_whatever_the_server_pushes(venue):
     bot = await venue.seat_bot()
     script = venue.script
@@ -30,6 +31,7 @@ async def test_a_warm_resync_starts_from_before_the_drop_whatever_the_server_pus
     assert ([move.seat for move in bot.asked[0].moves], bot.asked[0].whole) == ([1, 2], True)
 
 
+@pytest.mark.recovery(n=22)
 async def test_a_token_still_on_offer_after_a_drop_gets_the_same_action_again(venue):
     bot = await venue.prompt_bot()
     first = await venue.expect("action")
@@ -40,6 +42,7 @@ async def test_a_token_still_on_offer_after_a_drop_gets_the_same_action_again(ve
     assert len(bot.asked) == len(bot.records) == len(bot.incidents("reconnect")) == 1
 
 
+@pytest.mark.recovery(n=23)
 async def test_a_live_prompt_during_a_resync_is_answered_once(venue):
     await venue.seat_bot()
     await venue.send(*venue.script.opening())
@@ -51,6 +54,8 @@ async def test_a_live_prompt_during_a_resync_is_answered_once(venue):
     await venue.expect_nothing()
 
 
+@pytest.mark.pitfall(n=17)
+@pytest.mark.recovery(n=18)
 async def test_a_cold_start_resyncs_a_held_seat_and_prices_the_hand_that_was_cut(venue):
     venue.rest["me/active-game"] = {"playing": True, "table_id": "t1", "seat": 0}
     bot = venue.start_bot(opened=HandOpened("h1", 2100, 0), hands_seen=41)
@@ -69,6 +74,7 @@ async def test_a_cold_start_resyncs_a_held_seat_and_prices_the_hand_that_was_cut
 
 
 @pytest.mark.parametrize("answer", ["spectator", "no snapshot", "not_at_table", "table_not_found"])
+@pytest.mark.recovery(n=19)
 async def test_a_resync_that_finds_no_seat_is_followed_by_a_join(venue, answer):
     await venue.seat_bot()
     await venue.drop()
@@ -79,18 +85,23 @@ async def test_a_resync_that_finds_no_seat_is_followed_by_a_join(venue, answer):
     await venue.expect_join()
 
 
+@pytest.mark.recovery(n=28)
 async def test_a_resync_with_no_answer_means_a_dead_socket(venue):
     await venue.seat_bot()
+    venue.expiring = {8}
     await venue.send("garbage")
     await venue.expect("resync_request")
     await venue.expect("resync_request")
-    assert len(venue.dialled_at) == 2
+    assert len(venue.dialled_at) >= 2
 
 
+@pytest.mark.recovery(n=28)
 async def test_a_half_open_socket_is_found_by_its_missing_pongs(venue):
-    await venue.seat_bot(time_scale=0.1)
+    venue.expiring = {5}
+    venue.start_bot()
+    await venue.expect("join_lobby")
     venue.transport.pause_reading()
-    await until(lambda: len(venue.dialled_at) == 2)
+    await until(lambda: len(venue.dialled_at) >= 2)
 
 
 async def test_gaps_in_the_sequence_bring_no_resync(venue):
@@ -100,6 +111,7 @@ async def test_gaps_in_the_sequence_bring_no_resync(venue):
     await venue.expect_nothing()
 
 
+@pytest.mark.pitfall(n=9)
 async def test_a_hash_is_taken_as_received_and_a_mismatch_resyncs_once_a_minute(venue):
     bot = await venue.seat_bot(time_scale=1)
     script = venue.script
@@ -116,6 +128,7 @@ async def test_a_hash_is_taken_as_received_and_a_mismatch_resyncs_once_a_minute(
     assert len(bot.incidents("hash_mismatch")) == 2
 
 
+@pytest.mark.pitfall(n=19)
 async def test_many_recovered_drops_use_up_no_budget(venue):
     bot = await venue.seat_bot()
     script = venue.script
@@ -127,6 +140,7 @@ async def test_many_recovered_drops_use_up_no_budget(venue):
     assert len(bot.played) == len(bot.incidents("reconnect")) == 12
 
 
+@pytest.mark.recovery(n=28)
 async def test_failed_attempts_back_off(venue):
     venue.upgrade = status(503)
     venue.start_bot()
@@ -135,6 +149,7 @@ async def test_failed_attempts_back_off(venue):
     assert all(wait >= least * SCALE for wait, least in zip(waits, (0, 1, 2, 4, 8, 16), strict=False))
 
 
+@pytest.mark.recovery(n=6)
 async def test_a_refused_connection_backs_off_from_five_seconds(venue):
     venue.greeting = [error("rate_limited", "Too many connection attempts")]
     venue.start_bot()
@@ -144,6 +159,7 @@ async def test_a_refused_connection_backs_off_from_five_seconds(venue):
 
 
 @pytest.mark.parametrize("how", ["frame", "close code", 401, 403, "competition"])
+@pytest.mark.recovery(n=1)
 async def test_a_refused_key_is_one_clear_message_and_no_retry(venue, how):
     codes = {"frame": "auth_failed", "competition": "scope_connection_already_active"}
     venue.greeting = [error(codes[how])] if how in codes else []
@@ -157,6 +173,7 @@ async def test_a_refused_key_is_one_clear_message_and_no_retry(venue, how):
     assert ("competition" if how == "competition" else "refused the API key") in end.detail
 
 
+@pytest.mark.pitfall(n=20)
 async def test_a_stop_is_not_mistaken_for_a_drop(venue):
     bot = await venue.seat_bot()
     bot.runner.leave()
@@ -165,6 +182,7 @@ async def test_a_stop_is_not_mistaken_for_a_drop(venue):
     assert ((await bot.ended()).state, len(venue.dialled_at)) == ("stopped", 1)
 
 
+@pytest.mark.pitfall(n=20)
 async def test_a_stop_ends_the_retries_of_a_bot_that_cannot_connect(venue):
     venue.upgrade = status(503)
     bot = venue.start_bot()

@@ -18,6 +18,7 @@ async def hangs(request):
     await asyncio.Event().wait()
 
 
+@pytest.mark.pitfall(n=1)
 async def test_an_action_echoes_the_prompt_and_has_a_unique_string_id(venue):
     bot = await venue.prompt_bot()
     first = await venue.expect("action")
@@ -29,6 +30,7 @@ async def test_an_action_echoes_the_prompt_and_has_a_unique_string_id(venue):
     assert {timed.stage for timed in bot.all(StageTimed)} == {"snapshot", "policy", "send"}
 
 
+@pytest.mark.pitfall(n=2)
 async def test_a_repeated_prompt_is_answered_once(venue):
     await venue.prompt_bot()
     await venue.send(venue.script.prompt())
@@ -37,6 +39,7 @@ async def test_a_repeated_prompt_is_answered_once(venue):
     await venue.expect_nothing()
 
 
+@pytest.mark.pitfall(n=2)
 async def test_an_action_that_could_not_be_sent_goes_out_after_the_reconnect(venue):
     dropped = asyncio.Event()
 
@@ -71,9 +74,10 @@ async def test_the_repeated_state_after_a_prompt_does_not_cancel_the_decision(ve
     assert (await venue.expect("action"))["amount"] == 60
 
 
+@pytest.mark.recovery(n=27)
 async def test_a_pushed_state_with_offers_is_never_acted_on_but_a_missing_prompt_is_asked_for(venue):
     await venue.seat_bot()
-    script = venue.script
+    script, venue.expiring = venue.script, {10}
     await venue.send(
         *script.opening(), script.state(actor_seat=0, hero={"valid_actions": [{"action": "fold"}]})
     )
@@ -133,6 +137,7 @@ async def test_an_answer_that_comes_after_its_turn_is_dropped(venue):
 @pytest.mark.parametrize(
     "refusal", [rejection("invalid_action"), error("invalid_action"), error("invalid_message")], ids=str
 )
+@pytest.mark.recovery(n=2)
 async def test_a_refused_action_is_tried_once_more_as_a_fold_and_then_resynced(venue, refusal):
     bot = await venue.prompt_bot(raises_to_sixty)
     first = await venue.expect("action")
@@ -148,6 +153,7 @@ async def test_a_refused_action_is_tried_once_more_as_a_fold_and_then_resynced(v
 @pytest.mark.parametrize(
     "code", ["stale_turn_token", "stale_hand_action", "not_your_turn", "no_hand_in_progress"]
 )
+@pytest.mark.recovery(n=3)
 async def test_a_stale_action_waits_for_the_token_that_a_resync_gives(venue, code):
     bot = await venue.prompt_bot()
     await venue.expect("action")
@@ -158,6 +164,7 @@ async def test_a_stale_action_waits_for_the_token_that_a_resync_gives(venue, cod
     assert len(bot.incidents("rejected_action")) == 1
 
 
+@pytest.mark.recovery(n=3)
 async def test_stale_actions_bring_at_most_three_resyncs_a_hand(venue):
     await venue.prompt_bot()
     for token in "UVW":
@@ -171,6 +178,7 @@ async def test_stale_actions_bring_at_most_three_resyncs_a_hand(venue):
 
 
 @pytest.mark.parametrize("code", ["missing_action_id", "legacy_action_protocol", "action_id_conflict"])
+@pytest.mark.recovery(n=4)
 async def test_a_refused_envelope_gets_one_new_id_and_no_resync(venue, code):
     await venue.prompt_bot()
     first = await venue.expect("action")
@@ -181,6 +189,7 @@ async def test_a_refused_envelope_gets_one_new_id_and_no_resync(venue, code):
     await venue.expect_nothing()
 
 
+@pytest.mark.recovery(n=5)
 async def test_a_rate_limited_action_is_sent_again_unchanged_after_a_second(venue):
     await venue.prompt_bot(time_scale=0.05)
     first = await venue.expect("action")
@@ -190,6 +199,17 @@ async def test_a_rate_limited_action_is_sent_again_unchanged_after_a_second(venu
     assert second["at"] - first["at"] >= 0.05
 
 
+@pytest.mark.recovery(n=2)
+async def test_a_refused_bet_becomes_a_check_when_that_is_free(venue):
+    await venue.seat_bot(raises_to_sixty)
+    offers = [{"action": "fold"}, {"action": "check"}, {"action": "raise", "min": 20, "max": 2000}]
+    await venue.send(*venue.script.opening(), venue.script.prompt(offers=offers))
+    await venue.expect("action")
+    await venue.send(rejection("invalid_action"))
+    assert (await venue.expect("action"))["action"] == "check"
+
+
+@pytest.mark.recovery(n=7)
 async def test_a_flood_warning_ends_the_retries(venue):
     await venue.prompt_bot(raises_to_sixty)
     await venue.expect("action")
@@ -197,14 +217,18 @@ async def test_a_flood_warning_ends_the_retries(venue):
     await venue.expect_nothing()
 
 
+@pytest.mark.recovery(n=27)
 async def test_an_action_with_no_ack_is_asked_after_and_sent_again(venue):
-    await venue.prompt_bot()
+    await venue.seat_bot()
+    venue.expiring = {5}
+    await venue.send(*venue.script.opening(), venue.script.prompt())
     first = await venue.expect("action")
     await venue.expect("resync_request")
     await venue.send(venue.script.resync(token="T"))
     assert payload(await venue.expect("action")) == payload(first)
 
 
+@pytest.mark.recovery(n=16)
 async def test_unknown_frames_and_codes_are_counted_and_play_goes_on(venue):
     bot = await venue.seat_bot()
     before = len(bot.incidents("unknown_frame"))
@@ -215,6 +239,7 @@ async def test_unknown_frames_and_codes_are_counted_and_play_goes_on(venue):
     assert (len(bot.incidents("server_error")), len(bot.incidents("rejected_action"))) == (2, 1)
 
 
+@pytest.mark.recovery(n=27)
 async def test_a_garbled_prompt_is_counted_and_recovered_by_resync(venue):
     bot = await venue.seat_bot()
     await venue.send(*venue.script.opening(), '{"type":"your_turn","turn_tok')

@@ -27,7 +27,13 @@ class Venue:
         self.calls = []
         self.bots = []
         self.socket = None
+        self.expiring = set()
+        """The lengths, in the venue's seconds, of the bot's waits for an answer that are to run out."""
         self._read = 0
+
+    def patience_s(self, wait_s, time_scale):
+        """No other wait ends during a test, however busy the machine."""
+        return 0.1 if wait_s in self.expiring else 60
 
     async def __aenter__(self):
         app = web.Application()
