@@ -138,7 +138,8 @@ class StoreReader:
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
         with self._reading():
             # Not `yield from`, which would close the cursor late, when the store may be closed.
-            for row in self._db.execute(query, values):  # noqa: UP028
+            cursor = self._db.execute(query, values)
+            while row := cursor.fetchone():
                 yield row
 
     def _decode(self, data: bytes, expected: type[M]) -> M:

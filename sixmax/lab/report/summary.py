@@ -119,8 +119,9 @@ def _add_events(results: Results, store: StoreReader) -> None:
             for summary in summaries:
                 summary.incidents[incident.event.incident] += 1
         for row in store.shadows(bot):
-            for summary in summaries if row.real else ():
-                summary.shadows[row.shadow.policy_version].add(row.shadow.intent, row.real)
+            if row.real:
+                for summary in summaries:
+                    summary.shadows[row.shadow.policy_version].add(row.shadow.intent, row.real)
 
 
 def _labels(stored: StoredHand, version: str, callers: int) -> dict[str, str]:
