@@ -1,3 +1,4 @@
+import hashlib
 from itertools import combinations
 
 import pytest
@@ -8,9 +9,11 @@ from sixmax_actors.equity.cards import CARD_NAMES
 from sixmax_actors.policy.baselines.arithmetic import hand_score
 from sixmax_actors.policy.baselines.street_sizing import StreetSizingPolicy
 from sixmax_actors.policy.baselines.texture import flop_texture
+from sixmax_actors.policy.driver import decide
 from sixmax_actors.policy.loader import build_policy, resolve_policy
+from sixmax_schemas.equity import EquityJob
 from sixmax_schemas.poker import Move
-from tests.policy.spots import intent_of, random_spots, spot
+from tests.policy.spots import answers, intent_of, random_spots, spot
 
 BASELINES = ("math", "margin", "street-sizing", "min-raise", "pot-size", "value")
 LIMP = Move(0, "preflop", "call", 20, 20, 20, 30)
@@ -152,3 +155,35 @@ def test_aces_are_never_folded_before_the_flop(name):
     for snapshot in random_spots():
         if not snapshot.board:
             assert intent_of(policy, replace(snapshot, hole=("Ah", "Ad"))).action != "fold"
+
+
+def digest(name):
+    policy = build_policy(resolve_policy(name))
+    plays = [play(policy, snapshot, snapshot.seed % 101 / 100) for snapshot in random_spots()]
+    return hashlib.sha256(repr(plays).encode()).hexdigest()[:12]
+
+
+# Results are compared across releases, so a baseline that plays differently needs a new version.
+DIGESTS = {
+    "math@1": "97b198778195",
+    "margin@1": "d16750aa712b",
+    "street-sizing@2": "c50836902032",
+    "min-raise@2": "7638a1480ed8",
+    "pot-size@2": "f6bfcf26a894",
+    "value@2": "41cd5a6ee495",
+}
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_a_baseline_plays_as_it_always_has(name):
+    assert digest(name) == DIGESTS[resolve_policy(name).version]
+
+
+@pytest.mark.parametrize("name", ["street-sizing", "value"])
+def test_only_margin_leans_on_the_opponent_model(name):
+    def answer(request):
+        assert isinstance(request, EquityJob)
+        return answers(0.5)(request)
+
+    policy = build_policy(resolve_policy(name))
+    assert not any(decide(policy, name, snapshot, answer).error for snapshot in random_spots())

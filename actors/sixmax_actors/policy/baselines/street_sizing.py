@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
-from sixmax_actors.policy.api import Decision, ask_equity
+from sixmax_actors.policy.api import Asking, Decision, ask_equity
 from sixmax_actors.policy.baselines.arithmetic import call_by_margin, equity_features
+from sixmax_actors.policy.baselines.estimate import ask_rough_equity, strength_of
 from sixmax_actors.policy.baselines.preflop import holds, raises_and_callers
 from sixmax_actors.policy.baselines.texture import flop_texture
 from sixmax_actors.policy.sizing import check_or_call, check_or_fold, pot_total, raise_to
 from sixmax_schemas.decision import DecisionSnapshot
+from sixmax_schemas.equity import EquityResult
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.poker import STREETS, Position
 
-VERSION = "1"
+VERSION = "2"
 
 Purpose = Literal["value", "thin_value", "bluff"]
 
@@ -32,7 +34,6 @@ DEFENDS = "22+, A2s+, KTs+, QTs+, JTs-76s, AJo+, KQo"
 BIG_BLIND_DEFENDS = OPENS["BTN"]
 _SMALL_RAISE_BB = 4
 
-# Strength is equity against one opponent; several are taken as so many independent hands to beat.
 _VALUE, _RIVER_VALUE, _SET_UP, _RAISE = 0.58, 0.68, 0.75, 0.82
 # A turn bluff takes the set-up size, which deeper than this is more than one and a half pots.
 _DEEPEST_TURN_BLUFF = 5.5
@@ -62,6 +63,8 @@ class StreetSizingPolicy:
     fixed_streets: str = "preflop,flop,turn,river"
     bluff_rate: float = 0.25
     margin: float = 0.03
+    reads: bool = False
+    """Take the ranges from the opponent model, which may change from one release to the next."""
     trials: int = 2000
 
     def __post_init__(self) -> None:
@@ -83,12 +86,11 @@ class StreetSizingPolicy:
             return check_or_fold(snapshot, f"outside the {snapshot.position} range", code="out_of_range")
         if raises == 1 and snapshot.bet + snapshot.to_call <= _SMALL_RAISE_BB * snapshot.big_blind:
             return check_or_call(snapshot, "defends against a small raise", code="defend")
-        return call_by_margin(snapshot, (yield from ask_equity(snapshot, trials=self.trials)), self.margin)
+        return call_by_margin(snapshot, (yield from self._equity(snapshot)), self.margin)
 
     def _postflop(self, snapshot: DecisionSnapshot) -> Decision:
-        result = yield from ask_equity(snapshot, trials=self.trials)
-        strength = result.equity ** (1 / max(snapshot.opponents, 1))
-        features = equity_features(result)
+        result = yield from self._equity(snapshot)
+        strength, features = strength_of(snapshot, result), equity_features(result)
         purpose = self._purpose(snapshot, strength)
         if purpose is not None:
             reason = f"{purpose.replace('_', ' ')} with equity {result.equity:.0%}"
@@ -98,6 +100,11 @@ class StreetSizingPolicy:
             return call_by_margin(snapshot, result, self.margin)
         reason = f"equity {result.equity:.0%} is too little to bet"
         return check_or_fold(snapshot, reason, code="check", features=features)
+
+    def _equity(self, snapshot: DecisionSnapshot) -> Asking[EquityResult]:
+        if self.reads:
+            return ask_equity(snapshot, trials=self.trials)
+        return ask_rough_equity(snapshot, self.trials)
 
     def _purpose(self, snapshot: DecisionSnapshot, strength: float) -> Purpose | None:
         if snapshot.to_call:
