@@ -185,6 +185,23 @@ async def test_a_silent_table_has_its_seat_checked(venue, playing):
     await venue.expect("resync_request" if playing else "join_lobby")
 
 
+@pytest.mark.recovery(n=30)
+async def test_a_bot_that_is_no_longer_dealt_in_sits_down_afresh(venue):
+    def watched(*hand_ids):
+        for script.hand_id in hand_ids:
+            yield script.state({1: (1990, 10), 2: (1980, 20)}, dealer=2)
+            yield script.result({1: 1990, 2: 2010})
+
+    await venue.seat_bot()
+    script = venue.script
+    await venue.send(*watched(*"abc"), *script.opening(), *script.folds(), *watched(*"def"))
+    await venue.expect_nothing()
+    await venue.send(*watched("g"))
+    await venue.expect("leave_table")
+    await venue.send(error("not_at_table"))
+    await venue.expect_join()
+
+
 @pytest.mark.recovery(n=15)
 async def test_auto_rebuy_is_set_again_once_the_bot_is_registered(venue):
     venue.start_bot()

@@ -19,6 +19,7 @@ _REQUEUE_S = 3.0
 _SILENCE_S = 180.0
 _LEAVE_PENDING_S = 180.0
 _SILENCES_BEFORE_REJOINING = 10
+_HANDS_WATCHED_BEFORE_REJOINING = 4
 
 
 class Lobby:
@@ -43,7 +44,7 @@ class Lobby:
         self._buy_in = LEAST_BUY_IN
         self._auto_rebuy_due = False
         self._joins = Backoff(1, 60, first_is_free=True)
-        self._changes = self._silences = 0
+        self._changes = self._silences = self._hands_watched = 0
 
     @property
     def settled(self) -> bool:
@@ -116,7 +117,7 @@ class Lobby:
         self._set_auto_rebuy()
 
     def unseated(self, wait_s: float = 0.0) -> None:
-        self._table.seat = None
+        self._table.seat, self._hands_watched = None, 0
         self._resync.cancel()
         self._enter("away")
         self._on_gone()
@@ -181,6 +182,13 @@ class Lobby:
 
     def hand_played(self) -> None:
         self._joins.reset()
+        self._hands_watched = 0
+
+    def hand_watched(self) -> None:
+        """A bot that was sat out, or removed unannounced, may still hear the table, so no silence tells."""
+        self._hands_watched += 1
+        if self._hands_watched >= _HANDS_WATCHED_BEFORE_REJOINING and self.settled:
+            self.leave("the bot is not being dealt in")
 
     def leave(self, why: str, *, for_good: bool = False, stay_away_s: float = 0.0) -> None:
         """Give up the seat once the hand is over."""

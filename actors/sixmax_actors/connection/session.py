@@ -230,6 +230,8 @@ class Session:
         self.agenda.put(HandFinished(hand))
         if hand.hero_seat is not None:
             self._count_played(hand)
+        else:
+            self._lobby.hand_watched()
         if self._reseating:
             self._reseating.after_hand(hand)
 
