@@ -151,10 +151,9 @@ class Cluster:
         assert self._folder is not None
         token_file = self._folder / "token"
         token_file.write_text(self._token)
-        networked = not own_ip.startswith("127.")
-        os.environ.update(ray_settings(networked=networked), RAY_AUTH_TOKEN_PATH=str(token_file))
+        os.environ.update(ray_settings(), RAY_AUTH_TOKEN_PATH=str(token_file))
         # These were read from the environment when Ray was imported.
-        ray_constants.ENABLE_RAY_CLUSTER = networked
+        ray_constants.ENABLE_RAY_CLUSTER = False
         ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
         AuthenticationTokenLoader.instance().reset_cache()
         params = RayParams(

@@ -12,11 +12,12 @@ _PROXIES = frozenset({"http_proxy", "https_proxy", "all_proxy", "no_proxy", "ws_
 _RAY_TLS = ("RAY_USE_TLS", "RAY_TLS_")
 
 
-def ray_settings(*, networked: bool) -> dict[str, str]:
+def ray_settings() -> dict[str, str]:
     return {
         "RAY_USAGE_STATS_ENABLED": "0",
-        # Despite its name, 0 makes Ray bind loopback on Linux too.
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "1" if networked else "0",
+        # Despite its name, 0 only keeps Ray from guessing this machine's address by a route to 8.8.8.8.
+        # It then takes loopback, unless a node is given its address.
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         # Under `uv run`, Ray would copy the project folder, `.env` included.
         "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
         "RAY_AUTH_MODE": "token",
