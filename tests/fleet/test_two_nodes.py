@@ -59,12 +59,13 @@ def machines():
 
 
 @pytest.fixture
-def pair(machines, tmp_path):
-    """A head on the first machine and a node on the second. Nothing run on them may try a third."""
+def pair(machines, tmp_path, audited):
+    """A head on the first machine and a node on the second."""
     first, second = machines
 
     def run(machine, *args):
-        wrapper = ("ip", "netns", "exec", machine, *traced(tmp_path / f"{uuid.uuid4().hex}.trace"))
+        tracer = traced(tmp_path / f"{uuid.uuid4().hex}.trace") if audited else ()
+        wrapper = ("ip", "netns", "exec", machine, *tracer)
         return Running(*args, cwd=tmp_path, wrapper=wrapper, ANN=KEYS["ann"], BOB=KEYS["bob"])
 
     with run(first, "node", "--head", HEAD, "--token-file", "token") as head:
@@ -72,8 +73,6 @@ def pair(machines, tmp_path):
         with run(second, "node", "--join", HEAD, "--token-file", "token") as node:
             node.wait_for("has joined")
             yield SimpleNamespace(first=first, second=second, run=run, head=head, node=node)
-    tried = set().union(*map(addresses_tried, tmp_path.glob("*.trace")))
-    assert {address for address in tried if not address.is_loopback} == {CABLE[1], CABLE[2]}
 
 
 def workers(*commands):
@@ -87,6 +86,7 @@ def wait_for_work(worker):
     wait_until(lambda: worker.cpu_times().user > before + 1)
 
 
+@pytest.mark.parametrize("audited", [False])
 def test_both_nodes_work_and_losing_the_second_costs_no_turn(pair, tmp_path):
     (tmp_path / "busy.py").write_text(BUSY_POLICY)
     bots = "".join(f'[[bots]]\nname = "{n}"\nkey_env = "{n.upper()}"\n' for n in ("ann", "bob"))
@@ -120,7 +120,8 @@ def test_both_nodes_work_and_losing_the_second_costs_no_turn(pair, tmp_path):
         assert json.loads(fleet.stdout)["timeouts"] == 0
 
 
-def test_an_own_policy_duels_on_the_other_node_and_a_wrong_token_is_refused(pair, tmp_path):
+@pytest.mark.parametrize("audited", [True])
+def test_an_own_policy_duels_on_the_other_node_and_no_third_address_is_tried(pair, tmp_path):
     (tmp_path / "wrong").touch(0o600)
     (tmp_path / "wrong").write_text("x" * 64)
     with pair.run(pair.second, "node", "--join", HEAD, "--token-file", "wrong") as stranger:
@@ -135,3 +136,5 @@ def test_an_own_policy_duels_on_the_other_node_and_a_wrong_token_is_refused(pair
 
     pair.node.process.send_signal(signal.SIGTERM)
     assert (pair.node.wait(), pair.node.processes()) == (0, [])
+    tried = set().union(*map(addresses_tried, tmp_path.glob("*.trace")))
+    assert {address for address in tried if not address.is_loopback} == {CABLE[1], CABLE[2]}

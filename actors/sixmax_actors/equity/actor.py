@@ -5,11 +5,13 @@ import contextlib
 import itertools
 import math
 import os
+from collections import Counter
 from time import monotonic
 from typing import Any
 
 import ray
 from ray.exceptions import RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from sixmax_actors.equity.pool import Pool
 from sixmax_actors.outbox import Outbox
@@ -30,7 +32,7 @@ _LONGEST_PAUSE_S = 10.0
 
 
 # The second thread answers pings, so a long job is not taken for a frozen worker.
-@ray.remote(num_cpus=0, max_concurrency=2, scheduling_strategy="SPREAD")  # type: ignore
+@ray.remote(num_cpus=0, max_concurrency=2)  # type: ignore
 class WorkerActor:
     def __init__(self) -> None:
         from sixmax_actors.equity import jobs
@@ -56,6 +58,7 @@ class PoolActor:
         self._wanted: set[int] = set()
         self._handles: dict[int, Any] = {}
         self._pids: dict[int, int] = {}
+        self._machines: dict[int, str] = {}
         self._cannot_start = ""
         self._tasks: set[asyncio.Task[None]] = set()
         self._spawn(self._keep_time())
@@ -133,7 +136,8 @@ class PoolActor:
         """Keep one worker in this place, for as long as the place is wanted."""
         failed_starts = 0
         while number in self._wanted:
-            handle = WorkerActor.remote()  # type: ignore[attr-defined]
+            place = await self._emptiest_machine(number)
+            handle = WorkerActor.options(scheduling_strategy=place).remote()  # type: ignore[attr-defined]
             try:
                 pid = await asyncio.wait_for(handle.ping.remote(), _START_S)
             except (RayError, TimeoutError) as error:
@@ -150,7 +154,16 @@ class PoolActor:
                         await self._watch(number, handle)
                     self._lose(number, handle)
             ray.kill(handle)
+            del self._machines[number]
             await asyncio.sleep(min(failed_starts, _LONGEST_PAUSE_S))
+
+    async def _emptiest_machine(self, number: int) -> NodeAffinitySchedulingStrategy:
+        """Ray puts an actor that reserves no CPU on a random node, unless it is bound to one."""
+        nodes = [node for node in await asyncio.to_thread(ray.nodes) if node["Alive"]]
+        taken = Counter(self._machines.values())
+        node = min(nodes, key=lambda n: taken[n["NodeManagerAddress"]] / max(n["Resources"].get("CPU", 1), 1))
+        self._machines[number] = node["NodeManagerAddress"]
+        return NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
 
     async def _watch(self, number: int, handle: Any) -> None:
         """Return once the worker is lost, frozen, stuck far past its budget, or retired and idle."""
