@@ -1,6 +1,6 @@
 """sixmax: a poker bot for Open Poker."""
 
-from sixmax.calculator import equity, equity_by_hand
+from sixmax.calculator import equity, equity_by_hand, strength_by_hand
 from sixmax.engine import Engine
 from sixmax_actors.policy.api import Decision, Policy, ask_equity, ask_reads
 from sixmax_actors.policy.loader import ask_policy
@@ -29,4 +29,5 @@ __all__ = [
     "equity",
     "equity_by_hand",
     "raise_to",
+    "strength_by_hand",
 ]

@@ -5,11 +5,11 @@ import operator
 import secrets
 from collections.abc import Iterable, Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
-from sixmax_actors.equity.cards import CARD_NAMES, combo_name, parse_cards
-from sixmax_actors.equity.ranges import weighted_range
-from sixmax_actors.equity.spot import read_spot
+from sixmax_actors.equity.cards import CARD_NAMES, combo_name, live_combos, parse_cards
+from sixmax_actors.equity.ranges import range_weights, weighted_range
+from sixmax_actors.equity.spot import read_spot, read_table_cards
 from sixmax_actors.equity.stopping import MAX_TRIALS, MIN_STDERR
 from sixmax_schemas.equity import EquityJob, EquityResult, Range
 from sixmax_schemas.errors import SixmaxError
@@ -18,6 +18,13 @@ Cards = str | Sequence[str] | None
 """As "7dTs2c" or ["7d", "Ts", "2c"]."""
 Hands = str | Range | Iterable[str] | Iterable[float]
 """A hand or a range as players write it, two cards, or 1,326 weights."""
+
+
+class Strength(NamedTuple):
+    now: float
+    """The share of an opponent's possible hands that this hand beats on the board, with ties at half."""
+    potential: float
+    """What the next card adds to that on average, where a card that takes some away counts as none."""
 
 
 def equity(
@@ -79,6 +86,25 @@ def equity_by_hand(
     if not by_hand:
         raise spot.undealable()
     return by_hand
+
+
+def strength_by_hand(hero: Hands, board: Cards) -> dict[str, Strength]:
+    """How good each hand in the hero's range is on a board of three to five cards, and how much it may gain.
+
+    >>> strength_by_hand("TT", "7dTs2c")["ThTd"].now
+    1.0
+    """
+    from sixmax_actors.equity.strength import draw_potential, hand_strength
+
+    cards, _ = read_table_cards(_card_names(board), ())
+    if len(cards) < 3:
+        raise SixmaxError(f"hand strength needs a board of three to five cards, not {len(cards)}")
+    hands = _range(hero)
+    held = (range_weights(hands) * live_combos(cards)).nonzero()[0].tolist()
+    if not held:
+        raise SixmaxError(f"the range {hands.name[:40]!r} holds no hand that can be dealt with this board")
+    now, potential = hand_strength(cards).tolist(), draw_potential(cards).tolist()
+    return {combo_name(combo): Strength(now[combo], potential[combo]) for combo in reversed(held)}
 
 
 def equity_job(

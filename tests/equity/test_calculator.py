@@ -250,4 +250,4 @@ def test_every_hand_before_the_flop_is_sampled():
 
 
 def test_the_docstrings_examples_hold():
-    assert doctest.testmod(calculator) == (0, 2)
+    assert doctest.testmod(calculator) == (0, 3)

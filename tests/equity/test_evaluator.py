@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -58,9 +59,10 @@ def test_all_five_card_hands_have_the_known_count_of_each_category():
     assert np.count_nonzero(counts) == 7462
 
 
-def test_a_million_random_hands_rank_as_in_treys():
+@pytest.mark.parametrize("count", [100_000, pytest.param(1_000_000, marks=pytest.mark.slow)])
+def test_random_hands_rank_as_in_treys(count):
     random = np.random.default_rng(1)
-    for _ in range(20):
+    for _ in range(count // 50_000):
         hands = random.random((50_000, 52)).argsort(axis=1)[:, :7]
         assert compiled_ranks(hands) == [treys_rank(hand) for hand in hands.tolist()]
 

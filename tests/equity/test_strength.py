@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from sixmax_actors.equity.cards import COMBO_CARDS, combo_index, live_combos, parse_cards
+from sixmax import SixmaxError, strength_by_hand
+from sixmax_actors.equity.cards import COMBO_CARDS, live_combos, parse_cards
 from sixmax_actors.equity.runouts import expected_winnings
-from sixmax_actors.equity.strength import board_ranks, draw_potential, hand_strength
 from tests.equity.spots import brute_force, treys_rank
 
 
@@ -14,27 +14,34 @@ def counted_strength(hole, board):
 
 
 @pytest.mark.parametrize("board", ["7dTs2c", "9h8h2hKd", "AsAd5c5h5s"])
-def test_ranks_and_strength_match_treys(board):
-    board = parse_cards(board)
-    live = live_combos(board)
-    holes = [tuple(hole) for hole in COMBO_CARDS[live].tolist()]
-    assert board_ranks(board)[live].tolist() == [treys_rank(hole + board) for hole in holes]
-    assert hand_strength(board)[live][::150] == pytest.approx(
-        [counted_strength(h, board) for h in holes[::150]]
-    )
-    assert not hand_strength(board)[~live].any()
+def test_strength_matches_a_count_with_treys(board):
+    by_hand = strength_by_hand("random", board)
+    assert len(by_hand) == live_combos(parse_cards(board)).sum()
+    for hand in list(by_hand)[::150]:
+        assert by_hand[hand].now == pytest.approx(counted_strength(parse_cards(hand), parse_cards(board)))
 
 
 def test_draw_potential_is_the_mean_gain_from_the_next_card():
-    board, draw, made = parse_cards("9h8h2c"), parse_cards("JhTh"), parse_cards("9c9d")
+    board, draw = parse_cards("9h8h2c"), parse_cards("JhTh")
     now = counted_strength(draw, board)
-    gains = [
-        max(counted_strength(draw, (*board, card)) - now, 0) for card in set(range(52)) - {*board, *draw}
-    ]
-    potential = draw_potential(board)
-    assert potential[combo_index(*draw)] == pytest.approx(np.mean(gains), abs=1e-5)
-    assert potential[combo_index(*made)] == 0
-    assert not draw_potential(parse_cards("9h8h2c3d4s")).any()
+    after = [counted_strength(draw, (*board, card)) for card in set(range(52)) - {*board, *draw}]
+    by_hand = strength_by_hand("JTs,99", "9h8h2c")
+    assert by_hand["JhTh"].potential == pytest.approx(np.maximum(np.array(after) - now, 0).mean(), abs=1e-5)
+    assert by_hand["9d9c"] == (1, 0)
+    assert not any(hand.potential for hand in strength_by_hand("random", "9h8h2c3d4s").values())
+
+
+@pytest.mark.parametrize(
+    ("hero", "board", "cause"),
+    [
+        ("AK", "", "three to five cards"),
+        ("AK", "2c3c4c5c6c7c", "at most five"),
+        ("AhKd", "Ah2c3d", "no hand"),
+    ],
+)
+def test_strength_needs_a_flop_and_a_hand_that_fits_it(hero, board, cause):
+    with pytest.raises(SixmaxError, match=cause):
+        strength_by_hand(hero, board)
 
 
 def test_expected_winnings_split_a_main_pot_and_a_side_pot():

@@ -12,20 +12,10 @@ from sixmax_actors.equity.boards import Deck, as_card_set, deck_without
 from sixmax_actors.equity.cards import COMBO_CARDS
 from sixmax_actors.equity.evaluator import NO_CARDS, CardSet, add_card
 from sixmax_actors.equity.jit import jit
-from sixmax_actors.equity.showdown import COMBO_BITS, COMBO_MASK, add_showdowns, sort_hands
+from sixmax_actors.equity.showdown import add_showdowns, sort_hands
 
 _COMBOS = len(COMBO_CARDS)
 _CACHED_BOARDS = 256
-
-
-@lru_cache(maxsize=_CACHED_BOARDS)
-def board_ranks(board: tuple[int, ...]) -> NDArray[np.int16]:
-    order = np.empty((2, _COMBOS), np.int32)
-    hands = order[0, : sort_hands(as_card_set(board), NO_CARDS, order)]
-    ranks = np.zeros(_COMBOS, np.int16)
-    ranks[hands & COMBO_MASK] = hands >> COMBO_BITS
-    ranks.flags.writeable = False
-    return ranks
 
 
 @lru_cache(maxsize=_CACHED_BOARDS)
