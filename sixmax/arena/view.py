@@ -25,7 +25,8 @@ class SeatView:
     """Call `opening`, then `acted` after each move, `dealt` after either, and `result` at the end.
 
     `players` lists everyone seated; only those who are not dealt in need a stack. A `terse` view leaves
-    out every `table_state` but the first, since the others repeat what the events said.
+    out what only repeats the events: every `table_state` but the first, a prompt's players and a result's
+    actions.
     """
 
     def __init__(
@@ -65,7 +66,7 @@ class SeatView:
         # The venue blanks the profiles here, keeps folded seats and drops disconnected ones.
         players = [
             ListedPlayer(seat, player.name, self._stack(seat, hand.stacks), None, None, False)
-            for seat, player in sorted(self.players.items())
+            for seat, player in (() if self.terse else sorted(self.players.items()))
             if seat not in self.disconnected
         ]
         return self._and_state(
@@ -152,16 +153,12 @@ class SeatView:
             )
             for seat in paid
         ]
-        actions = [
-            frames.ListedAction(move.seat, action, move.total if action == "raise" else None, move.street)
-            for move, action in zip(hand.moves, hand.actions, strict=True)
-        ]
         return frames.HandResult(
             tuple(winners),
             changed_owner,
             sum(staked),
             changed_owner,
-            tuple(actions),
+            None if self.terse else self._listed_actions(),
             tuple([frames.Payout(seat, payouts[seat]) for seat in paid]),
             {seat: final[seat] for seat in seats},
             {s: _names(hand.deal.holes[s]) for s in seats if not hand.folded[s]} if showdown else None,
@@ -186,6 +183,12 @@ class SeatView:
 
     def _and_state(self, *events: ServerFrame) -> list[ServerFrame]:
         return [*events] if self.terse else [*events, self.state()]
+
+    def _listed_actions(self) -> tuple[frames.ListedAction, ...]:
+        return tuple(
+            frames.ListedAction(move.seat, action, move.total if action == "raise" else None, move.street)
+            for move, action in zip(self.hand.moves, self.hand.actions, strict=True)
+        )
 
     def _description(self, seat: int) -> str:
         deal = self.hand.deal

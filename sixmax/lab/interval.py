@@ -1,4 +1,4 @@
-"""Win rates with their intervals. Hands in one sitting share opponents and reads, so sittings are the sample."""
+"""Win rates with their intervals. A sitting's hands share opponents and reads, so sittings are the sample."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ class WinRate(msgspec.Struct, frozen=True):
 
 
 def win_rate(chips: Sequence[float], hands: Sequence[int], tests: int = 1) -> WinRate:
-    """From each sitting's chips and hands. With several `tests`, the intervals are widened to hold together."""
+    """From each sitting's chips and hands. With several `tests`, intervals are widened to hold together."""
     per_hand, margin = ratio_with_margin(chips, hands, tests)
     scale = 100 / BIG_BLIND
     ci95 = None if margin is None else (scale * (per_hand - margin), scale * (per_hand + margin))

@@ -33,7 +33,7 @@ class Lineup(NamedTuple):
 
 
 def lineups(field: Field, seed: int | str, opponents: Sequence[HouseBot] | None = None) -> Iterator[Lineup]:
-    """Endless hands. Stacks are drawn afresh for each, since carrying them would let two policies drift apart.
+    """Endless hands. Stacks are drawn afresh for each, since carried ones would let two runs drift apart.
 
     Given `opponents`, those sit for good with their own stacks, and only the hero's depth is the field's.
     """

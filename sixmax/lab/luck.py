@@ -8,6 +8,10 @@ from sixmax_actors.equity.runouts import expected_winnings
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import STREETS
 
+# Enough to be exact from the flop on. Before it, a sample of this size errs by under 1% of the pot, where
+# the one board that fell errs by 40%.
+MAX_BOARDS = 4000
+
 
 def adjusted_profit(hand: FinishedHand) -> float | None:
     """The hero's profit in chips. It is the real one unless an all-in was shown with cards to come."""
@@ -47,5 +51,8 @@ def _expected_profits(
 ) -> list[float]:
     matched = sorted(put_in)[-2]
     staked = [min(chips, matched) for chips in put_in]
-    winnings = expected_winnings(holes, board, side_pots(staked, list(holes)))
+    # Other cards draw another sample, so that the errors cancel over many hands.
+    seed = sum(1 << card for hole in holes.values() for card in hole)
+    pots = side_pots(staked, list(holes))
+    winnings = expected_winnings(holes, board, pots, max_boards=MAX_BOARDS, seed=seed)
     return [winnings.get(seat, 0.0) - chips for seat, chips in enumerate(staked)]

@@ -1,4 +1,4 @@
-"""Hands on the arena's rules with no socket. The engine gets the frames that the wire would show, and no more."""
+"""Hands on the arena's rules with no socket. The engine gets what the wire would show, and no more."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
@@ -42,7 +42,7 @@ class Played(NamedTuple):
 
 
 def play_hand(engine: Engine, lineup: Lineup, *, terse: bool = True) -> Played:
-    """Play one hand. `terse` leaves out the table states that only repeat the events."""
+    """Play one hand. `terse` leaves out what only repeats the events."""
     hero, bots, seed, names = lineup.hero_seat, lineup.bots, lineup.seed, lineup.names
     hand = Hand(lineup.stacks, lineup.button, lineup.deal)
     players = [ListedPlayer(seat, names[seat]) for seat in hand.order]
@@ -51,6 +51,7 @@ def play_hand(engine: Engine, lineup: Lineup, *, terse: bool = True) -> Played:
     illegal_actions = 0
     _show(engine, view.opening() + view.dealt())
     while (seat := hand.actor) is not None:
+        street = hand.street
         if bot := bots[seat]:
             hand.act(*bot.act(hand, seed, names))
         else:
@@ -60,7 +61,10 @@ def play_hand(engine: Engine, lineup: Lineup, *, terse: bool = True) -> Played:
             if not (record and _accepted(hand, record)):
                 illegal_actions += 1
                 hand.act("fold")
-        _show(engine, view.acted() + view.dealt())
+        for frame in view.acted():
+            engine.apply(frame)
+        if hand.street != street or hand.actor is None:
+            _show(engine, view.dealt())
     _show(engine, [view.result()] if terse else [view.result(), view.state()])
     for bot in bots:
         if bot:

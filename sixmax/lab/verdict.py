@@ -17,7 +17,7 @@ class Limits(msgspec.Struct, frozen=True):
     latency_s: float = 1.0
     """For the 99th percentile of A's decisions."""
     loss_bb_per_100: float = 25.0
-    """A is refused if it clearly does this much worse than B in one position, against one kind, or in a guard."""
+    """A is refused if it is clearly this much worse than B in a position, against a kind, or in a guard."""
 
 
 class Side(msgspec.Struct, frozen=True):

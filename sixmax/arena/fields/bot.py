@@ -29,11 +29,9 @@ class Spot:
 
     __slots__ = (
         "_hand",
-        "callers",
         "chance",
         "has_raised",
         "names",
-        "raiser",
         "raises",
         "seat",
         "size_chance",
@@ -51,27 +49,39 @@ class Spot:
         self.street = hand.street
         self.raises = hand.raises
         self.to_call = hand.to_call
-        street = STREETS[hand.street]
-        raiser, has_raised, turn, callers = None, False, 0, 0
-        for move in hand.moves:
-            if move.kind == "raise":
-                raiser, callers = move.seat, 0
-            if move.street == street:
-                callers += move.kind == "call"
-                if move.seat == seat:
-                    turn += 1
-                    has_raised = has_raised or move.kind == "raise"
-        self.raiser = raiser
-        """The last to bet or raise, on any street."""
+        street, turn, has_raised = STREETS[hand.street], 0, False
+        for move in reversed(hand.moves):
+            if move.street != street:
+                break
+            if move.seat == seat:
+                turn += 1
+                has_raised = has_raised or move.kind == "raise"
         self.has_raised = has_raised
         self.turn = turn
-        self.callers = callers
         # Keyed by the turn, not drawn from a stream, so that two runs stay paired after their lines part.
         bits = (seed + (1 + seat + 8 * hand.street + 32 * turn) * 0x9E3779B97F4A7C15) & _BITS_64
         bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & _BITS_64
         bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & _BITS_64
         self.chance = (bits >> 40) / (1 << 24)
         self.size_chance = (bits >> 16 & 0xFFFFFF) / (1 << 24)
+
+    @property
+    def raiser(self) -> int | None:
+        """The last to bet or raise, on any street."""
+        for move in reversed(self._hand.moves):
+            if move.kind == "raise":
+                return move.seat
+        return None
+
+    @property
+    def callers(self) -> int:
+        """On this street, since the last raise."""
+        street, callers = STREETS[self.street], 0
+        for move in reversed(self._hand.moves):
+            if move.kind == "raise" or move.street != street:
+                break
+            callers += move.kind == "call"
+        return callers
 
     @property
     def starting_place(self) -> float:
@@ -126,13 +136,14 @@ class Spot:
 
     @property
     def raiser_position_index(self) -> int:
-        return position_index(self._hand, self.seat if self.raiser is None else self.raiser)
+        raiser = self.raiser
+        return position_index(self._hand, self.seat if raiser is None else raiser)
 
     @property
     def acts_after_raiser(self) -> bool:
         """On the streets after the flop. True when nobody else has raised."""
-        order = self._hand.order
-        return self.raiser is None or order.index(self.raiser) <= order.index(self.seat)
+        order, raiser = self._hand.order, self.raiser
+        return raiser is None or order.index(raiser) <= order.index(self.seat)
 
     @property
     def raises_before_flop(self) -> int:

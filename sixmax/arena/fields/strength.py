@@ -17,7 +17,7 @@ _nth_best = lookup("house_order", np.array([combo_index(*cards) for cards in HAN
 
 
 def made_and_draw(hole: tuple[int, int], board: tuple[int, ...], top: float = 1.0) -> tuple[float, float]:
-    """The share that it beats of the `top` starting hands, and its chance of a straight or flush by the river."""
+    """The share of the `top` starting hands that it beats, and its chance to make a straight or flush."""
     return _made_and_draw(*hole, *board, *_PADDING[len(board)], int(min(top, 1.0) * len(HANDS)))
 
 
