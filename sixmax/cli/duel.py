@@ -29,7 +29,9 @@ def duel(
     b: Annotated[str, typer.Argument(help=f"The holder: {POLICY_HELP}")],
     field: Annotated[str, typer.Option(help="The opponents; `sixmax field --list` names them.")] = "league",
     hands: Annotated[int, typer.Option(help="Hands for each policy.")] = 30_000,
-    seed: Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Another seed deals other hands.")] = 0,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**63 - 1, metavar="<int>", help="Another seed deals other hands.")
+    ] = 0,
     sittings: Annotated[int | None, typer.Option(help="At least 30; by default one per 1,000 hands.")] = None,
     guard: Annotated[
         list[str] | None, typer.Option(help="One more field, where A must not lose much.")
@@ -53,6 +55,8 @@ def duel(
     from sixmax.lab.verdict import Limits
     from sixmax_actors.policy.loader import resolve_policy
 
+    if ray_token_file and not ray_address:
+        raise SixmaxError("--ray-token-file needs --ray-address")
     with redirect_stdout(sys.stderr):
         specs = resolve_policy(a), resolve_policy(b)
     contest = Duel(*specs, field=field, hands=hands, seed=seed, sittings=sittings, guards=guard or ())

@@ -1,6 +1,6 @@
 """Finished sittings in a file, one JSON object a line, so that no duel plays the same sitting twice."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -10,6 +10,8 @@ from sixmax_actors.textfile import read_lines
 from sixmax_schemas.errors import SixmaxError
 
 FORMAT = 1
+# By a file's first two bytes. An editor may have saved it again, and what is added must match.
+_RESAVED_AS = {b"\xff\xfe": "utf-16-le", b"{\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0{": "utf-16-be"}
 
 
 class _Header(msgspec.Struct):
@@ -40,7 +42,7 @@ class Checkpoint:
         self.path = path
         self._tallies: dict[_Key, Tally] = {}
         if not path.exists() or not self._read(on_problem):
-            self._append([_Header(FORMAT)])
+            self._append(_Header(FORMAT))
 
     def get(self, sitting: Sitting) -> Tally | None:
         return self._tallies.get(_key(sitting))
@@ -48,7 +50,7 @@ class Checkpoint:
     def add(self, sitting: Sitting, tally: Tally) -> None:
         if self.get(sitting) is None:
             self._tallies[_key(sitting)] = tally
-            self._append([_Line(_key(sitting), tally)])
+            self._append(_Line(_key(sitting), tally))
 
     def _read(self, on_problem: Callable[[str], None]) -> bool:
         """False if the file is empty."""
@@ -70,11 +72,13 @@ class Checkpoint:
                 raise SixmaxError(f"{self.path} was written by a newer sixmax")
         return header is not None
 
-    def _append(self, lines: Iterable[msgspec.Struct]) -> None:
+    def _append(self, line: msgspec.Struct) -> None:
         # Each line starts with its own line break, so a line cut short by a crash cannot spoil the next.
         try:
-            with self.path.open("ab") as file:
-                start = b"\n" if file.tell() else b""
-                file.write(start + b"\n".join(msgspec.json.encode(line) for line in lines))
+            with self.path.open("a+b") as file:
+                file.seek(0)
+                start = file.read(2)
+                text = ("\n" if start else "") + msgspec.json.encode(line).decode()
+                file.write(text.encode(_RESAVED_AS.get(start, "utf-8")))
         except OSError as error:
             raise SixmaxError(f"cannot write {self.path}: {error.strerror}") from None

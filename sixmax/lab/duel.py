@@ -18,7 +18,7 @@ Runner = Callable[[Sequence[Sitting], int | None], Finishing]
 
 
 def sitting_sizes(hands: int, sittings: int | None = None) -> list[int]:
-    count = sittings or max(LEAST_SITTINGS, hands // USUAL_SITTING_HANDS)
+    count = max(LEAST_SITTINGS, hands // USUAL_SITTING_HANDS) if sittings is None else sittings
     if not LEAST_SITTINGS <= count <= MOST_SITTINGS:
         raise SixmaxError(f"a duel takes {LEAST_SITTINGS} to {MOST_SITTINGS:,} sittings, not {count:,}")
     if hands < count:
@@ -27,7 +27,7 @@ def sitting_sizes(hands: int, sittings: int | None = None) -> list[int]:
 
 
 class Duel:
-    """`play` it, and ask for the `verdict` at any time. `guards` are more fields, where A must not lose much."""
+    """`play` it, and ask for the `verdict` at any time. `guards` are fields where A must not lose much."""
 
     def __init__(
         self,
