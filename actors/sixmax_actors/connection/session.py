@@ -204,7 +204,8 @@ class Session:
         if response.table_id not in (None, table.table_id):
             return
         self._resync.answered()
-        unheard_s = TURN_CLOCK_S / 2 if self._in_step_at is None else self.agenda.since_s(self._in_step_at)
+        # Not scaled, because it comes off the decision budget, which is in real seconds.
+        unheard_s = TURN_CLOCK_S / 2 if self._in_step_at is None else self.agenda.now - self._in_step_at
         self._take(outcome, unheard_s)
         if table.seat is None or state is None:
             lobby.no_seat()
