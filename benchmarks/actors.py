@@ -1,6 +1,6 @@
 """What the actors cost: time added to each decision, and memory.
 
-    python benchmarks/actors.py [--hands 300] [--policy default]
+    python benchmarks/actors.py [--hands 300] [--bots 5] [--policy default]
 
 A real fleet plays in the arena. Its recording is then decided again by `Engine` in this process, and the
 difference is set against as many calls between two actors that do nothing. Exits 1 if a target is missed.
@@ -11,11 +11,12 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 import ray
-from fleet_memory import fleet_memory_mb
+from fleet_memory import describe, fleet_memory_mb
 
 from sixmax import Engine
 from sixmax.lab.practice import practice, practice_bots
@@ -37,7 +38,7 @@ BARE_CALLS = 2000
 class Run(NamedTuple):
     decisions_s: list[float]
     calls: int
-    memory_mb: float
+    memory_mb: Counter[str]
 
 
 def play(folder: Path, bots: int, hands: int, policy: str) -> Run:
@@ -92,24 +93,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--hands", type=int, default=300)
     parser.add_argument("--policy", default="default")
+    parser.add_argument("--bots", type=int, default=5, choices=range(2, 11), help="in the larger fleet")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         one = play(Path(scratch, "one"), 1, options.hands, options.policy)
-        five = play(Path(scratch, "five"), 5, options.hands // 3, options.policy)
+        many = play(Path(scratch, "many"), options.bots, options.hands // 3, options.policy)
         call_s = bare_call_s()
         in_engine_s = decide_in_engine(Path(scratch, "one"), options.policy)
     assert len(in_engine_s) == len(one.decisions_s), "Engine did not meet the same turns"
     actors_s, engine_s = statistics.fmean(one.decisions_s), statistics.fmean(in_engine_s)
     calls = one.calls / len(one.decisions_s)
-    print(
-        f"{len(in_engine_s)} decisions: {1e3 * actors_s:.2f} ms each on actors, {1e3 * engine_s:.2f} in Engine"
-    )
+    one_mb, many_mb = one.memory_mb.total(), many.memory_mb.total()
+    print(f"{len(in_engine_s)} decisions: {1e3 * actors_s:.2f} ms on actors, {1e3 * engine_s:.2f} in Engine")
     print(f"{calls:.2f} calls a decision; a bare call takes {1e3 * call_s:.2f} ms")
-    print(f"five bots and one worker: {five.memory_mb:,.0f} MB")
+    print(f"{options.bots} bots and one worker: {many_mb:,.0f} MB: {describe(many.memory_mb)}")
     targets = {
         "time added, in bare calls' time": ((actors_s - engine_s) / (calls * call_s), 2),
-        "one bot and one worker, MB (with the arena)": (one.memory_mb, 1500),
-        "each further bot, MB": ((five.memory_mb - one.memory_mb) / 4, 400),
+        "one bot and one worker, MB (with the arena)": (one_mb, 1500),
+        "each further bot, MB": ((many_mb - one_mb) / (options.bots - 1), 400),
     }
     for name, (value, most) in targets.items():
         print(f"{'ok  ' if value <= most else 'MISS'} {name}: {value:,.2f} (at most {most:,})")

@@ -8,7 +8,6 @@ Exits 1 if any check fails. The memory includes the arena, which runs in this pr
 import argparse
 import os
 import signal
-import statistics
 import sys
 import tempfile
 import threading
@@ -17,7 +16,7 @@ from collections import Counter
 from itertools import cycle
 from pathlib import Path
 
-from fleet_memory import fleet_memory_mb
+from fleet_memory import describe, fleet_memory_mb
 
 from sixmax.arena.ledger import Ledger
 from sixmax.arena.settings import CONNECTIONS_PER_MIN, MESSAGES_PER_S
@@ -28,11 +27,14 @@ from sixmax_actors.fleet.datadir import DataDir
 from sixmax_actors.fleet.run import run_fleet
 from sixmax_actors.fleet.store_reader import StoreReader
 from sixmax_schemas.config import Config, MetricsConfig
-from sixmax_schemas.control import GetStatus
+from sixmax_schemas.control import GetStatus, Stop
 from sixmax_schemas.events import HandLearned
 
 FAULT_EVERY_HANDS = 20
 MEMORY_SAMPLES = 100
+# A restart of the arena voids the hands in play, so each bot is asked for a few more than its share.
+SPARE_SHARE, SPARE_HANDS = 0.03, 3
+STALLED_AFTER_S = 300.0
 # Below this, the first tenth is still warming up, and the growth says nothing about a leak.
 FEWEST_HANDS_FOR_MEMORY = 10_000
 
@@ -41,17 +43,20 @@ class Watch:
     """Samples memory while every bot is in play, and kills actors if asked to."""
 
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
-        self.memory_mb: list[tuple[int, float]] = []
+        self.memory_mb: dict[int, Counter[str]] = {}
         self.kills = 0
         self._options = options
         self._folder = folder
         self._hands: Counter[str] = Counter()
+        self._last_hand_at = time.monotonic()
+        threading.Thread(target=self._end_a_stall, daemon=True).start()
         self._victims = cycle(("connection", "policy", "opponents", "pool"))
 
     def observe(self, bot: str, event: object) -> None:
         if not isinstance(event, HandLearned) or event.hand.hero_seat is None:
             return
         self._hands[bot] += 1
+        self._last_hand_at = time.monotonic()
         hands, options = self._hands.total(), self._options
         if hands % max(options.hands // MEMORY_SAMPLES, 50) == 0:
             # Reading PSS takes a while, and must not hold up the supervisor.
@@ -62,8 +67,14 @@ class Watch:
     def _sample(self, hands: int) -> None:
         memory_mb = fleet_memory_mb()
         if max(self._hands.values()) < self._options.hands // self._options.bots:
-            self.memory_mb.append((hands, memory_mb))
-        say(f"{hands:,} hands, {memory_mb:,.0f} MB")
+            self.memory_mb[hands] = memory_mb
+        say(f"{hands:,} hands, {memory_mb.total():,.0f} MB")
+
+    def _end_a_stall(self) -> None:
+        while time.monotonic() - self._last_hand_at < STALLED_AFTER_S:
+            time.sleep(1)
+        say(f"no hand for {STALLED_AFTER_S:g} s: {control.ask(self._folder, GetStatus())}")
+        control.ask(self._folder, Stop(keep_seats=True))
 
     def _kill(self, bot: str, kind: str) -> None:
         status = control.ask(self._folder, GetStatus())
@@ -91,10 +102,10 @@ def compare_hands(store: StoreReader, bot: str, ledger: Ledger) -> Counter[str]:
     return found
 
 
-def memory_growth(samples: list[tuple[int, float]], hands: int) -> tuple[float, float]:
+def early_and_late(samples: dict[int, Counter[str]], hands: int) -> list[Counter[str]]:
     """Just after the first tenth, and at the end; each the median of three samples."""
-    later = [memory_mb for at, memory_mb in sorted(samples) if at >= hands / 10] or [0.0]
-    return statistics.median(later[:3]), statistics.median(later[-3:])
+    later = [memory_mb for at, memory_mb in sorted(samples.items()) if at >= hands / 10] or [Counter()]
+    return [sorted(three, key=Counter.total)[len(three) // 2] for three in (later[:3], later[-3:])]
 
 
 def soak(options: argparse.Namespace, folder: Path) -> bool:
@@ -107,7 +118,8 @@ def soak(options: argparse.Namespace, folder: Path) -> bool:
         data_dir=str(folder),
     )
     watch, began = Watch(options, folder), time.monotonic()
-    with practice(config, options.hands // options.bots, "league", FAULT_EVERY_HANDS) as (arena, plan):
+    share = int(options.hands / options.bots * (1 + SPARE_SHARE)) + SPARE_HANDS
+    with practice(config, share, "league", FAULT_EVERY_HANDS) as (arena, plan):
         outcome = run_fleet(plan, say, watch.observe, restartable=False)
     ledgers = {name: arena.ledger(key) for name, key in plan.secrets.keys.items()}
     with StoreReader(DataDir(folder).store) as store:
@@ -121,19 +133,18 @@ def soak(options: argparse.Namespace, folder: Path) -> bool:
 
     faults = sum((ledger.faults for ledger in ledgers.values()), Counter())
     fallbacks = sum(bot.tally.fallbacks for bot in outcome.bots)
-    early_mb, late_mb = memory_growth(watch.memory_mb, options.hands)
+    early, late = early_and_late(watch.memory_mb, options.hands)
     print(
         f"{hands.total():,} hands by {options.bots} bots in {time.monotonic() - began:,.0f} s: {dict(hands)}"
     )
     print(f"{faults.total():,} faults of {len(faults)} kinds, and {watch.kills} actors killed")
     print(f"{total('offered'):,} turns: {total('excused')} could not be answered, {fallbacks} fell back")
-    print(f"memory: {early_mb:,.0f} MB after the first tenth, {late_mb:,.0f} MB at the end")
+    print(f"{early.total():,.0f} MB after the first tenth: {describe(early)}")
+    print(f"{late.total():,.0f} MB at the end: {describe(late)}")
     limits = {
         "bots that failed": (sum(bot.status().state != "stopped" for bot in outcome.bots), 0),
-        "hands short of the number asked": (
-            max(0, options.hands // options.bots * options.bots - hands.total()),
-            0,
-        ),
+        "hands short of the number asked": (max(0, options.hands - hands.total()), 0),
+        "bots that stalled": (sum(bot.tally.hands < share for bot in outcome.bots), 0),
         "turns missed": (total("missed"), 0),
         "turns answered twice": (total("answered_twice"), 0),
         "illegal actions": (total("illegal"), 0),
@@ -142,7 +153,7 @@ def soak(options: argparse.Namespace, folder: Path) -> bool:
         "connections a minute": (peak("peak_connections_per_min"), CONNECTIONS_PER_MIN),
     }
     if options.hands >= FEWEST_HANDS_FOR_MEMORY:
-        limits["memory growth, %"] = (round(100 * (late_mb / early_mb - 1), 1), 9.9)
+        limits["memory growth, %"] = (round(100 * (late.total() / early.total() - 1), 1), 9.9)
     for name, (value, most) in limits.items():
         print(f"{'ok  ' if value <= most else 'FAIL'} {name}: {value} (at most {most})")
     return all(value <= most for value, most in limits.values())

@@ -40,7 +40,8 @@ def practice(
         seed=_unused_seed(config),
         time_scale=TIME_SCALE,
         keys=tuple(keys.values()),
-        hands=hands,
+        # Faults can make the arena and a bot count hands differently, and the bot would wait for ever.
+        hands=None if fault_every_hands else hands,
         fault_every_hands=fault_every_hands,
         # These two stay real: thinking and starting an actor take as long here as at the venue.
         turn_s=venue.turn_s / TIME_SCALE,

@@ -12,16 +12,17 @@ from tests.fleet.harness import Running, sixmax, wait_until
 pytestmark = [pytest.mark.xdist_group("demo"), pytest.mark.timeout(600)]
 
 
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
+@pytest.fixture(scope="module", params=[30, pytest.param(200, marks=pytest.mark.slow)])
+def finished(request, tmp_path_factory):
     """A demo run to its end, from a folder whose files would break it if they were imported."""
     folder = tmp_path_factory.mktemp("demo")
     (folder / "actors").mkdir()
     for name in ("schemas.py", "actors/__init__.py", "numpy.py"):
         (folder / name).write_text("raise SystemExit('the wrong module was imported')")
-    options = ("--bots", 2, "--hands", 200, "--equity-workers", 2, "--json")
+    options = ("--bots", 2, "--hands", request.param, "--equity-workers", 2, "--json")
     wrapper = () if audit_refusal() else (*LOOPBACK_ONLY, *traced(folder / "trace"))
     with Running("demo", *options, cwd=folder, data_dir="sixmax-demo", wrapper=wrapper) as demo:
+        demo.hands = request.param
         demo.process.wait(500)
         demo.left_behind = demo.processes()
         yield demo
@@ -55,9 +56,15 @@ def assert_engine_agrees(demo):
     return decisions
 
 
+def assert_ended_cleanly(demo):
+    assert (demo.wait(), demo.left_behind) == (0, [])
+    assert "Traceback" not in demo.stderr
+    assert not (demo.cwd / "sixmax-data").exists()
+
+
 def test_a_demo_plays_its_hands_without_a_fault(finished):
     result = finished.result()
-    assert [bot["hands"] for bot in result["bots"]] == [200, 200]
+    assert [bot["hands"] for bot in result["bots"]] == [finished.hands] * 2
     assert [result[count] for count in ("violations", "rejected_actions", "timeouts", "fallbacks")] == [0] * 4
     assert all(bot["ci95"][0] < bot["bb_per_100"] < bot["ci95"][1] for bot in result["bots"])
 
@@ -77,12 +84,12 @@ def test_actors_keep_the_priority_of_their_owner(interrupted):
     assert interrupted.priorities == {psutil.Process().nice()}
 
 
-@pytest.mark.parametrize("run", ["finished", "interrupted"])
-def test_it_exits_cleanly_and_leaves_no_process(run, request):
-    demo = request.getfixturevalue(run)
-    assert (demo.wait(), demo.left_behind) == (0, [])
-    assert "Traceback" not in demo.stderr
-    assert not (demo.cwd / "sixmax-data").exists()
+def test_it_leaves_no_process(finished):
+    assert_ended_cleanly(finished)
+
+
+def test_it_leaves_no_process_after_ctrl_c(interrupted):
+    assert_ended_cleanly(interrupted)
 
 
 def test_engine_repeats_a_run_on_two_workers(finished):

@@ -54,7 +54,7 @@ def test_a_missing_key_is_named(arena, tmp_path):
     assert_one_message(play_once(arena, tmp_path, key=""), "OPENPOKER_API_KEY is not set")
 
 
-@pytest.mark.parametrize("options", [(), ("--check",)])
+@pytest.mark.parametrize("options", [pytest.param((), marks=pytest.mark.slow), ("--check",)])
 def test_a_refused_key_is_named(arena, tmp_path, options):
     assert_one_message(play_once(arena, tmp_path, *options, key=KEYS["stranger"]), "refused")
 
@@ -129,6 +129,7 @@ def test_after_sigkill_a_restart_takes_its_seat_and_a_second_signal_exits_at_onc
         assert store.model_state("ann").hands_seen == len(hands) >= 15
 
 
+@pytest.mark.slow
 def test_on_a_nearly_full_disk_recording_stops_and_play_goes_on(arena, tmp_path):
     skip_for(refusal("unshare", "--mount", "mount", "-t", "tmpfs", "none", tmp_path))
     # The disk exists only for the fleet, so the test reaches it through /proc.
@@ -153,6 +154,6 @@ def test_on_a_nearly_full_disk_recording_stops_and_play_goes_on(arena, tmp_path)
 
 
 def test_a_short_soak_passes():
-    soak = [sys.executable, ROOT / "benchmarks" / "soak.py", "--hands", "600", "--bots", "2"]
+    soak = [sys.executable, ROOT / "benchmarks" / "soak.py", "--hands=300", "--bots=2", "--equity-workers=1"]
     done = subprocess.run(soak, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -135,6 +135,7 @@ def test_a_shadow_is_recorded_and_compared_but_never_acts(fleet):
     assert all(pair.shadow.intent.amount == 10**9 and pair.real.action != "raise" for pair in pairs)
 
 
+@pytest.mark.slow
 def test_a_shadow_that_hangs_delays_nothing(fleet):
     fallbacks = fleet.bot("ann").fallbacks
     fleet.command("release", "shadow", f"{POLICIES}:Sleeper", "--bot", "ann")
