@@ -167,6 +167,7 @@ def test_nonsense_is_a_bad_hand_and_never_a_crash(changes, more_actions):
         assert parse(**changes, actions=HAND["actions"] + more_actions).hand.pot >= 0
 
 
+@pytest.mark.timeout(1200)
 @pytest.mark.parametrize("hands", [250, pytest.param(10_000, marks=pytest.mark.slow)])
 def test_exported_hands_replay_in_pokerkit_to_the_same_stacks(hands):
     """Stacks are short and odd, for side pots, odd chips and blinds that are all in."""
