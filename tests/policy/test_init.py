@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from sixmax import Engine
 from sixmax.cli import app
 from sixmax_actors.fleet.config import load_config
+from tests.conftest import ROOT
 from tests.policy.spots import random_frames
 
 
@@ -23,6 +24,11 @@ def test_the_starter_files_work():
     records = [record for frame in random_frames(30) if (record := engine.apply(frame))]
     assert {(record.rung, record.violations) for record in records} == {("policy", ())}
     assert {"fold", "call", "raise"} <= {record.action for record in records}
+
+
+def test_the_manual_shows_the_starter_as_it_is():
+    code = Path("my_bot.py").read_text().partition("\n\n")[2]
+    assert code in (ROOT / "docs" / "policies.md").read_text(encoding="utf-8")
 
 
 def test_nothing_is_overwritten():
