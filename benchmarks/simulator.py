@@ -11,7 +11,7 @@ import time
 import warnings
 from statistics import median
 
-from pokerkit import Automation, NoLimitTexasHoldem
+from pokerkit import Automation, Mode, NoLimitTexasHoldem
 
 from sixmax.arena.rules import BIG_BLIND, SMALL_BLIND, Hand
 from sixmax.lab.simulator import Played, run_sitting
@@ -36,7 +36,7 @@ def sitting(index: int, hands: int = SITTING_HANDS) -> Sitting:
 def replay_in_pokerkit(hand: Hand) -> None:
     stacks = [hand.start_stacks[seat] for seat in hand.order]
     state = NoLimitTexasHoldem.create_state(
-        _AUTOMATIONS, True, 0, (SMALL_BLIND, BIG_BLIND), BIG_BLIND, stacks, len(stacks), mode="Cash-game"
+        _AUTOMATIONS, True, 0, (SMALL_BLIND, BIG_BLIND), BIG_BLIND, stacks, len(stacks), mode=Mode.CASH_GAME
     )
     for seat in hand.order:
         state.deal_hole("".join(CARD_NAMES[card] for card in hand.deal.holes[seat]))

@@ -18,7 +18,8 @@ _nth_best = lookup("house_order", np.array([combo_index(*cards) for cards in HAN
 
 def made_and_draw(hole: tuple[int, int], board: tuple[int, ...], top: float = 1.0) -> tuple[float, float]:
     """The share of the `top` starting hands that it beats, and its chance to make a straight or flush."""
-    return _made_and_draw(*hole, *board, *_PADDING[len(board)], int(min(top, 1.0) * len(HANDS)))
+    flop1, flop2, flop3, turn, river = board + _PADDING[len(board)]
+    return _made_and_draw(*hole, flop1, flop2, flop3, turn, river, int(min(top, 1.0) * len(HANDS)))
 
 
 def warm_up() -> None:
