@@ -100,4 +100,4 @@ class Engine:
         from sixmax_actors.policy.ledger import user_ledger
 
         settings = adviser_settings(AdviserConfig())
-        return settings and AdviceClient(settings, adviser_key(settings), user_ledger())
+        return AdviceClient(settings, adviser_key(settings), user_ledger()) if settings else None
