@@ -11,7 +11,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,25 +37,25 @@ BARE_CALLS = 2000
 
 class Run(NamedTuple):
     decisions_s: list[float]
-    calls: int
+    stages_s: dict[str, list[float]]
     memory_mb: Counter[str]
 
 
 def play(folder: Path, bots: int, hands: int, policy: str) -> Run:
-    decisions_s, calls, memory_mb = [], [], []
+    decisions_s, stages_s, memory_mb = [], defaultdict(list), []
 
     def observe(bot: str, event: object) -> None:
         if isinstance(event, ActionSent):
             decisions_s.append(event.record.elapsed_s)
         elif isinstance(event, StageTimed):
-            calls.append(CALLS_BY_STAGE.get(event.stage, 0))
+            stages_s[event.stage].append(event.elapsed_s)
         elif isinstance(event, HandLearned) and event.hand.number == hands * 9 // 10 and not memory_mb:
             memory_mb.append(fleet_memory_mb())
 
     config = Config(bots=practice_bots(bots, policy), metrics=MetricsConfig(port=0), data_dir=str(folder))
     with practice(config, hands, "league") as (_, plan):
         run_fleet(plan, lambda message: None, observe, restartable=False)
-    return Run(decisions_s, sum(calls), memory_mb[0])
+    return Run(decisions_s, stages_s, memory_mb[0])
 
 
 def decide_in_engine(folder: Path, policy: str) -> list[float]:
@@ -102,9 +102,13 @@ def main() -> None:
         in_engine_s = decide_in_engine(Path(scratch, "one"), options.policy)
     assert len(in_engine_s) == len(one.decisions_s), "Engine did not meet the same turns"
     actors_s, engine_s = statistics.fmean(one.decisions_s), statistics.fmean(in_engine_s)
-    calls = one.calls / len(one.decisions_s)
+    calls = sum(count * len(one.stages_s[stage]) for stage, count in CALLS_BY_STAGE.items()) / len(
+        in_engine_s
+    )
     one_mb, many_mb = one.memory_mb.total(), many.memory_mb.total()
     print(f"{len(in_engine_s)} decisions: {1e3 * actors_s:.2f} ms on actors, {1e3 * engine_s:.2f} in Engine")
+    stages_ms = {stage: 1e3 * sum(times_s) / len(in_engine_s) for stage, times_s in one.stages_s.items()}
+    print("ms a decision, by stage:", ", ".join(f"{stage} {ms:.2f}" for stage, ms in stages_ms.items()))
     print(f"{calls:.2f} calls a decision; a bare call takes {1e3 * call_s:.2f} ms")
     print(f"{options.bots} bots and one worker: {many_mb:,.0f} MB: {describe(many.memory_mb)}")
     targets = {

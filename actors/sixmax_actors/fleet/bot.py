@@ -56,7 +56,7 @@ class Bot:
         self._pool = pool
         self._observe = observe
         self._learning = Learning(around, self.name, self._take, self.rewire)
-        self._policies = Policies(around, plan, self.name, releases, self.rewire)
+        self._policies = Policies(around, plan, self.name, releases, self._take, self.rewire)
         self._connection = Watched(
             around,
             self.name,

@@ -34,12 +34,19 @@ class Policies:
     """A new policy takes over only when its actor is warm. The old one stays until it is out of use."""
 
     def __init__(
-        self, around: Surroundings, plan: Plan, bot: str, releases: Releases, rewire: Callable[[], None]
+        self,
+        around: Surroundings,
+        plan: Plan,
+        bot: str,
+        releases: Releases,
+        take: Callable[[Batch], None],
+        rewire: Callable[[], None],
     ) -> None:
         self._around = around
         self._plan = plan
         self._bot = bot
         self._releases = releases
+        self._pass_on = take
         self._rewire = rewire
         self._ledger = FileLedger(plan.folder / f"adviser-{bot}.json")
         self._places: dict[str, _Place] = {}
@@ -150,7 +157,7 @@ class Policies:
         return _Place(policy, actor, asyncio.ensure_future(keep(actor)))
 
     def _take(self, batch: Batch) -> None:
-        self._around.journal.take(self._bot, batch)
+        self._pass_on(batch)
         if tokens := sum(event.tokens for event in batch.events if isinstance(event, TokensSpent)):
             try:
                 self._ledger.spend(tokens)
