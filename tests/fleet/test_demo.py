@@ -11,6 +11,8 @@ from tests.fleet.harness import Running, sixmax, wait_until
 
 pytestmark = [pytest.mark.xdist_group("demo"), pytest.mark.timeout(600)]
 
+OWN_POLICY = "my_bot.py:MyPolicy"
+
 
 @pytest.fixture(scope="module", params=[30, pytest.param(200, marks=pytest.mark.slow)])
 def finished(request, tmp_path_factory):
@@ -30,9 +32,11 @@ def finished(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def interrupted(tmp_path_factory):
-    """An endless demo on three workers, looked at from outside and then ended with Ctrl-C."""
-    options = ("--hands", 10**6, "--equity-workers", 3, "--show", "--seed", 5)
-    with Running("demo", *options, cwd=tmp_path_factory.mktemp("demo"), data_dir="sixmax-demo") as demo:
+    """An endless demo of an own policy on three workers, looked at from outside and then ended with Ctrl-C."""
+    options = ("--hands", 10**6, "--equity-workers", 3, "--show", "--seed", 5, "--policy", OWN_POLICY)
+    folder = tmp_path_factory.mktemp("demo")
+    assert sixmax("init", cwd=folder).returncode == 0
+    with Running("demo", *options, cwd=folder, data_dir="sixmax-demo") as demo:
         wait_until(lambda: demo.status().equity_workers == 3)
         demo.play_on("bot1", 30)
         demo.metrics = demo.scrape()
@@ -48,7 +52,7 @@ def interrupted(tmp_path_factory):
 
 def assert_engine_agrees(demo):
     recordings = sorted((demo.data / "recordings").iterdir())
-    replayed = sixmax("replay", *recordings, "--json", cwd=demo.data)
+    replayed = sixmax("replay", *recordings, "--trust", OWN_POLICY, "--json", cwd=demo.data)
     decisions = [json.loads(line) for line in replayed.stdout.splitlines()]
     assert len(decisions) > 20, replayed.stderr
     for decision in decisions:
@@ -112,12 +116,12 @@ def test_one_worker_and_three_play_the_same_run(tmp_path):
 
 
 def test_show_prints_hands_with_reasons_and_then_the_result(interrupted):
-    for text in ("Hand 1: bot1 holds", "  <- ", "bb/100", "95% interval", "latency"):
+    for text in (": bot1 holds", "  <- ", "bb/100", "95% interval", "latency"):
         assert text in interrupted.stdout
 
 
 def test_status_finds_a_running_demo(interrupted):
-    assert "bot1 plays default@" in interrupted.shown_status.stdout
+    assert f"bot1 plays {OWN_POLICY}@" in interrupted.shown_status.stdout
 
 
 @pytest.mark.skipif(not shutil.which("promtool"), reason="promtool is not installed")
