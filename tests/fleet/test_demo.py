@@ -32,7 +32,7 @@ def finished(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def interrupted(tmp_path_factory):
-    """An endless demo of an own policy on three workers, looked at from outside and then ended with Ctrl-C."""
+    """An endless demo of an own policy on three workers, watched from outside, then ended with Ctrl-C."""
     options = ("--hands", 10**6, "--equity-workers", 3, "--show", "--seed", 5, "--policy", OWN_POLICY)
     folder = tmp_path_factory.mktemp("demo")
     assert sixmax("init", cwd=folder).returncode == 0
