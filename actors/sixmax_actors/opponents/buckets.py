@@ -43,38 +43,15 @@ class Trait(IntEnum):
 TRAIT_COUNT = len(Trait)
 
 # Upper edges in percent. Bands are narrow among strong hands, which play the large pots.
-_PREFLOP_EDGES = np.array(
-    [0.5, 1, 1.4, 2.3, 3, 4, 5, 6.3, 7.5, 9, 11, 13, 15.5, 18, 21, 24, 27, 30, 34, 38, 42, 46, 51, 56, 61, 67]
-    + [73, 79, 86, 93, 100]
-)  # fmt: skip
-_MADE_EDGES = np.array(
-    [
-        8,
-        16,
-        24,
-        32,
-        40,
-        47,
-        54,
-        60,
-        66,
-        71,
-        76,
-        80,
-        84,
-        87,
-        90,
-        92,
-        94,
-        95.5,
-        96.8,
-        97.8,
-        98.6,
-        99.2,
-        99.7,
-        100,
-    ]
-)
+# fmt: off
+_PREFLOP_EDGES = np.array([
+    0.5, 1, 1.4, 2.3, 3, 4, 5, 6.3, 7.5, 9, 11, 13, 15.5, 18, 21, 24,
+    27, 30, 34, 38, 42, 46, 51, 56, 61, 67, 73, 79, 86, 93, 100,
+])
+_MADE_EDGES = np.array([
+    8, 16, 24, 32, 40, 47, 54, 60, 66, 71, 76, 80, 84, 87, 90, 92, 94, 95.5, 96.8, 97.8, 98.6, 99.2, 99.7, 100
+])
+# fmt: on
 _DRAW_EDGES = np.array([30, 55, 72, 87])
 MADE_BUCKETS = len(_MADE_EDGES)
 _DRAW_BANDS = len(_DRAW_EDGES)
@@ -144,13 +121,21 @@ def _ranks_held(bits: int) -> int:
 
 @inline
 def _draw(board: CardSet, hole: CardSet) -> int:
-    """2 for eight outs or more to a straight or flush, 1 for a gutshot. The board's own draws are nobody's."""
+    """2 for a flush draw or eight straight outs, 1 for a gutshot. The board's own draws are nobody's."""
     both = board[1] | hole[1]
     for lane in (0, 16, 32, 48):
         if hole[1] >> lane & LANE_MASK and _bit_count(both >> lane & LANE_MASK) == 4:
             return 2
     ranks = _bit_count(_completing(_ranks_held(both)) & ~_completing(_ranks_held(board[1])))
     return min(ranks, 2)
+
+
+@kernel
+def fill_ranks(board: CardSet, ranks: NDArray[np.int16]) -> None:
+    """Each combo's rank, or 0 if the board blocks it."""
+    for combo in range(COMBOS):
+        hole = combo_cards(combo)
+        ranks[combo] = 0 if overlap(board, hole) else rank_of(join(board, hole))
 
 
 @kernel
@@ -161,13 +146,12 @@ def fill_buckets(
     buckets: NDArray[np.uint8],
     scratch: NDArray[np.int64],
 ) -> None:
-    """Each combo's rank and bucket; rank 0 if the board blocks it. `scratch` is all zeros before and after."""
+    """Each combo's rank and bucket. `scratch` is all zeros before and after."""
     present = scratch[64 * _WORDS :]
     hands = 0
+    fill_ranks(board, ranks)
     for combo in range(COMBOS):
-        hole = combo_cards(combo)
-        rank = 0 if overlap(board, hole) else rank_of(join(board, hole))
-        ranks[combo] = rank
+        rank = np.int64(ranks[combo])
         hands += rank > 0
         scratch[rank] += 1
         present[rank >> 6] |= 1 << (rank & 63)

@@ -42,7 +42,7 @@ def history_so_far(snapshot: DecisionSnapshot) -> History:
 
 
 def betting_now(snapshot: DecisionSnapshot) -> NDArray[Any]:
-    """One betting record for this turn. The moves give the line, and the snapshot has the last word on chips."""
+    """One betting record for this turn. The moves give the line, and the snapshot settles the chips."""
     tables, moves = history_so_far(snapshot)
     play_moves(tables, moves, STREETS.index(snapshot.street))
     if not snapshot.whole or abs(tables["pot"][0] * snapshot.big_blind - snapshot.pot) > 0.5:

@@ -93,7 +93,7 @@ class OpponentModel:
         return Reads(tuple(reads))
 
     def habits_of(self, name: str) -> tuple[Floats, str]:
-        """A player's vector for the action model, and their likeliest style. Anyone unknown gets the prior."""
+        """A player's vector for the action model, and their likeliest style. A stranger gets the prior."""
         key = name if name in self._profiles else ""
         if key not in self._known:
             habits, chances = self._population.read(self._profiles.get(key, _STRANGER))
@@ -126,7 +126,7 @@ class OpponentModel:
             if player.seat == hand.hero_seat or not player.name:
                 continue
             habits, _ = self.habits_of(player.name)
-            profile = self._profiles[player.name] = self._profiles.pop(player.name, None) or Profile()
+            profile = self._profiles[player.name] = self._profiles.pop(player.name, Profile())
             shown = combo_index(*map(card_index, player.shown)) if player.shown else NOT_SHOWN
             if shown >= len(possible) or not possible[shown]:
                 shown = NOT_SHOWN

@@ -35,7 +35,7 @@ class Population(NamedTuple):
         return habits, styles
 
     def refitted(self, profiles: Iterable[Profile], hands_seen: int) -> "Population":
-        """One step of expectation-maximisation, in which the published figures count as one player a style."""
+        """One step of expectation-maximisation. The published figures count as one player a style."""
         prior = published()
         tally, information = np.zeros_like(prior.means), np.zeros((len(prior.means), PAIRS), np.float32)
         players = _PUBLISHED_SHARES_WORTH_PLAYERS * prior.shares

@@ -105,7 +105,7 @@ def estimate(evidence: Evidence, means: Floats, shares: Floats, habits: Floats) 
 
 @jit
 def about_the_style(evidence: Evidence) -> Evidence:
-    """What one player's evidence says about the mean of their style. However long, it is one player's worth."""
+    """What a player's evidence says about the mean of their style: one player's worth at the most."""
     factors, column = np.empty(PAIRS), np.empty(WIDEST)
     _factor(evidence.information, factors)
     tally, information = np.zeros(HABITS, np.float32), np.zeros(PAIRS, np.float32)
@@ -119,7 +119,6 @@ def about_the_style(evidence: Evidence) -> Evidence:
             for j in range(width):
                 tally[first + i] += column[j] * evidence.tally[first + j]
                 if j <= i:
-                    information[_row(question, i) + j] = (own if i == j else 0) - column[j] * PRECISION[
-                        first + j
-                    ]
+                    explained = column[j] * PRECISION[first + j]
+                    information[_row(question, i) + j] = (own if i == j else 0) - explained
     return Evidence(tally, information)

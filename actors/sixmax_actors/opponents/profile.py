@@ -85,9 +85,6 @@ class Profile:
     def unpack(cls, data: bytes) -> "Profile":
         profile = cls()
         row, profile._numbers[:] = unpack_row(data, _LENGTH)
-        profile.last_seen, profile._drift, profile._drift_variance = (
-            row.last_seen,
-            row.drift,
-            row.drift_variance,
-        )
+        profile.last_seen = row.last_seen
+        profile._drift, profile._drift_variance = row.drift, row.drift_variance
         return profile

@@ -14,6 +14,7 @@ from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.search import SearchJob, SearchResult, SearchSettings
 
+# Results and checkpoints go by this label, so raise its number with any change to how it plays.
 VERSION = f"1.{tuned_digest()}"
 
 # Options within about this share of the pot are mixed, so that a size does not give the hand away.
@@ -29,8 +30,10 @@ class DefaultPolicy:
         reads: bool = True,
         effort: float = 1.0,
         look_ahead: bool = True,
-        caution: float = 0.02,
+        caution: float = 0.04,
         deep_caution: float = 0.06,
+        implied_odds: float = 0.7,
+        doubt: float = 0.2,
         largest_open_bb: float = 10.0,
     ) -> None:
         chosen = {
@@ -38,6 +41,8 @@ class DefaultPolicy:
             "look_ahead": look_ahead,
             "caution": caution,
             "deep_caution": deep_caution,
+            "implied_odds": implied_odds,
+            "doubt": doubt,
         }
         try:
             self._settings = msgspec.convert(chosen, SearchSettings)

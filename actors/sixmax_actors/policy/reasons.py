@@ -16,6 +16,7 @@ def explain(
         facts.append(f"pot odds {snapshot.pot_odds:.0%}")
     if choice.fold_chance is not None:
         features["fold_chance"] = choice.fold_chance
+    if choice.fold_chance:
         facts.append(f"{choice.fold_chance:.0%} to take it now")
 
     rivals = [option for option in options if (option.action == "raise") != (choice.action == "raise")]
@@ -37,6 +38,8 @@ def _code(snapshot: DecisionSnapshot, choice: Option, equity: float) -> str:
         return "call" if choice.action == "all_in" else choice.action
     if snapshot.street == "preflop":
         return "reraise" if snapshot.bet + snapshot.to_call > snapshot.big_blind else "open"
+    if any(player.stack == 0 for player in snapshot.live_opponents):
+        return "side_pot_bet"
     fair_share = 1 / (snapshot.opponents + 1)
     if equity >= fair_share:
         return "value_raise" if snapshot.to_call else "value_bet"

@@ -12,7 +12,7 @@ from sixmax.lab.tuning.priors import solve_styles
 from sixmax_actors.opponents.tuned import TUNED_FILE, Tuned
 
 FORMAT = 1
-SITTINGS_BY_ROUND = (8, 12, 40)
+SITTINGS_BY_ROUND = (8, 12, 32)
 HANDS = 600
 FIELDS = ("league", "league", "league", "hostile")
 

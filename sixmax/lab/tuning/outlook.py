@@ -17,7 +17,7 @@ from sixmax.arena.fields import get_field
 from sixmax.engine import Engine
 from sixmax.lab.lineup import lineups
 from sixmax.lab.simulator import Played, play_hand
-from sixmax_actors.equity.search.leaves import FEATURES, appraise
+from sixmax_actors.equity.search.outlook import FEATURES, appraise
 from sixmax_actors.equity.search.setup import build_game
 from sixmax_actors.opponents.betting import play_moves
 from sixmax_actors.opponents.history import history_so_far
@@ -31,13 +31,13 @@ from sixmax_schemas.reads import ReadsRequest
 from sixmax_schemas.search import SearchSettings
 
 Samples = NDArray[np.float64]
-"""A row per street's end: the street, the next search's value, the real result, then the features."""
+"""A row per street's end: the street, the pot, the next search's value, the real result, the features."""
 
 _BOARD_CARDS = (0, 3, 4)
 _EXPLORED_SHARE = 0.12
 _ONE_STEP = SearchSettings(look_ahead=False, effort=0.5)
 # In samples' worth of belief that a weight, or the correction to it, is zero.
-_SEARCH_RIDGE = 0.3
+_SEARCH_RIDGE = 1.0
 _REAL_RIDGE = 400.0
 
 
@@ -63,7 +63,7 @@ def sample_sitting(field: str, seed: str, hands: int) -> Samples:
         rows.extend(_street_ends(played, model))
         if played.seen:
             model.learn(played.seen)
-    return np.array(rows).reshape(-1, 3 + len(FEATURES))
+    return np.array(rows).reshape(-1, 4 + len(FEATURES))
 
 
 def _street_ends(played: Played, model: OpponentModel) -> Iterator[list[float]]:
@@ -80,7 +80,8 @@ def _street_ends(played: Played, model: OpponentModel) -> Iterator[list[float]]:
             build_game(tables, hero, snapshot.hole, snapshot.board, reads, _ONE_STEP)
         )
         real_bb = (played.profit + snapshot.players[hero].put_in) / snapshot.big_blind
-        yield [street, record.intent.features["value_bb"] - share_bb, real_bb - share_bb, *features.tolist()]
+        searched_bb, pot_bb = record.intent.features["value_bb"], float(tables["pot"][0])
+        yield [street, pot_bb, searched_bb - share_bb, real_bb - share_bb, *features.tolist()]
 
 
 def _as_the_last_street_ended(snapshot: DecisionSnapshot, street: int) -> DecisionSnapshot:
@@ -99,9 +100,9 @@ def _as_the_last_street_ended(snapshot: DecisionSnapshot, street: int) -> Decisi
 def fit_outlook(samples: Samples) -> dict[str, dict[str, float]]:
     outlook = {}
     for index, street in enumerate(STREETS[:3]):
-        rows = samples[(samples[:, 0] == index) & (samples[:, 3] > 0)]
-        # The first feature is the pot times the room to bet, and errors grow with it.
-        scaled = rows[:, 1:] / rows[:, 3:4]
+        rows = samples[samples[:, 0] == index]
+        # The next card's luck grows with the pot, and the rest with the first feature: the room to bet.
+        scaled = rows[:, 2:] / (rows[:, 1] + rows[:, 4])[:, None]
         searched, real, features = scaled[:, 0], scaled[:, 1], scaled[:, 2:]
         weights = _ridge(features, searched, _SEARCH_RIDGE) + _ridge(features, real - searched, _REAL_RIDGE)
         outlook[str(street)] = {name: round(float(w), 3) for name, w in zip(FEATURES, weights, strict=True)}

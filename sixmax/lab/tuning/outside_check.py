@@ -24,7 +24,7 @@ class Score(NamedTuple):
     moves: int
     model_log_loss: float
     pooled_log_loss: float
-    """Nats a move, over fold, check or call, and raise. The pool is running frequencies by street and raises faced."""
+    """Nats a move, over fold, call and raise. Pooled frequencies run by street and raises faced."""
     hands: int
     range_gain: float
     """Over players who saw a flop: the mean log of the true hand's weight against a uniform range's."""

@@ -35,13 +35,11 @@ class Spot:
         deals = random.Random(0)
         boards = [tuple(deals.sample(range(52), 5)) for _ in range(_BOARDS)]
         player = self._answers.player[self._row]
-        ranges = [
-            narrow(self._answers, player, habits, buckets_by_street(board), live_combos(board).astype("f4"))[
-                0
-            ]
+        narrowed = [
+            narrow(self._answers, player, habits, buckets_by_street(board), live_combos(board).astype("f4"))
             for board in boards
         ]
-        mean: Floats = np.mean([shares[self._row] for shares in ranges], axis=0)
+        mean: Floats = np.mean([shares[self._row] for shares, _ in narrowed], axis=0)
         return mean
 
     def frequency(self, habits: Floats, shares: Floats | None = None) -> float:

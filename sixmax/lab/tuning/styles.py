@@ -2,7 +2,8 @@
 
 `preset` and `wide` follow the measurements of Open Poker's population that the Triplo, SvanBot and
 Brady projects published in 2026. `regular` does before the flop. Everything else is a judgement about how
-such players behave, which the model corrects as it watches. Nothing here comes from our own fields.
+such players behave, which the model corrects as it watches. Some judgements were moved by at most half of
+what the model learned from simulated opponents. No published figure was.
 """
 
 from typing import NamedTuple
@@ -19,41 +20,41 @@ SIZES = (
 
 # In log-odds, by style. A term that is neither here nor in `FREQUENCIES` starts at zero.
 SLOPES: dict[str, tuple[float, ...]] = {
-    "preflop_plays unraised playable":   (2.8,  3.0,  3.0,  2.5,  1.5,  1.2,  2.0),
-    "preflop_plays vs_open playable":    (2.5,  2.7,  2.7,  2.3,  1.5,  1.2,  2.0),
-    "preflop_plays reraised premium":    (1.5,  2.2,  2.4,  1.9,  1.2,  1.1,  1.5),
-    "preflop_plays vs_open entered":     (2.5,  2.5,  2.5,  2.0,  2.0,  1.5,  1.0),
-    "preflop_plays size":                (-0.3, -1.6, -1.2, -1.2, -0.4, -0.3, 0.0),
+    "preflop_plays unraised playable":   (3.3,  3.3,  3.0,  2.5,  1.5,  1.2,  2.0),
+    "preflop_plays vs_open playable":    (2.9,  2.7,  2.7,  2.3,  1.5,  1.2,  2.0),
+    "preflop_plays reraised premium":    (1.8,  2.3,  2.4,  1.9,  1.2,  1.1,  1.5),
+    "preflop_plays vs_open entered":     (2.0,  1.8,  2.0,  1.8,  2.0,  1.5,  1.0),
+    "preflop_plays size":                (-0.2, -1.2, -1.2, -1.0, -0.4, -0.3, 0.0),
     "preflop_plays overbet":             (-1.2, -2.5, -2.2, -2.0, -0.8, -0.6, -0.2),
     "preflop_plays huge":                (-1.6, -1.6, -1.5, -1.6, -1.0, -0.8, -0.3),
-    "preflop_plays stake":               (-0.6, -1.0, -1.0, -1.0, -0.5, -0.3, -0.2),
+    "preflop_plays stake":               (-0.6, -0.8, -0.8, -0.7, -0.5, -0.3, -0.2),
     "preflop_plays two_handed":          (0.8,  2.5,  1.0,  1.5,  0.5,  0.5,  0.5),
-    "preflop_raises unraised playable":  (1.0,  1.2,  1.3,  1.0,  1.2,  0.6,  0.8),
+    "preflop_raises unraised playable":  (1.4,  1.5,  1.3,  1.0,  1.2,  0.6,  0.8),
     "preflop_raises unraised callers":   (-0.4, -0.7, -0.7, -0.4, -0.2, 0.0,  0.0),
-    "preflop_raises vs_open premium":    (1.7,  1.5,  2.0,  1.1,  1.4,  0.6,  0.5),
-    "preflop_raises reraised premium":   (1.3,  1.6,  2.0,  1.3,  1.3,  0.6,  0.5),
+    "preflop_raises vs_open premium":    (2.1,  1.5,  2.0,  1.1,  1.4,  0.6,  0.5),
+    "preflop_raises reraised premium":   (1.6,  1.9,  2.0,  1.3,  1.3,  0.6,  0.5),
     "preflop_raises two_handed":         (0.2,  0.6,  0.2,  0.5,  0.0,  0.0,  0.0),
     "preflop_size over_pot premium":     (0.2,  0.1,  0.2,  0.3,  0.3,  0.1,  0.0),
     "preflop_size over_two_pots premium": (0.3, 0.4,  0.4,  0.4,  0.3,  0.1,  0.0),
-    "continues pair":                    (1.9,  2.3,  2.0,  2.2,  1.8,  1.2,  1.5),
-    "continues top_pair":                (1.8,  3.0,  3.3,  2.6,  1.8,  1.5,  2.2),
-    "continues strong":                  (1.8,  2.4,  2.8,  2.4,  1.5,  1.5,  1.8),
+    "continues pair":                    (3.0,  2.2,  2.0,  2.2,  1.8,  1.2,  1.5),
+    "continues top_pair":                (2.3,  3.0,  3.3,  2.6,  1.8,  1.5,  2.2),
+    "continues strong":                  (2.1,  2.7,  2.8,  2.4,  1.5,  1.5,  1.8),
     "continues nuts":                    (3.0,  4.0,  4.0,  4.0,  2.0,  2.0,  2.0),
-    "continues draw":                    (1.4,  2.6,  2.0,  2.4,  1.8,  1.2,  1.5),
+    "continues draw":                    (1.8,  2.6,  2.0,  2.4,  1.8,  1.2,  1.5),
     "continues reraised":                (0.0,  -1.0, -1.2, -0.8, 0.0,  0.0,  0.0),
-    "continues raise_war":               (0.0,  -0.7, -0.7, -0.6, 0.0,  0.0,  0.0),
+    "continues raise_war":               (0.0,  -0.4, -0.5, -0.3, 0.0,  0.0,  0.0),
     "continues multiway":                (-0.2, -0.7, -0.6, -0.6, -0.1, -0.1, -0.1),
-    "continues size":                    (-0.2, -1.5, -1.2, -1.3, -0.5, -0.4, -0.3),
-    "continues overbet":                 (-0.3, -1.7, -1.4, -1.5, -0.6, -0.5, -0.3),
-    "continues huge":                    (-1.4, -1.1, -1.1, -1.1, -0.9, -0.8, -0.4),
-    "continues stake":                   (-0.2, -0.5, -0.6, -0.4, -0.2, -0.1, -0.1),
+    "continues size":                    (-0.1, -1.3, -1.2, -1.1, -0.5, -0.4, -0.3),
+    "continues overbet":                 (-0.4, -1.4, -1.4, -1.2, -0.6, -0.5, -0.3),
+    "continues huge":                    (-2.0, -1.1, -1.1, -1.1, -0.9, -0.8, -0.4),
+    "continues stake":                   (-0.1, -0.4, -0.5, -0.3, -0.2, -0.1, -0.1),
     "raises pair":                       (0.0,  -0.6, -0.3, -0.5, 0.0,  0.0,  0.0),
     "raises top_pair":                   (0.2,  0.5,  0.5,  0.5,  0.5,  0.5,  1.0),
-    "raises strong":                     (0.4,  2.4,  3.0,  1.9,  2.2,  0.8,  1.0),
+    "raises strong":                     (0.4,  2.8,  3.0,  1.9,  2.2,  0.8,  1.0),
     "raises nuts":                       (0.3,  1.2,  1.3,  1.0,  1.2,  0.5,  0.5),
     "raises draw":                       (0.0,  0.9,  0.2,  0.9,  0.0,  0.4,  0.4),
     "raises river strong":               (1.5,  0.8,  0.8,  0.8,  0.5,  0.3,  0.0),
-    "raises reraised":                   (-0.6, -1.3, -1.3, -1.0, -0.8, -0.3, 0.0),
+    "raises reraised":                   (-1.0, -1.5, -1.3, -1.0, -0.8, -0.3, 0.0),
     "raises reraised made":              (0.5,  0.6,  0.6,  0.6,  0.4,  0.2,  0.0),
     "raises multiway":                   (0.0,  -0.3, -0.3, -0.3, 0.0,  0.0,  0.0),
     "raises size":                       (0.0,  -0.5, -0.3, -0.5, -0.1, -0.2, 0.0),
@@ -63,10 +64,10 @@ SLOPES: dict[str, tuple[float, ...]] = {
     "size over_pot made":                (0.5,  0.7,  0.8,  0.6,  0.7,  0.2,  0.1),
     "size over_two_pots made":           (0.7,  0.8,  0.8,  0.8,  0.7,  0.2,  0.1),
     "bets pair":                         (0.3,  -0.3, 0.0,  -0.2, 0.3,  0.0,  0.2),
-    "bets top_pair":                     (1.4,  1.9,  2.4,  1.5,  1.4,  0.8,  1.5),
+    "bets top_pair":                     (1.4,  2.2,  2.4,  1.5,  1.4,  0.8,  1.5),
     "bets strong":                       (0.1,  1.1,  1.5,  0.9,  1.5,  0.5,  0.8),
     "bets draw":                         (0.2,  1.1,  0.5,  1.1,  0.2,  0.5,  0.5),
-    "bets river top_pair":               (-0.9, -0.4, -0.4, -0.3, -0.3, 0.0,  0.0),
+    "bets river top_pair":               (-0.6, -0.1, -0.2, -0.1, -0.3, 0.0,  0.0),
     "bets river strong":                 (3.4,  1.4,  1.2,  1.2,  1.0,  0.5,  0.3),
     "bets leader":                       (0.1,  0.5,  0.3,  0.5,  0.2,  0.3,  0.0),
     "bets leader flop":                  (0.0,  0.7,  0.6,  0.7,  0.2,  0.2,  0.0),
@@ -82,7 +83,7 @@ class Frequency(NamedTuple):
 
     term: str
     lines: tuple[str, ...]
-    """Six-handed, from under the gun: f folds, c checks or calls, a number raises by that share of the pot."""
+    """Six-handed, from under the gun: f folds, c checks or calls, a number raises by that many pots."""
     by_style: tuple[float, ...]
 
 
@@ -110,7 +111,7 @@ FREQUENCIES = (
     Frequency("preflop_raises option_bb",      ("f f c f f .9",),       (.21, .17, .10, .30, .07, .55, .30)),
     Frequency("preflop_raises vs_open",        ("f .7 .9",),            (.11, .30, .30, .30, .04, .45, .88)),
     Frequency("preflop_plays vs_3bet",         ("f f .7 .9 f f c",),    (.80, .55, .50, .75, .92, .85, .92)),
-    Frequency("preflop_plays reraised cold",   ("f .7 .9 c",),          (.09, .04, .03, .08, .25, .35, .18)),
+    Frequency("preflop_plays reraised cold",   ("f .7 .9 c",),          (.09, .06, .03, .08, .25, .35, .18)),
     Frequency("preflop_raises vs_3bet",        ("f f .7 .9 f f .7",),   (.07, .22, .28, .15, .08, .42, .88)),
     Frequency("preflop_plays vs_4bet",         ("f f .7 .9 f f .7 c",), (.97, .55, .70, .60, .95, .85, .95)),
     Frequency("preflop_raises vs_4bet",        ("f f .7 .9 f f .7 .7",), (.78, .40, .55, .35, .25, .50, .90)),
@@ -118,13 +119,13 @@ FREQUENCIES = (
     Frequency("preflop_size over_pot unraised", ("f f 1.5",),           (.02, .04, .04, .30, .04, .25, .92)),
     Frequency("preflop_size over_two_pots",    ("f f 3",),              (.55, .12, .20, .05, .25, .30, .96)),
     Frequency("bets flop",       _either(_FLOP, ".7", "c .7"),          (.24, .36, .28, .44, .14, .62, .40)),
-    Frequency("continues flop",  _either(_FLOP, "c .66 c", ".66 c"),    (.58, .56, .47, .57, .80, .74, .55)),
+    Frequency("continues flop",  _either(_FLOP, "c .66 c", ".66 c"),    (.58, .60, .47, .60, .80, .74, .55)),
     Frequency("raises flop",     _either(_FLOP, "c .66 .8", ".66 .8"),  (.35, .16, .15, .20, .05, .45, .80)),
     Frequency("bets turn",       _either(_TURN, ".7", "c .7"),          (.29, .35, .26, .42, .15, .60, .40)),
-    Frequency("continues turn",  _either(_TURN, "c .7 c", ".7 c"),      (.80, .58, .50, .59, .82, .76, .60)),
+    Frequency("continues turn",  _either(_TURN, "c .7 c", ".7 c"),      (.80, .63, .52, .63, .82, .76, .60)),
     Frequency("raises turn",     _either(_TURN, "c .7 .8", ".7 .8"),    (.27, .12, .13, .16, .05, .42, .80)),
     Frequency("bets river",      _either(_RIVER, ".7", "c .7"),         (.22, .33, .25, .40, .16, .58, .40)),
-    Frequency("continues river", _either(_RIVER, "c .7 c", ".7 c"),     (.87, .53, .46, .55, .78, .72, .60)),
+    Frequency("continues river", _either(_RIVER, "c .7 c", ".7 c"),     (.87, .58, .48, .60, .78, .72, .60)),
     Frequency("raises river",    _either(_RIVER, "c .7 .8", ".7 .8"),   (.17, .11, .12, .14, .05, .38, .80)),
     Frequency("size over_half_pot", _either(_TURN, "c .7"),             (.97, .72, .72, .78, .50, .85, .96)),
     Frequency("size over_pot",      _either(_TURN, "c 1.5"),            (.02, .06, .04, .10, .04, .25, .90)),

@@ -33,7 +33,10 @@ class Game(NamedTuple):
     opponent_of: Integers
     """Each live player's place in `ranges`, `wins` and `habits`."""
     habits: Floats
-    hand_features: Floats
+    tempers: Floats
+    """By opponent: how much likelier than usual they are to pay off a large bet, and to bet."""
+    starting_hand: Floats
+    """The last of `outlook.FEATURES`, which are zero after the flop."""
     outlook: Floats
     """The worth of each of `outlook.FEATURES` when this street ends."""
     caution: float

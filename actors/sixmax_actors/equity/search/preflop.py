@@ -25,13 +25,10 @@ _BOARDS = 16_000
 
 @jit
 def _count(boards: NDArray[np.int64], heroes: NDArray[np.int64], by_bucket: NDArray[np.int64]) -> Floats:
-    """Half-pots won and hands met, by [class, those two, bucket, run-out], with one hero combo per class a board."""
+    """Half-pots won and met, by [class, those two, bucket, run-out]. A board deals one combo a class."""
     counts = np.zeros((_CLASSES, 2, BUCKETS, _RUNOUTS), np.float32)
-    ranks, bits, ends = (
-        np.empty(COMBOS, np.int64),
-        np.empty(COMBOS, np.int64),
-        np.zeros(BUCKETS + 1, np.int64),
-    )
+    ranks, bits = np.empty(COMBOS, np.int64), np.empty(COMBOS, np.int64)
+    ends = np.zeros(BUCKETS + 1, np.int64)
     for place in range(COMBOS):
         bits[place] = combo_cards(by_bucket[place])[1]
         ends[PREFLOP_BUCKETS[by_bucket[place]] + 1] = place + 1
@@ -74,7 +71,8 @@ def _table() -> tuple[Floats, Floats, Floats]:
     won, met = counts[:, 0], counts[:, 1]
     chances = met.sum(axis=1) / met.sum(axis=(1, 2))[:, None]
     given_bucket = met / np.maximum(met.sum(axis=2, keepdims=True), 1)
-    return chances, given_bucket / np.maximum(chances[:, None], 1e-9), won / np.maximum(met, 1)
+    lift = given_bucket / np.maximum(chances[:, None], 1e-9)
+    return chances, lift, (won / np.maximum(met, 1)).astype(np.float32)
 
 
 def preflop_showdowns(hole: tuple[int, ...], ranges: Floats) -> Showdowns:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sixmax_actors.equity.search.leaves import appraise
+from sixmax_actors.equity.search.outlook import appraise
 from sixmax_actors.equity.search.setup import build_game
 from sixmax_actors.equity.search.tree import value_of
 from sixmax_actors.opponents.betting import Kind
@@ -15,6 +15,7 @@ from sixmax_schemas.search import SearchJob, SearchResult
 
 # Once a raise is this many pots worse than the best option and falling, larger ones are not priced.
 _HOPELESS_POTS = 0.25
+_HALF_DOUBT_BB = 40.0
 
 
 def price_options(job: SearchJob, out_of_time: Callable[[], bool]) -> SearchResult:
@@ -32,12 +33,22 @@ def price_options(job: SearchJob, out_of_time: Callable[[], bool]) -> SearchResu
         if out_of_time():
             return SearchResult(options=tuple(options), equity=equity, cut_short=True)
         value, fold_chance = value_of(game, Kind.RAISE.value, total / big_blind)
+        value -= _doubted_bb(job, total, value, fold_chance)
         falling = len(options) > 1 and value < options[-1].value_bb
         options.append(Option("raise", total, value, min(fold_chance, 1.0)))
         best = max(best, value)
         if falling and value < best - slack:
             break
     return SearchResult(options=tuple(options), equity=equity)
+
+
+def _doubted_bb(job: SearchJob, total: int, value_bb: float, fold_chance: float) -> float:
+    """What a raise loses if some folds do not come. Large raises are rare, so least is known of them."""
+    snapshot, big_blind = job.snapshot, max(job.snapshot.big_blind, 1)
+    pot_bb, risk_bb = snapshot.pot / big_blind, (total - snapshot.bet) / big_blind
+    when_called_bb = max((value_bb - fold_chance * pot_bb) / max(1 - fold_chance, 1e-3), -2 * risk_bb)
+    missing_folds = job.settings.doubt * fold_chance * risk_bb / (risk_bb + _HALF_DOUBT_BB)
+    return missing_folds * max(pot_bb - when_called_bb, 0.0)
 
 
 def warm_up() -> None:

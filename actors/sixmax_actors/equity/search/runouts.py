@@ -55,7 +55,7 @@ def _equity(board: CardSet, hole: CardSet, hands: Cards) -> float:
 
 @jit
 def _cluster(equities: Doubles, cards: Cards, weights: Floats) -> None:
-    """Fill in a card and a weight per cluster, by Ward's method. A negative equity marks a card that is gone."""
+    """Fill in a card and a weight per cluster, by Ward's method. A card that is gone has equity -1."""
     order, count = np.empty(52, np.int64), 0
     for card in range(52):
         if equities[card] >= 0:

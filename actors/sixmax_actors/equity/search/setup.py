@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sixmax_actors.equity.cards import card_index
 from sixmax_actors.equity.search.game import Game
-from sixmax_actors.equity.search.leaves import FEATURES, HAND_FEATURES
+from sixmax_actors.equity.search.outlook import FEATURES
 from sixmax_actors.equity.search.preflop import preflop_showdowns
 from sixmax_actors.equity.search.showdowns import Showdowns, postflop_showdowns
 from sixmax_actors.opponents.action_model import Floats
@@ -23,8 +23,14 @@ from sixmax_schemas.poker import STREET_BY_BOARD_SIZE, Street
 from sixmax_schemas.reads import OpponentRead
 from sixmax_schemas.search import SearchSettings
 
-_TURN_CALL_TERMS = [TERM_INDEX["continues"], TERM_INDEX["continues turn"]]
-_USUAL_TURN_CALL = 0.7
+# The log-odds that a middling hand calls a late overbet, and that it bets a late street.
+_TEMPERS = (
+    {"continues": 1, "continues turn": 0.5, "continues river": 0.5}
+    | {"continues size": 0.36, "continues overbet": 0.5, "continues stake": 0.7},
+    {"bets": 1, "bets turn": 0.5, "bets river": 0.5},
+)
+_TEMPER_TERMS = np.array([[temper.get(term, 0) for temper in _TEMPERS] for term in TERM_INDEX], np.float32)
+_USUAL_TEMPERS = np.array([0.5, 0.25], np.float32)
 
 
 def build_game(
@@ -46,19 +52,16 @@ def build_game(
     opponent_of[rivals] = range(len(rivals))
 
     cards = tuple(map(card_index, hole))
-    features = np.zeros(HAND_FEATURES + MAX_PLAYERS, np.float32)
-    if not board:
-        features[:HAND_FEATURES] = _starting_hand_features(*cards)
-    for player, log_odds in zip(rivals, habits[:, _TURN_CALL_TERMS].sum(axis=1).tolist(), strict=True):
-        features[HAND_FEATURES + player] = 0.5 + math.tanh(log_odds / 2) / 2 - _USUAL_TURN_CALL
+    log_odds = (habits[:, :HABITS, None] * _TEMPER_TERMS).sum(axis=1)
     return Game(
         *_showdowns(cards, tuple(map(card_index, board)), ranges, settings),
         tables,
         hero,
         opponent_of,
         habits,
-        features,
-        _outlook(STREET_BY_BOARD_SIZE[len(board)]),
+        (1 + np.tanh(log_odds / 2)) / 2 - _USUAL_TEMPERS,
+        np.array((0, 0, 0, 0) if board else _starting_hand_features(*cards), np.float32),
+        np.float32(settings.implied_odds) * _outlook(STREET_BY_BOARD_SIZE[len(board)]),
         float(settings.caution),
         float(settings.deep_caution),
         0.004 / settings.effort,

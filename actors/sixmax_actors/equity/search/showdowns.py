@@ -12,7 +12,7 @@ from sixmax_actors.equity.evaluator import add_card, card_set, join, rank_of
 from sixmax_actors.equity.jit import jit, kernel
 from sixmax_actors.equity.search.runouts import Cards, pick_rivers, pick_turns, sample_hands
 from sixmax_actors.opponents.action_model import Floats
-from sixmax_actors.opponents.buckets import BUCKETS, SCRATCH, fill_buckets
+from sixmax_actors.opponents.buckets import BUCKETS, SCRATCH, fill_buckets, fill_ranks
 from sixmax_schemas.equity import COMBOS
 
 Buckets = NDArray[np.uint8]
@@ -29,7 +29,7 @@ class Showdowns(NamedTuple):
     wins: Floats
     """By [opponent, streets ahead, bucket, run-out]: the hero's share at showdown."""
     steps: Floats
-    """By [streets ahead, bucket, next bucket, run-out]: where the only opponent's hands go. Empty if unused."""
+    """By [streets ahead, bucket, next bucket, run-out]: where the only opponent's hands go, or empty."""
 
 
 @kernel
@@ -101,8 +101,10 @@ def postflop_showdowns(
         if streets == 3 and runout % rivers == 0:
             fill_buckets(add_card(known, cards[runout, 0]), True, ranks, buckets[1], scratch)
         five = join(known, card_set(cards[runout]))
-        if to_come:
+        if streets > 1:
             fill_buckets(five, False, ranks, buckets[to_come], scratch)
+        elif to_come:
+            fill_ranks(five, ranks)
         hero = rank_of(join(five, card_set(hole)))
         for opponent in range(len(ranges)):
             for ahead in range(streets):

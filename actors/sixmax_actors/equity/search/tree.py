@@ -8,7 +8,8 @@ import numpy as np
 
 from sixmax_actors.equity.jit import inline, jit, kernel
 from sixmax_actors.equity.search.game import MAX_DEPTH, TINY, Game, Walk, start_walk, total
-from sixmax_actors.equity.search.leaves import add_outlook, add_showdown, cost, fill_flat, stack_behind
+from sixmax_actors.equity.search.leaves import add_showdown, cost, fill_flat, stack_behind
+from sixmax_actors.equity.search.outlook import add_outlook
 from sixmax_actors.opponents.action_model import fill_chances, going_on, raising, sizing
 from sixmax_actors.opponents.betting import (
     DUST_BB,
@@ -121,9 +122,8 @@ def _plan(game: Game, walk: Walk, depth: int) -> None:
         fill_flat(walk, depth, -spent)
         add_showdown(game, walk, depth)
         if _bets_to_come(game, table):
-            add_outlook(
-                game, walk, depth, total(walk.values[depth]) / (total(walk.reach[depth]) + TINY) + spent
-            )
+            gain_bb = total(walk.values[depth]) / (total(walk.reach[depth]) + 1e-30)
+            add_outlook(game, walk, depth, gain_bb + spent)
 
 
 @inline
@@ -138,11 +138,8 @@ def _narrow(walk: Walk, depth: int, player: int, kind: int) -> None:
     for runout in range(runouts):
         mass[runout] = 0
     for bucket in range(BUCKETS):
-        chance, before, after = (
-            walk.chances[depth, kind, bucket],
-            walk.ranges[old, bucket],
-            walk.ranges[new, bucket],
-        )
+        chance = walk.chances[depth, kind, bucket]
+        before, after = walk.ranges[old, bucket], walk.ranges[new, bucket]
         for runout in range(runouts):
             weight = after[runout] = before[runout] * chance
             mass[runout] += weight
@@ -196,7 +193,7 @@ def _descend(game: Game, walk: Walk, depth: int) -> None:
 
 @kernel
 def _collect(game: Game, walk: Walk, depth: int) -> None:
-    """Take in the finished branch: an opponent's add up, and the hero keeps the best for each board it can see."""
+    """Take in a finished branch. An opponent's add up; the hero keeps the best for each board it can see."""
     values, below, first = walk.values[depth], walk.values[depth + 1], walk.branch[depth] == 0
     if first or walk.actor[depth] != game.hero:
         for runout in range(len(values)):
