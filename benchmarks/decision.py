@@ -1,0 +1,65 @@
+"""What one decision of the default policy costs on one thread, in eval7 trials of the same run.
+
+    python benchmarks/decision.py [--hands 1500]
+
+A decision is timed whole, as `Engine` makes it: learning the hand before, the reads and the search.
+Exits 1 if a target is missed.
+"""
+
+import argparse
+import sys
+import time
+from itertools import islice
+
+import eval7
+import numpy as np
+
+from sixmax import Engine
+from sixmax.arena.fields import get_field
+from sixmax.lab.lineup import lineups
+from sixmax.lab.simulator import play_hand
+from sixmax_actors.policy.default import DefaultPolicy
+
+TRIALS = 1_000_000
+WARM_UP_HANDS = 50
+EFFORTS = (0.25, 1.0, 4.0)
+LIVE_EFFORT = 1.0
+MOST_TRIALS = {50: 500_000, 95: 1_200_000}
+
+
+def eval7_trial_s() -> float:
+    hero, anything = [eval7.Card("Ah"), eval7.Card("Kd")], eval7.HandRange("22+,32+")
+    began = time.perf_counter()
+    eval7.py_hand_vs_range_monte_carlo(hero, anything, [], TRIALS)
+    return (time.perf_counter() - began) / TRIALS
+
+
+def measure(effort: float, hands: int) -> tuple[list[float], float]:
+    """Each decision's time, and the median time of an eval7 trial between them."""
+    engine, decisions_s, trials_s = Engine(DefaultPolicy(effort=effort)), [], []
+    for number, lineup in enumerate(islice(lineups(get_field("league"), "cost"), WARM_UP_HANDS + hands)):
+        records = play_hand(engine, lineup).records
+        if number >= WARM_UP_HANDS:
+            decisions_s += [record.elapsed_s for record in records]
+        if number % 100 == 0:
+            trials_s.append(eval7_trial_s())
+    return decisions_s, float(np.median(trials_s))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--hands", type=int, default=1500)
+    hands, met = parser.parse_args().hands, True
+    for effort in EFFORTS:
+        decisions_s, trial_s = measure(effort, hands)
+        print(f"effort {effort:g}: {len(decisions_s):,} decisions, mean {1000 * np.mean(decisions_s):.1f} ms")
+        for percentile, most in MOST_TRIALS.items():
+            taken_s = np.percentile(decisions_s, percentile)
+            target = f" (target: at most {most:,})" if effort == LIVE_EFFORT else ""
+            print(f"  p{percentile}: {1000 * taken_s:.1f} ms, {taken_s / trial_s:,.0f} eval7 trials{target}")
+            met &= effort != LIVE_EFFORT or taken_s / trial_s <= most
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
