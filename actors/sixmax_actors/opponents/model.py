@@ -88,16 +88,17 @@ class OpponentModel:
             weights = possible.copy()
             narrow(answers, index, habits, buckets_by_street(board), weights)
             weights /= weights.max()
-            hands = Range(f"{player.position} {style}", weights.astype("<f4").tobytes())
+            name = f"{player.position} ({style})" if style else player.position
+            hands = Range(name, weights.astype("<f4").tobytes())
             reads.append(self._read(player.seat, player.name, hands, habits))
         return Reads(tuple(reads))
 
     def habits_of(self, name: str) -> tuple[Floats, str]:
-        """A player's vector for the action model, and their likeliest style. A stranger gets the prior."""
+        """A player's vector for the action model, and their style if it is clear. A stranger gets the prior."""
         key = name if name in self._profiles else ""
         if key not in self._known:
             habits, chances = self._population.read(self._profiles.get(key, _STRANGER))
-            style = list(tuned().styles)[chances.argmax()] if key and chances.max() > 0.6 else "unknown"
+            style = list(tuned().styles)[chances.argmax()] if key and chances.max() > 0.6 else ""
             self._known[key] = habits, style
         return self._known[key]
 

@@ -10,10 +10,13 @@ def explain(
     snapshot: DecisionSnapshot, reads: Reads, equity: float, options: tuple[Option, ...], choice: Option
 ) -> DecisionIntent:
     features = {"equity": round(equity, 4), "value_bb": choice.value_bb}
-    facts = [f"{equity:.0%} equity against {', '.join(read.range.name for read in reads.opponents)}"]
+    names = [read.range.name for read in reads.opponents]
+    against = " and ".join(names) if len(names) < 3 else f"{len(names)} players"
+    facts = [f"{equity:.0%} equity against {against}"]
     if snapshot.to_call:
         features["pot_odds"] = round(snapshot.pot_odds, 4)
-        facts.append(f"pot odds {snapshot.pot_odds:.0%}")
+        drawing = choice.action == "call" and equity < snapshot.pot_odds and snapshot.street != "river"
+        facts.append(f"pot odds {snapshot.pot_odds:.0%}{', with implied odds' if drawing else ''}")
     if choice.fold_chance is not None:
         features["fold_chance"] = choice.fold_chance
     if choice.fold_chance:
