@@ -47,7 +47,7 @@ def blocks(page):
 
 
 def programs(line):
-    """The words of each program that a shell line starts, without variables or `uv run` in front."""
+    """The words of each program that a shell line starts, without variables or `scripts/run` in front."""
     lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     for is_operator, group in groupby(lexer, lambda word: set(word) <= set(lexer.punctuation_chars)):
@@ -55,7 +55,7 @@ def programs(line):
         while words and VARIABLE.match(words[0]):
             del words[0]
         if words and not is_operator:
-            yield words[2:] if words[:2] == ["uv", "run"] and words[2:] else words
+            yield words[1:] if words[0] == "scripts/run" and words[1:] else words
 
 
 def links(page):

@@ -94,7 +94,7 @@ class OpponentModel:
         return Reads(tuple(reads))
 
     def habits_of(self, name: str) -> tuple[Floats, str]:
-        """A player's vector for the action model, and their style if it is clear. A stranger gets the prior."""
+        """A player's vector for the action model, and their style if it is clear."""
         key = name if name in self._profiles else ""
         if key not in self._known:
             habits, chances = self._population.read(self._profiles.get(key, _STRANGER))
