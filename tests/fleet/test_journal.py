@@ -1,4 +1,5 @@
 import errno
+import gc
 import logging
 import os
 import shutil
@@ -7,6 +8,7 @@ import sqlite3
 import subprocess
 import threading
 import time
+import tracemalloc
 import zlib
 from contextlib import ExitStack, closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -28,6 +30,7 @@ from sixmax_actors.textfile import MB
 from sixmax_schemas.config import Config, MetricsConfig
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import ActionSent, Batch, FrameSeen, IncidentSeen, Standing, StateChanged
+from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.recording import PolicyChanged, RecordedFrame
 from tests.fleet.played import POLICY, SEED, by_key, played_hands, reads_after
 
@@ -263,3 +266,20 @@ def test_the_heartbeat_is_called_only_while_hands_complete(start):
     assert calls == ["/secret-path"] * 2
     assert shown == ["the heartbeat failed: HTTP 500"]
     assert "secret-path" not in (journal.folder.logs / "sixmax.log").read_text()
+
+
+def test_the_journal_keeps_no_hand_and_no_decision_in_memory(start):
+    journal = start()
+    play(journal, played_hands()[:5])
+    batches = [pack(Batch(0, (*hand.seen, hand.learned))) for hand in played_hands()[5:]]
+    tracemalloc.start()
+    try:
+        for packed in batches:
+            journal.take("bot", unpack(packed, Batch))
+        gc.collect()
+        kept = tracemalloc.take_snapshot().filter_traces(
+            [tracemalloc.Filter(True, unpack.__code__.co_filename)]
+        )
+    finally:
+        tracemalloc.stop()
+    assert sum(trace.size for trace in kept.traces) < 500 * len(batches)

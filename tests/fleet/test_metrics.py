@@ -1,6 +1,7 @@
 from msgspec.structs import replace
 
 from sixmax_actors.fleet.metrics import Metrics
+from sixmax_actors.fleet.shadow import compare
 from sixmax_schemas.advice import Advice
 from sixmax_schemas.decision import DecisionIntent
 from sixmax_schemas.events import (
@@ -9,7 +10,6 @@ from sixmax_schemas.events import (
     IncidentSeen,
     PoolLoad,
     SeatChosen,
-    ShadowDecided,
     StageTimed,
     Standing,
     StateChanged,
@@ -80,16 +80,12 @@ def test_an_unknown_standing_is_never_zero():
     assert (seen["score_chips", "a"], seen["rank", "a"]) == (7, 9)
 
 
-def test_a_shadow_is_compared_whichever_comes_first():
-    record = next(record for hand in played_hands() for record in hand.records)
-    real = ActionSent(replace(record, action="raise", amount=60))
-
-    def shadow(intent):
-        return ShadowDecided(record.snapshot.hand_id, record.snapshot.turn_token, "math@1", intent)
-
-    same, bigger, fold = DecisionIntent("raise", 60), DecisionIntent("raise", 80), DecisionIntent("fold")
-    seen = after(real, shadow(same), shadow(bigger), real, real, shadow(fold), shadow(None), real)
-    assert [value for key, value in seen.items() if key[:2] == ("shadow_decisions_total", "a")] == [1] * 4
+def test_a_shadow_is_counted_by_how_it_compares():
+    real = replace(next(r for hand in played_hands() for r in hand.records), action="raise", amount=60)
+    metrics = Metrics(["a"])
+    for intent in (DecisionIntent("raise", 60), DecisionIntent("raise", 80), DecisionIntent("fold"), None):
+        metrics.shadow_compared("a", compare(real, intent))
+    assert [value for key, value in series(metrics).items() if key[0] == "shadow_decisions_total"] == [1] * 4
 
 
 def test_old_policy_versions_leave_no_series():

@@ -18,7 +18,6 @@ from sixmax_schemas.events import (
     IncidentSeen,
     PoolLoad,
     SeatChosen,
-    ShadowDecided,
     Stage,
     StageTimed,
     Standing,
@@ -29,11 +28,11 @@ from sixmax_schemas.poker import ACTIONS
 
 ActorKind = Literal["connection", "policy", "opponents", "shadow", "pool", "ray"]
 ReleaseStep = Literal["started", "promoted", "rolled_back"]
+Comparison = Literal["same", "other_size", "other_action", "failed"]
 Metric = TypeVar("Metric", Counter, Gauge, Histogram)
 
 _SHARED_ACTORS = ("pool", "ray")
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 45)
-_TURNS_REMEMBERED = 500
 
 
 class Metrics:
@@ -42,7 +41,6 @@ class Metrics:
         self.registry = CollectorRegistry()
         self._bots = tuple(bots)
         self._versions: dict[str, str] = {}
-        self._unpaired: dict[tuple[str, str, str], DecisionRecord | ShadowDecided] = {}
         self._declare_play()
         self._declare_decisions()
         self._declare_pool()
@@ -77,7 +75,7 @@ class Metrics:
         self._violations = new(Counter, "policy_violations", "Guard corrections.", bot=bot, kind=VIOLATIONS)
         self._fallbacks = new(Counter, "fallbacks", "Turns played by a lower rung.", bot=bot, rung=RUNGS[1:])
         self._cut_short = new(Counter, "decisions_cut_short", "Decisions that the clock ended.", bot=bot)
-        outcomes = ("same", "other_size", "other_action", "failed")
+        outcomes = get_args(Comparison)
         self._shadows = new(Counter, "shadow_decisions", "Shadow against real.", bot=bot, outcome=outcomes)
         self._calls = new(Counter, "adviser_calls", "Questions for the adviser.", bot=bot, outcome=OUTCOMES)
         self._tokens = new(Counter, "adviser_tokens", "Tokens spent.", bot=bot, kind=("prompt", "reply"))
@@ -125,9 +123,6 @@ class Metrics:
                 self._stages.labels(bot, stage).observe(elapsed_s)
             case ActionSent(record):
                 self._count_decision(bot, record)
-                self._pair((bot, record.snapshot.hand_id, record.snapshot.turn_token), record)
-            case ShadowDecided(hand_id, turn_token):
-                self._pair((bot, hand_id, turn_token), event)
             case HandLearned(hand):
                 self._count_hand(bot, hand)
             case IncidentSeen(incident):
@@ -149,6 +144,9 @@ class Metrics:
 
     def actor_restarted(self, bot: str | None, kind: ActorKind) -> None:
         self._restarts.labels(bot or "", kind).inc()
+
+    def shadow_compared(self, bot: str, comparison: Comparison) -> None:
+        self._shadows.labels(bot, comparison).inc()
 
     def release_step(self, step: ReleaseStep) -> None:
         self._releases.labels(step).inc()
@@ -196,19 +194,6 @@ class Metrics:
             self._tokens.labels(bot, "prompt").inc(max(advice.prompt_tokens, 0))
             self._tokens.labels(bot, "reply").inc(max(advice.reply_tokens, 0))
 
-    def _pair(self, turn: tuple[str, str, str], one: DecisionRecord | ShadowDecided) -> None:
-        """A shadow's choice and the real one come from different actors, in either order."""
-        match one, self._unpaired.pop(turn, None):
-            case (DecisionRecord() as real, ShadowDecided() as shadow) | (
-                ShadowDecided() as shadow,
-                DecisionRecord() as real,
-            ):
-                self._shadows.labels(turn[0], _comparison(shadow, real)).inc()
-            case _:
-                self._unpaired[turn] = one
-                if len(self._unpaired) > _TURNS_REMEMBERED:
-                    del self._unpaired[next(iter(self._unpaired))]
-
     def _count_load(self, load: PoolLoad) -> None:
         self._workers.set(load.workers)
         self._queue.set(load.queue_depth)
@@ -219,11 +204,3 @@ class Metrics:
         counts = {"done": load.jobs, "expired": load.expired, "refused": load.refused, "redone": load.redone}
         for outcome, count in counts.items():
             self._jobs.labels(outcome).inc(count)
-
-
-def _comparison(shadow: ShadowDecided, real: DecisionRecord) -> str:
-    if shadow.intent is None:
-        return "failed"
-    if shadow.intent.action != real.action:
-        return "other_action"
-    return "same" if shadow.intent.amount == real.amount else "other_size"

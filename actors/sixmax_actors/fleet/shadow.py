@@ -8,6 +8,7 @@ from ray.exceptions import RayError
 
 from sixmax_actors.connection.ladder import playable
 from sixmax_actors.fleet.journal import Journal
+from sixmax_actors.fleet.metrics import Comparison
 from sixmax_actors.fleet.watched import Watched
 from sixmax_schemas.control import ShadowStatus
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord
@@ -37,14 +38,14 @@ class Shadow:
         await self._turns.join()
 
     def status(self) -> ShadowStatus:
-        counts = (self._counts[name] for name in ("turns", "agreed", "failed", "skipped"))
+        counts = (self._counts[name] for name in ("turns", "same", "failed", "skipped"))
         return ShadowStatus(self.policy.version, *counts)
 
     async def follow(self, actor: Watched) -> NoReturn:
         while True:
             real = await self._turns.get()
             try:
-                self._compare(real, await self._ask(actor, real))
+                self._record(real, await self._ask(actor, real))
             finally:
                 self._turns.task_done()
 
@@ -58,11 +59,17 @@ class Shadow:
             return None
         return unpack(answer, Decided).intent
 
-    def _compare(self, real: DecisionRecord, intent: DecisionIntent | None) -> None:
-        self._counts["turns"] += 1
-        if intent is None:
-            self._counts["failed"] += 1
-        elif (intent.action, intent.amount) == (real.action, real.amount):
-            self._counts["agreed"] += 1
+    def _record(self, real: DecisionRecord, intent: DecisionIntent | None) -> None:
+        comparison = compare(real, intent)
+        self._counts.update(("turns", comparison))
+        self._journal.metrics.shadow_compared(self._bot, comparison)
         decided = ShadowDecided(real.snapshot.hand_id, real.snapshot.turn_token, self.policy.version, intent)
         self._journal.take(self._bot, Batch(0, (decided,)))
+
+
+def compare(real: DecisionRecord, intent: DecisionIntent | None) -> Comparison:
+    if intent is None:
+        return "failed"
+    if intent.action != real.action:
+        return "other_action"
+    return "same" if intent.amount == real.amount else "other_size"
