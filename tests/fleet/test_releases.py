@@ -89,6 +89,7 @@ def test_a_passed_trial_promotes_only_if_asked_to(promote):
         (lambda: fleet().promote(), "no canary"),
         (lambda: fleet().roll_back("asked"), "no release"),
         (lambda: trying(MATH), "already plays"),
+        (lambda: fleet().set_shadow(MATH, ["a"]), "already in play"),
         (lambda: trying().start_canary(mine(1), "b", False), "promote it or roll it back"),
     ],
 )
@@ -136,3 +137,15 @@ def test_a_shadow_outlasts_a_restart_until_the_config_names_another(chosen):
     releases.set_shadow(chosen, ["a"])
     assert fleet(saved=releases, shadow=mine(1)).shadow("a") == chosen
     assert fleet(saved=releases, shadow=mine(2)).shadow("a") == mine(2)
+
+
+def test_a_shadow_rests_while_its_policy_is_the_one_in_play():
+    releases = fleet(shadow=MARGIN)
+    releases.set_shadow(MARGIN, ["b"])
+    releases.start_canary(MARGIN, "a", False)
+    assert (releases.shadow("a"), releases.shadow("b")) == (None, MARGIN)
+    releases.promote()
+    restarted = fleet(saved=releases, shadow=MARGIN)
+    assert (restarted.shadow("a"), restarted.shadow("b")) == (None, None)
+    restarted.roll_back("asked")
+    assert (restarted.shadow("a"), restarted.shadow("b")) == (MARGIN, MARGIN)

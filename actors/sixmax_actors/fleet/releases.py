@@ -41,9 +41,13 @@ class Releases:
         return pin.policy if pin else self._configured[bot]
 
     def shadow(self, bot: str) -> PolicySpec | None:
-        return self.state.shadows.get(bot, self._configured_shadows.get(bot))
+        """None while the bot plays that very policy, as after its promotion."""
+        shadow = self.state.shadows.get(bot, self._configured_shadows.get(bot))
+        return None if shadow and shadow.version == self.policy(bot).version else shadow
 
     def set_shadow(self, policy: PolicySpec | None, bots: list[str]) -> None:
+        if policy and all(self.policy(bot).version == policy.version for bot in bots):
+            raise SixmaxError(f"{policy.version} is already in play, so it has nothing to shadow")
         self._set(None, shadows=self.state.shadows | dict.fromkeys(bots, policy))
 
     def start_canary(self, policy: PolicySpec, bot: str, promote: bool) -> None:
