@@ -3,7 +3,7 @@
 import math
 import operator
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -118,8 +118,10 @@ def equity_job(
     budget_s: float | None,
     seed: int | None,
 ) -> EquityJob:
-    if budget_s is not None and not 0 < budget_s < math.inf:
-        raise SixmaxError(f"the budget must be a positive number of seconds, not {budget_s}")
+    if budget_s is not None and not (isinstance(budget_s, Real) and 0 < budget_s < math.inf):
+        raise SixmaxError(f"the budget must be a positive number of seconds, not {budget_s!r:.40}")
+    if stderr is not None and not isinstance(stderr, Real):
+        raise SixmaxError(f"the standard error must be a number, not {stderr!r:.40}")
     if budget_s is not None and trials is None and stderr is None:
         stderr = MIN_STDERR
     return EquityJob(
@@ -149,7 +151,7 @@ def _card_names(cards: Cards) -> tuple[str, ...]:
 
 
 def _opponents(opponents: Any) -> tuple[Range, ...]:
-    if isinstance(opponents, str | Range):
+    if isinstance(opponents, str | Range | Mapping):
         return (_range(opponents),)
     if not isinstance(opponents, Iterable):
         raise SixmaxError(f"opponents is a list of ranges, such as ['random'] * 2, not {opponents!r:.40}")
@@ -163,6 +165,8 @@ def _range(hands: Any) -> Range:
         return hands
     if isinstance(hands, str):
         return Range(hands)
+    if isinstance(hands, Mapping):
+        raise SixmaxError("a range cannot be a dict: write its weights as text, as in 'AA,AKs:0.5'")
     try:
         items = hands if hasattr(hands, "shape") else list(hands)
         if all(isinstance(item, str) for item in items):
