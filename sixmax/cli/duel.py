@@ -1,10 +1,9 @@
 """`sixmax duel`: is policy A better than policy B?"""
 
 import signal
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, redirect_stdout
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,8 +56,7 @@ def duel(
 
     if ray_token_file and not ray_address:
         raise SixmaxError("--ray-token-file needs --ray-address")
-    with redirect_stdout(sys.stderr):
-        specs = resolve_policy(a), resolve_policy(b)
+    specs = resolve_policy(a), resolve_policy(b)
     contest = Duel(*specs, field=field, hands=hands, seed=seed, sittings=sittings, guards=guard or ())
     saved = Checkpoint(checkpoint, say) if checkpoint else None
     if saved:

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from sixmax.cli.output import out
 from sixmax.lab.interval import WinRate
-from sixmax.lab.verdict import Match, Part, Side, Verdict
+from sixmax.lab.verdict import Match, Part, Side, Verdict, faults_of
 from sixmax_actors.text import printable
 
 _SIDE_ROWS: dict[str, Callable[[Side], str]] = {
@@ -40,6 +40,9 @@ def print_verdict(verdict: Verdict) -> None:
     for gate in verdict.gates:
         mark = Text("pass", "green") if gate.passed else Text("FAIL", "bold red")
         out.print(mark, f"{gate.name}: {printable(gate.reason)}", soft_wrap=True)
+    if faults := [fault for match in (verdict, *verdict.guards) for fault in faults_of(match.b)]:
+        warning = f"B did not play as written: {printable('; '.join(faults))}"
+        out.print(Text("note", "bold yellow"), warning, soft_wrap=True)
     out.print(Text("\nPromote A." if verdict.promote else "\nDo not promote A.", "bold"))
 
 

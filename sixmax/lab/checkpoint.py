@@ -1,13 +1,17 @@
 """Finished sittings in a file, one JSON object a line, so that no duel plays the same sitting twice."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
 from sixmax.lab.tally import Sitting, Tally
+from sixmax_actors.policy import default
+from sixmax_actors.policy.advice_settings import MODEL_VARIABLE
 from sixmax_actors.textfile import read_lines
 from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.requests import PolicySpec
 
 FORMAT = 1
 # By a file's first two bytes. An editor may have saved it again, and what is added must match.
@@ -18,12 +22,13 @@ class _Header(msgspec.Struct):
     sixmax_checkpoint: int
 
 
-class _Key(msgspec.Struct, frozen=True):
+class _Key(msgspec.Struct, frozen=True, omit_defaults=True):
     policy_version: str
     field: str
     seed: int
     index: int
     hands: int
+    leans_on: str = ""
 
 
 class _Line(msgspec.Struct):
@@ -32,7 +37,15 @@ class _Line(msgspec.Struct):
 
 
 def _key(sitting: Sitting) -> _Key:
-    return _Key(sitting.policy.version, sitting.field, sitting.seed, sitting.index, sitting.hands)
+    policy = sitting.policy
+    return _Key(policy.version, sitting.field, sitting.seed, sitting.index, sitting.hands, _leans_on(policy))
+
+
+def _leans_on(policy: PolicySpec) -> str:
+    """What can change a policy's play and not its version. `default`'s version covers the opponent model."""
+    if policy.source is not None or policy.name == "adviser":
+        return f"default@{default.VERSION} {os.environ.get(MODEL_VARIABLE, '')}".rstrip()
+    return f"default@{default.VERSION}" if policy.name == "margin" or policy.params.get("reads") else ""
 
 
 class Checkpoint:

@@ -136,7 +136,7 @@ def _side(version: str, tallies: Sequence[Tally]) -> Side:
 
 def judge(match: Match, guards: Sequence[Match], seed: int, complete: bool, limits: Limits) -> Verdict:
     sides = [each.a for each in (match, *guards)]
-    faults = [fault for side in sides for fault in _faults(side)]
+    faults = [fault for side in sides for fault in faults_of(side)]
     slowest_ms = max(side.latency_ms["p99"] for side in sides)
     losses = list(_losses(match, guards, limits.loss_bb_per_100))
     gain = WinRate(match.diff_bb_per_100, match.ci95)
@@ -172,7 +172,7 @@ def judge(match: Match, guards: Sequence[Match], seed: int, complete: bool, limi
     )
 
 
-def _faults(side: Side) -> Iterator[str]:
+def faults_of(side: Side) -> Iterator[str]:
     if side.illegal_actions:
         yield f"illegal actions: {side.illegal_actions:,}"
     for kind, count in side.violations.items():

@@ -78,3 +78,29 @@ def test_another_file_is_refused_and_left_alone(path, text, message):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(SixmaxError, match="cannot write"):
         opened(tmp_path / "missing" / "duel.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("policy", "reused"),
+    [
+        (SITTING.policy, True),
+        (PolicySpec(name="a.py:A", version="a.py:A@1", source=""), False),
+        (PolicySpec(name="adviser", version="adviser@1"), False),
+        (PolicySpec(name="margin", version="margin@1"), False),
+        (PolicySpec(name="street-sizing", version="street-sizing@2+1", params={"reads": True}), False),
+    ],
+)
+def test_a_new_default_outdates_the_policies_that_can_lean_on_it(path, monkeypatch, policy, reused):
+    sitting = replace(SITTING, policy=policy)
+    opened(path).add(sitting, TALLY)
+    assert opened(path).get(sitting) == TALLY
+    monkeypatch.setattr("sixmax_actors.policy.default.VERSION", "next")
+    assert (opened(path).get(sitting) == TALLY) == reused
+
+
+def test_one_models_advice_is_not_taken_for_anothers(path, monkeypatch):
+    sitting = replace(SITTING, policy=PolicySpec(name="adviser", version="adviser@1"))
+    monkeypatch.setenv("SIXMAX_ADVISER_MODEL", "small")
+    opened(path).add(sitting, TALLY)
+    monkeypatch.setenv("SIXMAX_ADVISER_MODEL", "large")
+    assert opened(path).get(sitting) is None

@@ -55,6 +55,12 @@ def test_the_terminal_view_names_the_parts_and_the_failed_gate():
         assert words in shown
 
 
+def test_a_holder_that_crashes_is_named_with_its_line(folder):
+    (folder / "broken.py").write_text("class A:\n    def decide(self, snapshot): 1 / 0")
+    shown = run("duel math broken.py:A --hands 30 --workers 1").stdout
+    assert "B did not play as written" in shown and "broken.py:2: ZeroDivisionError" in shown
+
+
 def test_a_policy_file_plays_with_its_parameters(folder):
     for name, lowest in (("same", "9"), ("wider", "2")):
         (folder / f"{name}.toml").write_text(f'policy = "bots.py:HighCards"\n[params]\nlowest = "{lowest}"\n')
