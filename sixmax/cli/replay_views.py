@@ -66,6 +66,8 @@ class Replays:
     def approve(self, policy: str | None) -> None:
         for name in self._to_approve(policy):
             after = self._turns(name)
+            if not after:
+                raise SixmaxError(f"{self.file} holds no turn of the bot's, so there is nothing to approve")
             if failed := [number for number, turn in enumerate(after, 1) if turn.rung in ("priors", "rule")]:
                 raise SixmaxError(f"{name} fell back at decision {failed[0]}: see --explain {failed[0]}")
             path = self._approved_path(name)

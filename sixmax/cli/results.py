@@ -63,6 +63,10 @@ def export(
     from sixmax.lab.report.wording import counted
     from sixmax.lab.saving import saving
 
+    if out_file.suffix.lower() == ".phh":
+        raise SixmaxError(
+            f"other tools read a .phh file as one hand, so name it {out_file.with_suffix('.phhs')}"
+        )
     written = left_out = 0
     sources = _played_sources(files or [], data_dir, bot)
     with saving(out_file, ".phhs") as file:

@@ -181,6 +181,11 @@ def test_export_picks_one_bot(tmp_path, session):
     assert len(list(read_phh(tmp_path / "out.phhs", pytest.fail))) == 10
 
 
+def test_export_does_not_give_many_hands_the_extension_of_one(tmp_path):
+    with pytest.raises(SixmaxError, match=r"name it .*out\.phhs"):
+        run("export", "--out", tmp_path / "out.phh")
+
+
 def test_export_never_writes_over_its_recording(tmp_path, session):
     recording = write(tmp_path / "a.jsonl", session[1])
     with pytest.raises(SixmaxError, match="left alone"):

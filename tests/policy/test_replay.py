@@ -182,6 +182,18 @@ def test_a_policy_that_fails_is_not_approved():
         replay(shutil.copy(SIDE_POT, "hands.jsonl"), "--policy", "broken.py:A", "--approve")
 
 
+def test_a_recording_that_has_lost_its_turns_does_not_wipe_what_was_approved():
+    path = shutil.copy(SIDE_POT, "hands.jsonl")
+    replay(path, "--policy", "math", "--approve")
+    Path(path).write_text(SIDE_POT.read_text().partition("\n")[0])
+    with pytest.raises(SixmaxError, match="nothing to approve"):
+        replay(path, "--approve")
+    assert (
+        Path("hands.math.approved.json").read_text()
+        == SIDE_POT.with_suffix(".math.approved.json").read_text()
+    )
+
+
 def test_one_decision_is_explained():
     rows = replayed(SIDE_POT, "--policy", "default")
     row = next(row for row in rows if row["options"] and row["snapshot"]["board"])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from sixmax.lab.saving import saving
 from sixmax_actors.policy.loader import BUILT_IN
 from sixmax_actors.textfile import MB, read_text
 from sixmax_schemas.decision import DecisionRecord
@@ -98,10 +99,6 @@ def read_approved(path: Path) -> list[Turn]:
 
 def write_approved(path: Path, turns: Sequence[Turn]) -> None:
     """One decision a line, so that a diff shows which ones changed."""
-    lines = b",\n".join(msgspec.json.encode(turn) for turn in turns)
-    draft = path.with_suffix(".tmp")
-    try:
-        draft.write_bytes(b'{"format":%d,"decisions":[\n%b\n]}\n' % (FORMAT, lines))
-        draft.replace(path)
-    except OSError as error:
-        raise SixmaxError(f"cannot write {path}: {error.strerror}") from None
+    lines = ",\n".join(msgspec.json.encode(turn).decode() for turn in turns)
+    with saving(path, ".json") as file:
+        file.write(f'{{"format":{FORMAT},"decisions":[\n{lines}\n]}}\n')
