@@ -1,5 +1,8 @@
 """The command line. A command imports its heavy parts when it runs, so that `--help` stays quick."""
 
+import errno
+import io
+import os
 import sys
 
 import typer
@@ -44,8 +47,18 @@ app.command()(node)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's encoding lacks is spelt out.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="sixmax")
     except SixmaxError as error:
         say(f"sixmax: {error}")
+        sys.exit(1)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        say(f"sixmax: cannot write {error.filename or 'the output'}: {error.strerror}")
+        # Python would try the unwritten output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

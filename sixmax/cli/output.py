@@ -18,7 +18,9 @@ def say(message: str) -> None:
 
 
 def print_json(value: object) -> None:
-    sys.stdout.write(msgspec.json.encode(value).decode() + "\n")
+    """In UTF-8, whatever the terminal's encoding."""
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    sys.stdout.flush()
 
 
 def progress_bar() -> Progress:
