@@ -8,7 +8,7 @@ import pytest
 from sixmax_actors.connection.wire import state_hash
 from sixmax_schemas.events import HandOpened
 from tests.connection.bot import calls, until
-from tests.connection.script import error
+from tests.connection.script import FOLD_CALL_RAISE, Script, error
 from tests.connection.venue import payload, status
 
 SCALE = 0.005
@@ -93,6 +93,55 @@ async def test_a_resync_with_no_answer_means_a_dead_socket(venue):
     await venue.expect("resync_request")
     await venue.expect("resync_request")
     assert len(venue.dialled_at) >= 2
+
+
+@pytest.mark.recovery(n=31)
+async def test_a_table_that_speaks_is_played_although_no_resync_is_ever_answered(venue):
+    bot = await venue.seat_bot()
+    venue.rest["me/active-game"] = {"playing": True, "table_id": "t1", "seat": 0}
+    venue.greeting += venue.script.opening()
+    venue.expiring = {8}
+    await venue.send("garbage")
+    await until(lambda: bot.incidents("server_error"))
+    await venue.send(venue.script.prompt())
+    await until(lambda: bot.records)
+    assert len(venue.dialled_at) == 2
+
+
+@pytest.mark.parametrize("same_hand", [False, True])
+@pytest.mark.recovery(n=32)
+async def test_a_table_that_counts_afresh_after_a_drop_is_followed(venue, same_hand):
+    bot = await venue.seat_bot()
+    script = venue.script
+    limped = {0: (2000, 0), 1: (1990, 10), 2: (1980, 20), 3: (1980, 20)}
+    await venue.send(*script.opening(chips=limped | {3: (2000, 0)}), script.action(3, "call", 20))
+    await venue.drop()
+    await venue.expect("resync_request")
+    script.seq, script.hand_id = 0, "h1" if same_hand else "h2"
+    hero = {"turn_token": "T", "valid_actions": FOLD_CALL_RAISE}
+    await venue.send(script.resync(script.state(limped, hero=hero, actor_seat=0)))
+    assert (await venue.expect("action"))["hand_id"] == script.hand_id
+    await venue.send(script.action(0, "call", 20), script.action(1, "raise", 90), script.prompt("U"))
+    assert (await venue.expect("action"))["turn_token"] == "U"
+    assert [turn.pot for turn in bot.asked] == [50, 160]
+
+
+@pytest.mark.parametrize("tables_between", [(), ("t2",)])
+@pytest.mark.recovery(n=32)
+async def test_a_table_that_counts_afresh_is_followed_from_its_next_hand(venue, tables_between):
+    bot = await venue.seat_bot()
+    script = venue.script
+    first = [*script.opening(), script.prompt(), *script.folds()]
+    await venue.send(*first, *(Script(table_id).joined() for table_id in tables_between))
+    script.seq = 0
+    await venue.send(*first[:4], *script.opening("h2"), script.prompt("U"))
+    await until(lambda: any(message.get("turn_token") == "U" for message in venue.heard))
+    await venue.send(*script.folds())
+    await until(lambda: len(bot.played) == 2)
+    assert [(hand.hand_id, hand.profit, hand.whole) for hand in bot.played] == [
+        ("h1", 0, True),
+        ("h2", 0, True),
+    ]
 
 
 @pytest.mark.recovery(n=28)

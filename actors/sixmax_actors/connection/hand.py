@@ -3,6 +3,8 @@
 from bisect import insort
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from sixmax_actors.connection.betting import STREET_INDEX, Betting, Dealt, blind_seats, play_order
 from sixmax_schemas.frames import (
     CommunityCards,
@@ -79,6 +81,11 @@ class Hand:
         elif not any(at == seq and type(known) is type(frame) for at, known in self._frames):
             insort(self._frames, (seq, frame), key=lambda entry: entry[0])
             self._read_again()
+
+    def renumber(self) -> None:
+        """The table counts afresh, so all that is known comes before any number that it may now give."""
+        self._frames = [(-1, replace(frame, table_seq=-1)) for _, frame in self._frames]
+        self._last_seq = self.last_action_seq = -1
 
     def _read_again(self) -> None:
         self._forget_betting()

@@ -22,6 +22,7 @@ class Resync:
         self._safe_marks: dict[str | None, int] = {}
         """Where frames may first have been missed. What the server pushes later must not move it."""
         self._warm_table: str | None = None
+        self._mark_at_time_out = -1
         self.unanswered = 0
 
     def note_gap(self) -> None:
@@ -83,4 +84,10 @@ class Resync:
 
     def _time_out(self) -> None:
         self.unanswered += 1
-        self._link.hang_up("the server did not answer a resync")
+        table_spoke, self._mark_at_time_out = self._table.mark != self._mark_at_time_out, self._table.mark
+        if self.unanswered > 1 and table_spoke:
+            # A new socket did not help and this one is alive, so hanging up again would only cost turns.
+            self.cancel()
+            self._agenda.report("server_error", "no usable answer to a resync; playing on without one")
+        else:
+            self._link.hang_up("the server did not answer a resync")

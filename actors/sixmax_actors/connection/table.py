@@ -54,7 +54,8 @@ class Table:
         self.roster: dict[int, tuple[str, int]] = {}
         self._blinds = (10, 20)
         self._finished = dict.fromkeys(finished)
-        self._former_marks: dict[str, int] = {}
+        self._former_marks: dict[str | None, int] = {}
+        self._marks_before_connecting: dict[str | None, int] = {}
         self._open: dict[str, Hand] = {}
         self._opened = opened
         self._joined_during: str | None = None
@@ -70,6 +71,8 @@ class Table:
         """Usually nothing. Each prompt and each hand comes out once."""
         if type(frame) in _ACCOUNT_FRAMES:
             return self._apply_to_seats(frame)
+        if self._counts_afresh(frame):
+            self._forget_numbers(frame.table_id or self.table_id)
         outcome: Outcome = ()
         if frame.table_id != self.table_id and frame.table_id is not None:
             if not self.is_news(frame):
@@ -94,7 +97,7 @@ class Table:
 
     def is_news(self, frame: f.ServerFrame) -> bool:
         """False for a repeat, and for a straggler from a table that the bot has left."""
-        if type(frame) in _ACCOUNT_FRAMES:
+        if type(frame) in _ACCOUNT_FRAMES or self._counts_afresh(frame):
             return True
         seq = frame.table_seq
         if frame.table_id is None or frame.table_id == self.table_id:
@@ -113,6 +116,26 @@ class Table:
         hands = [self._finish(hand, None) for hand in list(self._open.values()) if hand is not but]
         return tuple(hand for hand in hands if hand is not None)
 
+    def _counts_afresh(self, frame: f.ServerFrame) -> bool:
+        """Whether a low number is no repeat, but a table that has begun counting again under its old id."""
+        if type(frame) not in (f.HandStart, f.ResyncResponse) or frame.table_seq is None:
+            return False
+        table_id = frame.table_id or self.table_id
+        if type(frame) is f.ResyncResponse:
+            # An answer on this socket cannot be older than what came on the last one.
+            return frame.table_seq < self._marks_before_connecting.get(table_id, -1)
+        mark = self.mark if table_id == self.table_id else self._former_marks.get(table_id, -1)
+        known = frame.hand_id is None or frame.hand_id in self._open or frame.hand_id in self._finished
+        return frame.table_seq <= mark and not known
+
+    def _forget_numbers(self, table_id: str | None) -> None:
+        self._former_marks.pop(table_id, None)
+        self._marks_before_connecting.pop(table_id, None)
+        if table_id == self.table_id:
+            self.mark, self._settled_seq = -1, None
+            for hand in self._open.values():
+                hand.renumber()
+
     def _move_to(self, table_id: str) -> Outcome:
         outcome: Outcome = ()
         if self.table_id is not None:
@@ -129,6 +152,7 @@ class Table:
             case f.Connected():
                 self.name = frame.name or self.name
                 self._reconnecting = True
+                self._marks_before_connecting = {**self._former_marks, self.table_id: self.mark}
             case f.TableJoined():
                 self.seat = frame.seat if frame.seat in SEATS else None
                 self._read_roster(frame.players or ())
