@@ -117,10 +117,15 @@ class Policies:
         return self.last_used != self.current.version
 
     def _give_up(self, place: _Place) -> None:
-        if place.policy.version != self.current.version and self._releases.state.before:
-            self._releases.roll_back(str(place.task.exception()))
-        else:
+        """Only the policy in play can fail the bot. Another bot may have rolled this one back already."""
+        version = place.policy.version
+        if version == self.current.version:
             place.task.result()
+        cause = str(place.task.exception())
+        if version == self._releases.policy(self._bot).version and self._releases.state.before:
+            self._releases.roll_back(cause)
+        else:
+            log.warning("%s plays on with %s: %s", self._bot, self.current.version, cause)
 
     async def _review_shadow(self) -> None:
         wanted = self._releases.shadow(self._bot)

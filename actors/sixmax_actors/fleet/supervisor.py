@@ -5,6 +5,8 @@ import logging
 import os
 from typing import NoReturn
 
+from ray.exceptions import RayTaskError
+
 from sixmax_actors.equity.actor import PoolActor
 from sixmax_actors.fleet.bot import Bot, Observer, SharedPool
 from sixmax_actors.fleet.cluster import Cluster
@@ -123,6 +125,8 @@ class Fleet:
         while not self._pool_is_warm.is_set():
             pool = await self._pool.running()
             [outcome] = await asyncio.gather(pool.ready.remote(), return_exceptions=True)
+            if isinstance(outcome, RayTaskError) and isinstance(outcome.cause, SixmaxError):
+                raise outcome.cause
             if isinstance(outcome, Exception):
                 await asyncio.sleep(_CHECK_S)
             else:
