@@ -33,3 +33,11 @@ async def test_a_full_outbox_counts_what_it_drops_and_keeps_what_matters():
         outbox.put(FrameSeen(text))
     outbox.put(StateChanged("stopped"))
     assert await drain(outbox, 0) == Batch(1, (FrameSeen("a"), FrameSeen("b"), StateChanged("stopped")), 3)
+
+
+async def test_the_events_of_one_decision_travel_in_one_batch():
+    outbox = Outbox()
+    waiting = asyncio.ensure_future(drain(outbox, 0, 1000))
+    outbox.put(FrameSeen("the prompt"))
+    asyncio.get_running_loop().call_later(0.1, outbox.put, FrameSeen("the ack"))
+    assert len((await waiting).events) == 2

@@ -8,8 +8,8 @@ from sixmax_schemas.message import pack
 
 # Losing one of these would lose a hand or hide a bot's end, so they have room of their own.
 _ESSENTIAL = (HandOpened, HandFinished, HandLearned, StateChanged)
-# A busy actor's events travel together, since each call costs both ends about a millisecond.
-_GATHER_S = 0.02
+# Each call costs both ends about a millisecond, so the others wait until a decision is likely to be over.
+_GATHER_S = 0.2
 
 
 class Outbox:
@@ -39,8 +39,10 @@ class Outbox:
         A batch is repeated until a call names it as `after`.
         """
         if after >= self._sent.number:
-            await _wait(self._filled, wait_s)
-            await _wait(self._urgent, min(wait_s, _GATHER_S))
+            now = asyncio.get_running_loop().time
+            deadline = now() + wait_s
+            await _wait(self._filled, deadline)
+            await _wait(self._urgent, min(deadline, now() + _GATHER_S))
         # Asked again: another call may have made the next batch during the wait.
         if after >= self._sent.number:
             self._sent = Batch(self._sent.number + 1, tuple(self._waiting), self._dropped)
@@ -50,7 +52,7 @@ class Outbox:
         return pack(self._sent)
 
 
-async def _wait(event: asyncio.Event, timeout_s: float) -> None:
+async def _wait(event: asyncio.Event, deadline: float) -> None:
     with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(timeout_s):
+        async with asyncio.timeout_at(deadline):
             await event.wait()
