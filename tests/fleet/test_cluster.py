@@ -1,8 +1,11 @@
-"""What is checked before Ray starts."""
+"""The parts of a cluster that need no running Ray."""
+
+import asyncio
+from types import SimpleNamespace
 
 import pytest
 
-from sixmax_actors.fleet.cluster import read_token, split_address
+from sixmax_actors.fleet.cluster import Cluster, read_token, split_address
 from sixmax_schemas.errors import SixmaxError
 
 TOKEN = "5f" * 32
@@ -33,3 +36,13 @@ def test_an_unsafe_token_is_refused(tmp_path, text, mode, message):
 def test_an_address_is_a_host_and_a_port(address):
     with pytest.raises(SixmaxError, match="HOST:PORT"):
         split_address(address)
+
+
+async def test_a_stop_leaves_rays_own_check_uncancelled():
+    check = asyncio.get_running_loop().create_future()
+    client = SimpleNamespace(async_check_alive=lambda nodes, timeout_s: check)
+    cluster = Cluster()
+    cluster._node = SimpleNamespace(node_id="ab" * 28, get_gcs_client=lambda: client)
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(cluster.head_answers(), 0.01)
+    assert not check.done()

@@ -4,6 +4,7 @@ Left alone, Ray probes cloud metadata addresses, listens on every interface, wri
 and hands its processes the caller's whole environment. Every use of its private parts is in this file.
 """
 
+import asyncio
 import contextlib
 import fcntl
 import logging
@@ -102,7 +103,9 @@ class Cluster:
         """Whether the head can be reached, and still counts this node as alive."""
         this_node = ray.NodeID.from_hex(self._node.node_id)
         try:
-            [alive] = await self._node.get_gcs_client().async_check_alive([this_node], _HEAD_ANSWERS_S)
+            # Ray prints a failed assertion when it answers a check that was cancelled, as at any stop.
+            check = self._node.get_gcs_client().async_check_alive([this_node], _HEAD_ANSWERS_S)
+            [alive] = await asyncio.shield(check)
         except ray.exceptions.RayError:
             return False
         return bool(alive)
