@@ -11,6 +11,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_sessionstart(session):
+    """Compile once, before any test, so that no turn of a first run waits for the compiler."""
+    if not hasattr(session.config, "workerinput"):
+        from sixmax_actors.fleet.warm_up import warming_up
+
+        with warming_up(print):
+            pass
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Other people's frames and hands, which are kept beside the project and never in it."""

@@ -155,7 +155,7 @@ def test_links_lead_somewhere(page):
         ("```python\nimport sixmax\nsixmax.Motor()\n```", "Motor"),
         ("```python\nprint(1)\n```\n<!-- exact -->\n```text\n2\n```", "it prints"),
         ("```toml\nequity_worker = 2\n```", "unknown setting"),
-        ("```console\n$ KEY=1 uv run sixmax play --hand 3 | less\n```", "--hand"),
+        ("```console\n$ KEY=1 scripts/run sixmax play --hand 3 | less\n```", "--hand"),
         ("```sh\ncd here && sixmax release launch\n```", "no command"),
         ("```console\n$ sixmax replay lost.jsonl\n```", "lost.jsonl"),
         ("```console\n$ python benchmarks/lost.py\n```", "lost.py"),

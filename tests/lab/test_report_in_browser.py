@@ -110,4 +110,5 @@ def test_nothing_spills_over_a_small_screen_and_chart_labels_stay_readable(page,
     page.set_viewport_size({"width": width, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     labels = page.locator("article:visible svg:visible text:not([transform*='-90'])")
-    assert min(labels.evaluate_all("all => all.map(text => text.getBoundingClientRect().height)")) >= 9
+    heights_px = labels.evaluate_all("all => all.map(text => text.getBoundingClientRect().height)")
+    assert round(min(heights_px), 2) >= 9

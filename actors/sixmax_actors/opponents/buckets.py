@@ -151,7 +151,7 @@ def fill_buckets(
     hands = 0
     fill_ranks(board, ranks)
     for combo in range(COMBOS):
-        rank = np.int64(ranks[combo])
+        rank = int(ranks[combo])
         hands += rank > 0
         scratch[rank] += 1
         present[rank >> 6] |= 1 << (rank & 63)
