@@ -152,7 +152,7 @@ def soak(options: argparse.Namespace, folder: Path) -> bool:
         "messages a second": (peak("peak_messages_per_s"), MESSAGES_PER_S),
         "connections a minute": (peak("peak_connections_per_min"), CONNECTIONS_PER_MIN),
     }
-    if options.hands >= FEWEST_HANDS_FOR_MEMORY:
+    if hands.total() >= FEWEST_HANDS_FOR_MEMORY and early:
         limits["memory growth, %"] = (round(100 * (late.total() / early.total() - 1), 1), 9.9)
     for name, (value, most) in limits.items():
         print(f"{'ok  ' if value <= most else 'FAIL'} {name}: {value} (at most {most})")
