@@ -51,13 +51,17 @@ def assert_default_played(record, client):
         ('{"action": "raise", "amount": 333}', "raise", 333),
         ('{"action": "fold", "amount": 100}', "fold", None),
         ('```json\n{"action": "raise", "amount": 333}\n```\n', "raise", 333),
+        ('{"action": "raise", "amount": 333.0}', "raise", 333),
+        ('{"action": "raise", "amount": 3e2}', "raise", 300),
+        ('{"action": "call", "amount": 50.5}', "call", None),
     ],
-    ids=["plain", "needless amount", "fenced"],
+    ids=["plain", "needless amount", "fenced", "whole float", "exponent", "needless fraction"],
 )
 def test_legal_advice_is_played(server, reply, action, amount):
     server.respond = says(reply)
     record = play(client_of(server))
     assert (record.action, record.amount, record.intent.reason_code) == (action, amount, "advice_used")
+    assert type(record.intent.amount) is type(amount)
     [advice] = record.advice
     assert (advice.text, advice.prompt_tokens, advice.reply_tokens, advice.prompt_version) == (
         reply,
@@ -76,6 +80,7 @@ def test_legal_advice_is_played(server, reply, action, amount):
         '{"action": "raise", "amount": 2001}',
         '{"action": "raise", "amount": null}',
         '{"action": "raise", "amount": 200.5}',
+        '{"action": "raise", "amount": 1e999}',
         '{"action": "ca',
         "I cannot help with gambling.",
         '{"a":' * 700,

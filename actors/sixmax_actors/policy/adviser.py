@@ -31,7 +31,8 @@ _JUNK_PERCENTILE = 0.6
 
 class _Reply(msgspec.Struct):
     action: Action
-    amount: int | None = None
+    amount: int | float | None = None
+    """JSON Schema counts 60.0 as an integer, so a model may write one that way."""
 
 
 class AdviserPolicy:
@@ -44,11 +45,11 @@ class AdviserPolicy:
         if advice.outcome != "answered":
             why = ": ".join(filter(None, (advice.outcome.replace("_", " "), advice.detail)))
             return (yield from _fall_back(snapshot, "advice_missing", f"no advice ({why})"))
-        reply = _valid_reply(advice.text, snapshot)
-        if reply is None:
+        advised = _legal_advice(advice.text, snapshot)
+        if advised is None:
             return (yield from _fall_back(snapshot, "advice_rejected", "the advice was no legal action"))
         features = {"equity": equity, "pot_odds": snapshot.pot_odds}
-        return DecisionIntent(reply.action, reply.amount, "as advised", "advice_used", features=features)
+        return DecisionIntent(*advised, "as advised", "advice_used", features=features)
 
 
 def question(snapshot: DecisionSnapshot, reads: Reads, equity: float) -> AdviceRequest:
@@ -106,7 +107,7 @@ def _reply_schema(snapshot: DecisionSnapshot) -> dict[str, Any]:
     }
 
 
-def _valid_reply(text: str, snapshot: DecisionSnapshot) -> _Reply | None:
+def _legal_advice(text: str, snapshot: DecisionSnapshot) -> tuple[Action, int | None] | None:
     fenced = _FENCE.fullmatch(text.strip())
     try:
         reply = msgspec.json.decode(fenced[1] if fenced else text, type=_Reply)
@@ -115,9 +116,11 @@ def _valid_reply(text: str, snapshot: DecisionSnapshot) -> _Reply | None:
     if reply.action not in _choices(snapshot):
         return None
     if reply.action != "raise":
-        return _Reply(reply.action)
+        return reply.action, None
     low, high = snapshot.min_raise or 0, snapshot.max_raise or 0
-    return reply if reply.amount is not None and low <= reply.amount <= high else None
+    if reply.amount is None or not low <= reply.amount <= high or reply.amount % 1:
+        return None
+    return "raise", int(reply.amount)
 
 
 def _fall_back(snapshot: DecisionSnapshot, code: str, why: str) -> Decision:
