@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from treys import Card, Deck, Evaluator
 
 import sixmax
 from sixmax_actors.equity.cards import live_combos, parse_cards
@@ -108,10 +109,26 @@ def test_looking_ahead_finds_the_bets_that_a_draw_wins_later():
 
 
 def test_the_search_cannot_see_the_next_card():
-    result = price(spot("Ah5h", "Kh9h2c", pot=200, stack=360, their_stack=360), ["KK"], effort=4)
-    [check] = result.options
-    # One bet is left, and no turn makes it a favourite for sure: seeing the river early would win no more.
-    assert check.value_bb <= result.equity * (10 + 18) + 0.1
+    evaluator = Evaluator()
+    hole, kings, flop = (
+        [Card.new(card) for card in cards.split()] for cards in ("Ah 5h", "Ks Kd", "Kh 9h 2c")
+    )
+    deck = [card for card in Deck.GetFullDeck() if card not in hole + kings + flop]
+
+    def wins(*cards):
+        return evaluator.evaluate(hole, [*flop, *cards]) < evaluator.evaluate(kings, [*flop, *cards])
+
+    def worth_bb(chance):
+        """Of the best turn bet into 10 bb, with 1.8 pots more on each river that wins."""
+        return max(chance * (10 + bet + 1.8 * (10 + 2 * bet)) - (1 - chance) * bet for bet in (0, 7.5, 18))
+
+    by_turn = [np.mean([wins(turn, river) for river in deck if river != turn]) for turn in deck]
+    fair, peeking = np.mean([worth_bb(chance) for chance in by_turn]), np.mean(by_turn) * worth_bb(1)
+    # Just enough for both large bets, so that the rare raises that no read rules out add little.
+    draw = spot("Ah5h", "Kh9h2c", pot=200, stack=2016, their_stack=2016)
+    [check] = price(draw, ["KsKd"], effort=20).options
+    assert peeking > 1.3 * fair
+    assert check.value_bb == pytest.approx(fair, rel=0.05)
 
 
 def test_a_spent_budget_still_prices_the_passive_option():

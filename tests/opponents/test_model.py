@@ -137,6 +137,25 @@ def test_a_hand_with_missed_moves_teaches_nothing():
     assert model.state() == ModelState(hands_seen=1)
 
 
+def test_no_name_is_taken_for_another_row():
+    model, hand = OpponentModel(ModelState(49)), rehearsal_hand()
+    for names in ("population", "player:population"), ("", "player:"):
+        players = tuple(replace(p, name=name) for p, name in zip(hand.players, names, strict=True))
+        model.learn(replace(hand, players=players))
+    restarted = OpponentModel(model.state())
+    assert len({row.key for row in model.state().rows}) == 4
+    for name in "population", "player:population", "player:", "":
+        assert (restarted.habits_of(name)[0] == model.habits_of(name)[0]).all()
+
+
+@pytest.mark.parametrize(("shown", "counts"), [(("As", "Ah"), True), (("As", "7d"), False)])
+def test_a_shown_hand_counts_unless_it_repeats_the_board(shown, counts):
+    hand, told, untold = rehearsal_hand(), OpponentModel(), OpponentModel()
+    told.learn(replace(hand, players=(hand.players[0], replace(hand.players[1], shown=shown))))
+    untold.learn(hand)
+    assert (told.state() != untold.state()) == counts
+
+
 def test_memory_is_bounded_with_5000_opponents(monkeypatch):
     monkeypatch.setattr(model_module, "_REFIT_EVERY_HANDS", 500)
     model, hand, used = OpponentModel(), rehearsal_hand(), {}
