@@ -16,6 +16,7 @@ from sixmax_actors.policy.driver import decide
 from sixmax_actors.policy.loader import resolve_policy
 from sixmax_actors.policy.local import LocalAnswers
 from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.poker import Move
 from tests.policy.spots import random_frames, random_spots, spot
 
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
@@ -83,6 +84,13 @@ def test_it_takes_a_table_of_callers_for_all_they_have():
     assert tally.chips / 20 / tally.hands > 1
 
 
-def test_a_parameter_out_of_range_is_named():
-    with pytest.raises(SixmaxError, match="effort"):
-        DefaultPolicy(effort=0)
+def test_a_check_that_was_seen_counts_when_other_moves_were_missed():
+    check = Move(0, "river", "check", added=0, total=0, to_call=0, pot_before=100)
+    record = record_of(spot("9c9d", "AdTs2c3sKh", moves=(check,), whole=False))
+    assert record.intent.options[0].value_bb == pytest.approx(5 * record.intent.features["equity"], abs=0.002)
+
+
+@pytest.mark.parametrize(("name", "value"), [("effort", 0), ("doubt", 2), ("largest_open_bb", math.nan)])
+def test_a_parameter_out_of_range_is_named(name, value):
+    with pytest.raises(SixmaxError, match=name):
+        DefaultPolicy(**{name: value})

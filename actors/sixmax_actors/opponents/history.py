@@ -60,7 +60,8 @@ def _adopt_chips(table: Any, snapshot: DecisionSnapshot) -> None:
         table["bet"][index] = player.bet / big_blind
         table["put_in"][index] = player.put_in / big_blind
         table["folded"][index] = player.folded
-        table["acted"][index] = raised and player.bet == highest
+        if raised:
+            table["acted"][index] = player.bet == highest
     table["live"] = sum(not p.folded for p in seated)
     table["pot"] = snapshot.pot / big_blind
     table["bet_to_match"] = highest / big_blind

@@ -1,8 +1,9 @@
-"""The tuned numbers, which all live in `tuned.json`. `python -m sixmax.lab.tuning` makes that file again."""
+"""The fitted numbers, which all live in `tuned.json`. `python -m sixmax.lab.tuning` makes that file again."""
 
 import hashlib
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -17,7 +18,7 @@ class Style(msgspec.Struct, frozen=True):
 
 
 class Tuned(msgspec.Struct, frozen=True):
-    format: int
+    format: Literal[1]
     method: str
     styles: dict[str, Style]
     outlook: dict[str, dict[str, float]]

@@ -19,6 +19,7 @@ VERSION = f"1.{tuned_digest()}"
 
 # Options within about this share of the pot are mixed, so that a size does not give the hand away.
 _MIX_POTS = 0.01
+_DEEPEST_STACK_BB = 15_000
 
 
 class DefaultPolicy:
@@ -48,6 +49,10 @@ class DefaultPolicy:
             self._settings = msgspec.convert(chosen, SearchSettings)
         except msgspec.ValidationError as error:
             raise SixmaxError(f"a parameter of the default policy is out of range: {error}") from error
+        if not 2 <= largest_open_bb <= _DEEPEST_STACK_BB:
+            raise SixmaxError(
+                f"largest_open_bb must be from 2 to {_DEEPEST_STACK_BB:,}, not {largest_open_bb}"
+            )
         self._reads = reads
         self._largest_open_bb = largest_open_bb
 

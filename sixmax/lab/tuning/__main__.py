@@ -2,6 +2,7 @@
 
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from typing import Final
 
 import msgspec
 import numpy as np
@@ -11,7 +12,7 @@ from sixmax.lab.tuning.outlook import fit_outlook, sample_sitting
 from sixmax.lab.tuning.priors import solve_styles
 from sixmax_actors.opponents.tuned import TUNED_FILE, Tuned
 
-FORMAT = 1
+FORMAT: Final = 1
 SITTINGS_BY_ROUND = (8, 12, 32)
 HANDS = 600
 FIELDS = ("league", "league", "league", "hostile")
@@ -23,7 +24,7 @@ def write(numbers: Tuned) -> None:
     draft.replace(TUNED_FILE)
 
 
-def main() -> None:
+def tune() -> None:
     styles = solve_styles()
     method = (
         f"styles solved from frequencies; outlook fitted in rounds of {SITTINGS_BY_ROUND} x {HANDS} hands"
@@ -39,6 +40,16 @@ def main() -> None:
             samples = np.concatenate(list(progress.track(played, sittings, description=f"Round {number}")))
         write(Tuned(FORMAT, method, styles, fit_outlook(samples)))
         say(f"Round {number}: fitted to {len(samples):,} street ends")
+
+
+def main() -> None:
+    shipped = TUNED_FILE.read_bytes()
+    try:
+        tune()
+    except BaseException:
+        # An early round's numbers would play on unnoticed.
+        TUNED_FILE.write_bytes(shipped)
+        raise
 
 
 if __name__ == "__main__":
