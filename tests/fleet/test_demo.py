@@ -9,7 +9,7 @@ import pytest
 from tests.fleet.confinement import LOOPBACK_ONLY, addresses_tried, audit_refusal, skip_for, traced
 from tests.fleet.harness import Running, sixmax, wait_until
 
-pytestmark = [pytest.mark.xdist_group("demo"), pytest.mark.timeout(600)]
+pytestmark = pytest.mark.timeout(600)
 
 OWN_POLICY = "my_bot.py:MyPolicy"
 

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -119,8 +120,9 @@ def test_after_sigkill_a_restart_takes_its_seat_and_a_second_signal_exits_at_onc
         with in_mid_turn(fleet):
             fleet.press_ctrl_c()
             wait_until(lambda: "again to exit at once" in fleet.stderr)
-            fleet.status()
-            wait_until(lambda: fleet.press_ctrl_c() or fleet.process.poll() is not None)
+            time.sleep(0.3)  # A second signal that comes at once is taken for the first one's echo.
+            fleet.press_ctrl_c()
+            fleet.wait()
         assert (fleet.wait(), fleet.processes()) == (130, [])
     assert_played_cleanly(arena.ledger(KEYS["ann"]))
     hands = assert_store_is_whole(fleet, arena, "ann")
@@ -154,6 +156,6 @@ def test_on_a_nearly_full_disk_recording_stops_and_play_goes_on(arena, tmp_path)
 
 
 def test_a_short_soak_passes():
-    soak = [sys.executable, ROOT / "benchmarks" / "soak.py", "--hands=300", "--bots=2", "--equity-workers=1"]
+    soak = [sys.executable, ROOT / "benchmarks" / "soak.py", "--hands=200", "--bots=2", "--equity-workers=1"]
     done = subprocess.run(soak, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

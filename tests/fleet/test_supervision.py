@@ -24,7 +24,7 @@ from tests.fleet.harness import (
     write_policy,
 )
 
-pytestmark = [pytest.mark.xdist_group("supervision"), pytest.mark.timeout(600)]
+pytestmark = pytest.mark.timeout(600)
 
 
 @pytest.fixture(scope="module")
