@@ -15,12 +15,13 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 CABLE = ipaddress.ip_network("10.77.0.0/24")
 HEAD = "10.77.0.1:6379"
+# Its job is cut into a piece for each worker. A smaller one would always go to the first that is free.
 BUSY_POLICY = """
 from sixmax import ask_equity, check_or_fold
 
 class Busy:
     def decide(self, snapshot):
-        yield from ask_equity(snapshot, trials=500_000)
+        yield from ask_equity(snapshot, trials=6_000_000)
         return check_or_fold(snapshot, "done")
 """
 MARKING_POLICY = """
