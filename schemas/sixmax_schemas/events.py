@@ -22,6 +22,7 @@ Incident = Literal[
     "server_error",
     "rest_error",
     "rebuy",
+    "unlearned_hand",
 ]
 
 

@@ -58,7 +58,9 @@ class Metrics:
         self._won = new(Counter, "chips_won", "Profit of the hands won.", bot=bot)
         self._lost = new(Counter, "chips_lost", "Loss of the hands lost.", bot=bot)
         self._last_hand = new(Gauge, "last_hand_timestamp_seconds", "The last hand, or the start.", bot=bot)
-        self._incidents = new(Counter, "incidents", "Connection trouble.", bot=bot, kind=get_args(Incident))
+        self._incidents = new(
+            Counter, "incidents", "Trouble short of a stop.", bot=bot, kind=get_args(Incident)
+        )
         choices = get_args(SeatChosen.__annotations__["choice"])
         self._seats = new(Counter, "seat_choices", "Choices between hands.", bot=bot, choice=choices)
         # Unknown is not zero, so these appear with their first value.

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sixmax_actors.opponents.model import OpponentModel, warm_up
 from sixmax_actors.outbox import Outbox
-from sixmax_schemas.events import HandLearned
+from sixmax_schemas.events import HandLearned, IncidentSeen
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.reads import ModelState, ReadsRequest
@@ -16,8 +16,7 @@ from sixmax_schemas.reads import ModelState, ReadsRequest
 log = logging.getLogger(__name__)
 
 
-@ray.remote(num_cpus=0)
-class OpponentsActor:
+class Opponents:
     def __init__(self, state: bytes) -> None:
         warm_up()
         self._model = OpponentModel(unpack(state, ModelState))
@@ -53,8 +52,12 @@ class OpponentsActor:
     def _learn(self, hand: FinishedHand) -> None:
         try:
             self._model.learn(hand)
-        except Exception:
+        except Exception as error:
             # The hand must still be counted and stored, or every later one would wait for it.
             log.exception("hand %s taught nothing", hand.hand_id)
+            self._outbox.put(IncidentSeen("unlearned_hand", f"{hand.hand_id}: {error!r}"))
             self._model = OpponentModel(replace(self._model.state(), hands_seen=hand.number))
         self._outbox.put(HandLearned(hand, self._model.take_update()))
+
+
+OpponentsActor = ray.remote(num_cpus=0)(Opponents)
