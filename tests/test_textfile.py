@@ -34,6 +34,8 @@ def test_only_real_line_ends_split_lines(tmp_path):
 @pytest.mark.parametrize(
     ("data", "message"),
     [(gzip.compress(b"text"), "is compressed"), (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1", "not a text file")],
+    # gzip stamps the time, and parallel workers must agree on the tests' names.
+    ids=["gzip", "png"],
 )
 def test_other_kinds_of_file_are_named(tmp_path, data, message):
     path = tmp_path / "file"
