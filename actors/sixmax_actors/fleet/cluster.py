@@ -89,6 +89,8 @@ class Cluster:
                 log_to_driver=False,
                 logging_level=logging.ERROR,
             )
+            # Nothing reads these, and `ray.shutdown` would wait without end for a silent head to close them.
+            del ray_worker.global_worker.gcs_error_subscriber, ray_worker.global_worker.gcs_log_subscriber
 
     def serve(self, own_ip: str | None, port: int | None) -> None:
         """Start a node for others' work: a head on `own_ip` and `port`, or with an address a worker."""
@@ -105,6 +107,8 @@ class Cluster:
         try:
             # Ray prints a failed assertion when it answers a check that was cancelled, as at any stop.
             check = self._node.get_gcs_client().async_check_alive([this_node], _HEAD_ANSWERS_S)
+            # Nobody is left to take the error of a check that outlives its caller, and asyncio would log it.
+            check.add_done_callback(lambda done: done.cancelled() or done.exception())
             [alive] = await asyncio.shield(check)
         except ray.exceptions.RayError:
             return False
@@ -119,6 +123,9 @@ class Cluster:
         node, self._node = self._node, None
         roots = [process.pid for _, process in node.live_processes()] if node else []
         family = [member for pid in roots for member in _family(pid)]
+        if self._given_up:
+            # `ray.shutdown` takes leave of the raylet, and would wait without end for a frozen one.
+            _kill(family)
         with _signals_held():
             ray.shutdown()
         # Ray's graceful stop takes seconds and leaves workers behind. They hold nothing of worth.
