@@ -1,6 +1,7 @@
 """The parts of a cluster that need no running Ray."""
 
 import asyncio
+import socket
 from types import SimpleNamespace
 
 import pytest
@@ -36,6 +37,14 @@ def test_an_unsafe_token_is_refused(tmp_path, text, mode, message):
 def test_an_address_is_a_host_and_a_port(address):
     with pytest.raises(SixmaxError, match="HOST:PORT"):
         split_address(address)
+
+
+def test_a_head_that_accepts_but_never_answers_is_not_joined(tmp_path, monkeypatch):
+    monkeypatch.setattr("sixmax_actors.fleet.cluster._PROBE_S", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as frozen:
+        cluster = Cluster(f"127.0.0.1:{frozen.getsockname()[1]}", saved(tmp_path, TOKEN.encode()))
+        with pytest.raises(SixmaxError, match=r"no Ray cluster answers at .*: timed out"):
+            cluster.start()
 
 
 async def test_a_stop_leaves_rays_own_check_uncancelled():

@@ -75,6 +75,15 @@ def pair(machines, tmp_path, audited):
             yield SimpleNamespace(first=first, second=second, run=run, head=head, node=node)
 
 
+def write_config(folder, *names):
+    bots = "".join(f'[[bots]]\nname = "{n}"\nkey_env = "{n.upper()}"\n' for n in names)
+    (folder / "sixmax.toml").write_text(
+        'url = "ws://127.0.0.1:8765/ws"\nrest_url = "http://127.0.0.1:8765/api"\n'
+        f'ray_address = "{HEAD}"\nray_token_file = "token"\ndecision_budget_s = 30\n'
+        f"time_scale = {TIME_SCALE}\n{bots}"
+    )
+
+
 def workers(*commands):
     return [
         process for command in commands for process in command.named("ray::") if "Worker" in process.name()
@@ -89,12 +98,7 @@ def wait_for_work(worker):
 @pytest.mark.parametrize("audited", [False])
 def test_both_nodes_work_and_losing_the_second_costs_no_turn(pair, tmp_path):
     (tmp_path / "busy.py").write_text(BUSY_POLICY)
-    bots = "".join(f'[[bots]]\nname = "{n}"\nkey_env = "{n.upper()}"\n' for n in ("ann", "bob"))
-    (tmp_path / "sixmax.toml").write_text(
-        'url = "ws://127.0.0.1:8765/ws"\nrest_url = "http://127.0.0.1:8765/api"\n'
-        f'ray_address = "{HEAD}"\nray_token_file = "token"\ndecision_budget_s = 30\n'
-        f"time_scale = {TIME_SCALE}\n{bots}"
-    )
+    write_config(tmp_path, "ann", "bob")
     with (
         pair.run(pair.first, "arena", "--port", 8765),
         pair.run(pair.first, "play", "--policy", "busy.py:Busy", "--equity-workers", 3) as fleet,
@@ -118,6 +122,20 @@ def test_both_nodes_work_and_losing_the_second_costs_no_turn(pair, tmp_path):
         fleet.play_on("ann")
         fleet.process.send_signal(signal.SIGTERM)
         assert fleet.wait() == 0
+
+
+@pytest.mark.parametrize("audited", [False])
+@pytest.mark.parametrize("head", ["unplugged", "frozen"])
+def test_play_goes_on_when_the_head_falls_silent(pair, tmp_path, head):
+    write_config(tmp_path, "ann")
+    with pair.run(pair.second, "arena", "--port", 8765), pair.run(pair.second, "play") as fleet:
+        fleet.play_on("ann")
+        if head == "unplugged":
+            ip(f"-n {pair.first} link set cable down")
+        else:
+            pair.head.named("gcs_server")[0].suspend()
+        wait_until(lambda: fleet.status().ray_address is None)
+        fleet.play_on("ann")
 
 
 @pytest.mark.parametrize("audited", [True])

@@ -40,6 +40,8 @@ _LONGEST_FOLDER_BYTES = 43  # Ray's sockets live inside it, and a socket's path 
 _OBJECT_STORE_BYTES = 80 * 2**20  # Ray's minimum. Messages are small enough to travel inline.
 _SHORTEST_TOKEN = 32
 _HEAD_ANSWERS_S = 3.0
+_PROBE_S = 5.0
+_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 # One for the life of the process, because Ray caches it.
 _OWN_TOKEN = secrets.token_hex(32)
 
@@ -90,7 +92,8 @@ class Cluster:
                 logging_level=logging.ERROR,
             )
             # Nothing reads these, and `ray.shutdown` would wait without end for a silent head to close them.
-            del ray_worker.global_worker.gcs_error_subscriber, ray_worker.global_worker.gcs_log_subscriber
+            for subscriber in ("gcs_error_subscriber", "gcs_log_subscriber"):
+                vars(ray_worker.global_worker).pop(subscriber, None)
 
     def serve(self, own_ip: str | None, port: int | None) -> None:
         """Start a node for others' work: a head on `own_ip` and `port`, or with an address a worker."""
@@ -230,8 +233,14 @@ def _own_ip_towards(address: str | None) -> str:
     if address is None:
         return "127.0.0.1"
     try:
-        with socket.create_connection(split_address(address), timeout=5) as probe:
-            return str(probe.getsockname()[0])
+        with socket.create_connection(split_address(address), _PROBE_S) as probe:
+            own_ip = str(probe.getsockname()[0])
+            # A frozen head still accepts connections, and Ray would wait minutes for it. Under TLS a live one
+            # hangs up on this greeting, which is answer enough.
+            with contextlib.suppress(ConnectionError):
+                probe.sendall(_HTTP2_GREETING)
+                probe.recv(1)
+            return own_ip
     except OSError as error:
         raise SixmaxError(f"no Ray cluster answers at {address}: {error.strerror or error}") from None
 
