@@ -9,12 +9,13 @@ from types import SimpleNamespace
 import pytest
 
 from tests.fleet.confinement import addresses_tried, audit_refusal, refusal, skip_for, traced
-from tests.fleet.harness import KEYS, TIME_SCALE, Running, wait_until
+from tests.fleet.harness import Running, play, wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 CABLE = ipaddress.ip_network("10.77.0.0/24")
 HEAD = "10.77.0.1:6379"
+ARENA = SimpleNamespace(url="ws://127.0.0.1:8765/ws", rest_url="http://127.0.0.1:8765/api")
 # Its job is cut into a piece for each worker. A smaller one would always go to the first that is free.
 BUSY_POLICY = """
 from sixmax import ask_equity, check_or_fold
@@ -38,6 +39,10 @@ class Marking:
 
 def ip(words):
     subprocess.run(["ip", *words.split()], check=True)
+
+
+def on(machine):
+    return ("ip", "netns", "exec", machine)
 
 
 @pytest.fixture
@@ -65,8 +70,7 @@ def pair(machines, tmp_path, audited):
 
     def run(machine, *args):
         tracer = traced(tmp_path / f"{uuid.uuid4().hex}.trace") if audited else ()
-        wrapper = ("ip", "netns", "exec", machine, *tracer)
-        return Running(*args, cwd=tmp_path, wrapper=wrapper, ANN=KEYS["ann"], BOB=KEYS["bob"])
+        return Running(*args, cwd=tmp_path, wrapper=(*on(machine), *tracer))
 
     with run(first, "node", "--head", HEAD, "--token-file", "token") as head:
         head.wait_for("is the head")
@@ -75,13 +79,9 @@ def pair(machines, tmp_path, audited):
             yield SimpleNamespace(first=first, second=second, run=run, head=head, node=node)
 
 
-def write_config(folder, *names):
-    bots = "".join(f'[[bots]]\nname = "{n}"\nkey_env = "{n.upper()}"\n' for n in names)
-    (folder / "sixmax.toml").write_text(
-        'url = "ws://127.0.0.1:8765/ws"\nrest_url = "http://127.0.0.1:8765/api"\n'
-        f'ray_address = "{HEAD}"\nray_token_file = "token"\ndecision_budget_s = 30\n'
-        f"time_scale = {TIME_SCALE}\n{bots}"
-    )
+def play_in_cluster(machine, folder, bots, settings=""):
+    settings += f'\nray_address = "{HEAD}"\nray_token_file = "token"\ndecision_budget_s = 30'
+    return play(ARENA, folder, bots, settings, wrapper=on(machine))
 
 
 def workers(*commands):
@@ -98,10 +98,10 @@ def wait_for_work(worker):
 @pytest.mark.parametrize("audited", [False])
 def test_both_nodes_work_and_losing_the_second_costs_no_turn(pair, tmp_path):
     (tmp_path / "busy.py").write_text(BUSY_POLICY)
-    write_config(tmp_path, "ann", "bob")
+    bots = {"ann": "busy.py:Busy", "bob": "busy.py:Busy"}
     with (
         pair.run(pair.first, "arena", "--port", 8765),
-        pair.run(pair.first, "play", "--policy", "busy.py:Busy", "--equity-workers", 3) as fleet,
+        play_in_cluster(pair.first, tmp_path, bots, "equity_workers = 3") as fleet,
     ):
         wait_until(lambda: fleet.status().equity_workers == 3)
         fleet.play_on("ann")
@@ -127,8 +127,10 @@ def test_both_nodes_work_and_losing_the_second_costs_no_turn(pair, tmp_path):
 @pytest.mark.parametrize("audited", [False])
 @pytest.mark.parametrize("head", ["unplugged", "frozen"])
 def test_play_goes_on_when_the_head_falls_silent(pair, tmp_path, head):
-    write_config(tmp_path, "ann")
-    with pair.run(pair.second, "arena", "--port", 8765), pair.run(pair.second, "play") as fleet:
+    with (
+        pair.run(pair.second, "arena", "--port", 8765),
+        play_in_cluster(pair.second, tmp_path, {"ann": "default"}) as fleet,
+    ):
         fleet.play_on("ann")
         if head == "unplugged":
             ip(f"-n {pair.first} link set cable down")
