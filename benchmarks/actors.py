@@ -22,10 +22,10 @@ from sixmax import Engine
 from sixmax.lab.practice import practice, practice_bots
 from sixmax_actors.equity import jobs
 from sixmax_actors.fleet.cluster import Cluster
-from sixmax_actors.fleet.datadir import DataDir
-from sixmax_actors.fleet.recording import read_recording
 from sixmax_actors.fleet.run import run_fleet
-from sixmax_actors.opponents import model
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.recording import read_recording
+from sixmax_poker.model import opponent_model as model
 from sixmax_schemas.config import Config, MetricsConfig
 from sixmax_schemas.events import ActionSent, HandLearned, StageTimed
 from sixmax_schemas.recording import RecordedFrame

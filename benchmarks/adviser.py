@@ -24,8 +24,8 @@ from sixmax.cli.output import say
 from sixmax.lab.practice import practice, practice_bots
 from sixmax.lab.replay.playback import replay
 from sixmax.lab.replay.show import differs_from_recorded
-from sixmax_actors.fleet.datadir import DataDir
 from sixmax_actors.fleet.run import run_fleet
+from sixmax_actors.storage.datadir import DataDir
 from sixmax_schemas.config import AdviserConfig, Config, MetricsConfig
 from sixmax_schemas.events import ActionSent, HandLearned
 

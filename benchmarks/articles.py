@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sixmax.cli.output import progress_bar, say
-from sixmax.lab.checkpoint import Checkpoint
-from sixmax.lab.duel import Duel
+from sixmax.lab.duel.checkpoint import Checkpoint
+from sixmax.lab.duel.pairing import Duel
 from sixmax.lab.interval import WinRate, ratio_with_margin
 from sixmax_actors.policy.loader import resolve_policy, spec_for_built_in
 from sixmax_schemas.requests import PolicySpec

@@ -15,9 +15,9 @@ import eval7
 import numpy as np
 
 from sixmax import Engine
-from sixmax.arena.fields import get_field
-from sixmax.lab.lineup import lineups
-from sixmax.lab.simulator import play_hand
+from sixmax.simulator.fields import get_field
+from sixmax.simulator.lineup import lineups
+from sixmax.simulator.sitting import play_hand
 from sixmax_actors.policy.default import DefaultPolicy
 
 TRIALS = 1_000_000

@@ -12,8 +12,8 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from statistics import fmean
 
-from sixmax.lab.duel import Duel
-from sixmax.lab.workers import usable_cores
+from sixmax.lab.duel.pairing import Duel
+from sixmax.lab.duel.workers import usable_cores
 from sixmax_actors.policy.loader import resolve_policy
 
 LEAST, MOST = 0.92, 0.98

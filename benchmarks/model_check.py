@@ -6,7 +6,7 @@ python benchmarks/model_check.py FOLDER
 import argparse
 from pathlib import Path
 
-from sixmax.lab.phh import read_phh
+from sixmax.lab.histories.phh import read_phh
 from sixmax.lab.tuning.outside_check import score
 
 

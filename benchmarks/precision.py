@@ -9,10 +9,10 @@ import argparse
 import time
 from contextlib import closing
 
-from sixmax.lab.duel import USUAL_SITTING_HANDS, Duel
+from sixmax.lab.duel.pairing import USUAL_SITTING_HANDS, Duel
+from sixmax.lab.duel.verdict import LEAST_SITTINGS
+from sixmax.lab.duel.workers import usable_cores
 from sixmax.lab.interval import WinRate
-from sixmax.lab.verdict import LEAST_SITTINGS
-from sixmax.lab.workers import usable_cores
 from sixmax_actors.policy.loader import resolve_policy, spec_for_built_in
 
 TARGET_BB_PER_100 = 5.0

@@ -21,14 +21,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sixmax import Engine
-from sixmax.arena.fields import get_field
-from sixmax.lab.lineup import lineups
-from sixmax.lab.phh.writer import format_hand, is_exportable
-from sixmax.lab.simulator import Played, play_hand
-from sixmax_actors.fleet.datadir import DataDir
-from sixmax_actors.fleet.store import Entry, Store
-from sixmax_actors.fleet.store_format import Codec
+from sixmax.lab.histories.phh.writer import format_hand, is_exportable
+from sixmax.simulator.fields import get_field
+from sixmax.simulator.lineup import lineups
+from sixmax.simulator.sitting import Played, play_hand
 from sixmax_actors.policy.default import DefaultPolicy
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.store import Entry, Store
+from sixmax_actors.storage.store_format import Codec
 from sixmax_schemas.events import HandLearned
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.reads import ModelUpdate

@@ -24,18 +24,18 @@ from rich.table import Table
 
 from sixmax.arena import settings as venue
 from sixmax.arena.clock import Clock
-from sixmax.arena.fields import get_field
 from sixmax.arena.house import Seating
-from sixmax.arena.rules import SEATS, Deal, next_button, shuffle
 from sixmax.arena.season import Season
-from sixmax.arena.view import BETWEEN_HANDS_S
 from sixmax.cli.output import print_json, progress_bar
 from sixmax.engine import Engine
 from sixmax.lab.interval import ratio_with_margin
-from sixmax.lab.lineup import HERO, Lineup
-from sixmax.lab.simulator import play_hand
-from sixmax_actors.connection.reseating import CHANGE_TABLE_WAIT_S
-from sixmax_actors.connection.seat import SeatPolicy
+from sixmax.simulator.fields import get_field
+from sixmax.simulator.lineup import HERO, Lineup
+from sixmax.simulator.rules import SEATS, Deal, next_button, shuffle
+from sixmax.simulator.sitting import play_hand
+from sixmax.simulator.view import BETWEEN_HANDS_S
+from sixmax_actors.connection.seating.reseating import CHANGE_TABLE_WAIT_S
+from sixmax_actors.connection.seating.seat import SeatPolicy
 from sixmax_actors.policy.loader import resolve_policy
 from sixmax_schemas.config import SeatRules
 from sixmax_schemas.connection import LeaderboardRow

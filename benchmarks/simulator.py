@@ -13,12 +13,12 @@ from statistics import median
 
 from pokerkit import Automation, Mode, NoLimitTexasHoldem
 
-from sixmax.arena.rules import BIG_BLIND, SMALL_BLIND, Hand
-from sixmax.lab.simulator import Played, run_sitting
-from sixmax.lab.tally import Sitting
-from sixmax.lab.workers import run_sittings, usable_cores
-from sixmax_actors.equity.cards import CARD_NAMES
+from sixmax.lab.duel.workers import run_sittings, usable_cores
+from sixmax.simulator.rules import BIG_BLIND, SMALL_BLIND, Hand
+from sixmax.simulator.sitting import Played, run_sitting
+from sixmax.simulator.tally import Sitting
 from sixmax_actors.policy.loader import resolve_policy
+from sixmax_poker.cards.deck import CARD_NAMES
 
 OVER_POKERKIT = 10.0
 OVER_ONE_CORE = 1.7

@@ -23,9 +23,9 @@ from sixmax.arena.settings import CONNECTIONS_PER_MIN, MESSAGES_PER_S
 from sixmax.cli.output import say
 from sixmax.lab.practice import practice, practice_bots
 from sixmax_actors.fleet import control
-from sixmax_actors.fleet.datadir import DataDir
 from sixmax_actors.fleet.run import run_fleet
-from sixmax_actors.fleet.store_reader import StoreReader
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.store_reader import StoreReader
 from sixmax_schemas.config import Config, MetricsConfig
 from sixmax_schemas.control import GetStatus, Stop
 from sixmax_schemas.events import HandLearned

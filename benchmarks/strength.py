@@ -13,11 +13,11 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from sixmax.lab.checkpoint import Checkpoint
-from sixmax.lab.duel import sitting_sizes
+from sixmax.lab.duel.checkpoint import Checkpoint
+from sixmax.lab.duel.pairing import sitting_sizes
+from sixmax.lab.duel.workers import run_sittings
 from sixmax.lab.interval import win_rate
-from sixmax.lab.tally import Sitting, Tally
-from sixmax.lab.workers import run_sittings
+from sixmax.simulator.tally import Sitting, Tally
 from sixmax_actors.policy.loader import resolve_policy
 
 SEED = 20261225

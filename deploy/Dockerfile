@@ -4,6 +4,7 @@ RUN python -m venv /opt/sixmax
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY schemas schemas
+COPY poker poker
 COPY actors actors
 COPY sixmax sixmax
 RUN /opt/sixmax/bin/pip install --no-cache-dir --constraint constraints.txt .

@@ -11,7 +11,7 @@ from typing import Any
 import typer
 
 from sixmax.cli import app
-from sixmax_actors.fleet.metrics import Metrics
+from sixmax_actors.fleet.telemetry.metrics import Metrics
 from sixmax_schemas.events import Standing
 
 PAGE = Path(__file__).with_name("reference.md")

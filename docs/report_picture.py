@@ -16,11 +16,11 @@ from pathlib import Path
 from rich.progress import track
 
 from sixmax import Engine
-from sixmax.arena.fields import get_field
-from sixmax.lab.lineup import lineups
-from sixmax.lab.simulator import play_hand
-from sixmax_actors.fleet.datadir import DataDir
-from sixmax_actors.fleet.store import Entry, Store
+from sixmax.simulator.fields import get_field
+from sixmax.simulator.lineup import lineups
+from sixmax.simulator.sitting import play_hand
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.store import Entry, Store
 from sixmax_schemas.events import ActionSent, HandLearned
 from sixmax_schemas.reads import ModelUpdate
 from tests.browser import open_chromium

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
-from sixmax_actors.equity.cards import CARD_NAMES, combo_name, live_combos, parse_cards
-from sixmax_actors.equity.ranges import range_weights, weighted_range
-from sixmax_actors.equity.spot import read_spot, read_table_cards
-from sixmax_actors.equity.stopping import MAX_TRIALS, MIN_STDERR
+from sixmax_poker.cards.deck import CARD_NAMES, combo_name, live_combos, parse_cards
+from sixmax_poker.cards.ranges import range_weights, weighted_range
+from sixmax_poker.equity.spot import read_spot, read_table_cards
+from sixmax_poker.equity.stopping import MAX_TRIALS, MIN_STDERR
 from sixmax_schemas.equity import EquityJob, EquityResult, Range
 from sixmax_schemas.errors import SixmaxError
 
@@ -47,7 +47,7 @@ def equity(
     >>> round(equity("AhKd", "7dTs2c", ["random"]).equity, 6)
     0.539973
     """
-    from sixmax_actors.equity.jobs import run_equity, timer
+    from sixmax_poker.equity.calculator import run_equity, timer
 
     job = equity_job(
         hero, board, opponents, dead=dead, trials=trials, stderr=stderr, budget_s=budget_s, seed=seed
@@ -71,7 +71,7 @@ def equity_by_hand(
     >>> round(equity_by_hand("AK", "7dTs2c", "random")["AhKd"], 6)
     0.539973
     """
-    from sixmax_actors.equity import versus
+    from sixmax_poker.equity import versus
 
     if not 1 <= (max_boards := _whole("max_boards", max_boards)) <= MAX_TRIALS:
         raise SixmaxError(f"max_boards must be between 1 and {MAX_TRIALS:,}, not {max_boards:,}")
@@ -94,7 +94,7 @@ def strength_by_hand(hero: Hands, board: Cards) -> dict[str, Strength]:
     >>> strength_by_hand("TT", "7dTs2c")["ThTd"].now
     1.0
     """
-    from sixmax_actors.equity.strength import draw_potential, hand_strength
+    from sixmax_poker.cards.strength import draw_potential, hand_strength
 
     cards, _ = read_table_cards(_card_names(board), ())
     if len(cards) < 3:

@@ -6,9 +6,9 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from sixmax_actors.connection.ladder import playable, settle
-from sixmax_actors.connection.table import Table
+from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.connection.wire import FrameError, UnknownFrame, decode_frame
-from sixmax_actors.policy.advice_settings import adviser_key, adviser_settings
+from sixmax_actors.policy.adviser.settings import adviser_key, adviser_settings
 from sixmax_actors.policy.api import Policy
 from sixmax_actors.policy.driver import decide
 from sixmax_actors.policy.loader import build_policy, resolve_policy
@@ -23,7 +23,7 @@ from sixmax_schemas.reads import ModelState
 from sixmax_schemas.requests import PolicySpec
 
 if TYPE_CHECKING:
-    from sixmax_actors.policy.advice_client import AdviceClient
+    from sixmax_actors.policy.adviser.client import AdviceClient
 
 log = logging.getLogger(__name__)
 
@@ -96,8 +96,8 @@ class Engine:
 
     @cached_property
     def _advice_client(self) -> "AdviceClient | None":
-        from sixmax_actors.policy.advice_client import AdviceClient
-        from sixmax_actors.policy.ledger import user_ledger
+        from sixmax_actors.policy.adviser.client import AdviceClient
+        from sixmax_actors.policy.adviser.ledger import user_ledger
 
         settings = adviser_settings(AdviserConfig())
         return AdviceClient(settings, adviser_key(settings), user_ledger()) if settings else None

@@ -13,10 +13,10 @@ import yaml
 
 import sixmax
 from docs import reference_tables
-from sixmax.lab.stats import PlayerStats
+from sixmax.lab.study.stats import PlayerStats
 from sixmax_actors.fleet.config import setting_names
-from sixmax_actors.fleet.store_format import MIGRATIONS, migrate
-from sixmax_actors.textfile import MB
+from sixmax_actors.storage.store_format import MIGRATIONS, migrate
+from sixmax_actors.support.textfile import MB
 from sixmax_schemas.config import Config
 from sixmax_schemas.recording import OwnLine
 from tests.conftest import ROOT
@@ -24,28 +24,28 @@ from tests.conftest import ROOT
 VERSIONS = {
     "Config": "sixmax_schemas.config:CONFIG_VERSION",
     "Policy file": "sixmax_actors.policy.params:FORMAT",
-    "Reads": "sixmax_actors.opponents.profile:ROW_FORMAT",
+    "Reads": "sixmax_poker.model.profile:ROW_FORMAT",
     "Recording": "sixmax_schemas.recording:RECORDING_VERSION",
     "Approved decisions": "sixmax.lab.replay.approval:FORMAT",
-    "Duel checkpoint": "sixmax.lab.checkpoint:FORMAT",
+    "Duel checkpoint": "sixmax.lab.duel.checkpoint:FORMAT",
 }
 LIMITS = {
     "Bots in a config": "sixmax_actors.fleet.config:MOST_BOTS",
     "Bots in a demo": "sixmax.cli.play:MOST_DEMO_BOTS",
     "Equity workers": "sixmax_schemas.config:MOST_EQUITY_WORKERS",
-    "Opponents in an equity question": "sixmax_actors.equity.spot:MAX_OPPONENTS",
-    "Characters in a range": "sixmax_actors.equity.ranges:MAX_RANGE_TEXT",
+    "Opponents in an equity question": "sixmax_poker.equity.spot:MAX_OPPONENTS",
+    "Characters in a range": "sixmax_poker.cards.ranges:MAX_RANGE_TEXT",
     "Trials in a policy's equity request": "sixmax_actors.policy.checks:MAX_TRIALS",
     "A policy's requests in one turn": "sixmax_actors.policy.driver:MAX_REQUESTS",
     "Bytes in a policy's intent": "sixmax_actors.policy.checks:MAX_INTENT_BYTES",
-    "Sittings in a duel": "sixmax.lab.duel:MOST_SITTINGS",
+    "Sittings in a duel": "sixmax.lab.duel.pairing:MOST_SITTINGS",
     "A config file": "sixmax_actors.fleet.config:MAX_CONFIG_BYTES",
     "A frame from the server": "sixmax_actors.connection.wire:MAX_FRAME_BYTES",
-    "A line of a recording": "sixmax_actors.fleet.recording:_LONGEST_LINE",
-    "Characters in one PHH hand": "sixmax.lab.phh.files:MAX_HAND_CHARS",
-    "Opponents that a bot remembers": "sixmax_actors.opponents.model:MAX_OPPONENTS",
-    "Incidents in the store": "sixmax_actors.fleet.store:INCIDENTS_KEPT",
-    "Entries waiting while the store cannot be written": "sixmax_actors.fleet.backlog:MOST_WAITING",
+    "A line of a recording": "sixmax_actors.storage.recording:_LONGEST_LINE",
+    "Characters in one PHH hand": "sixmax.lab.histories.phh.files:MAX_HAND_CHARS",
+    "Opponents that a bot remembers": "sixmax_poker.model.opponent_model:MAX_OPPONENTS",
+    "Incidents in the store": "sixmax_actors.storage.store:INCIDENTS_KEPT",
+    "Entries waiting while the store cannot be written": "sixmax_actors.storage.backlog:MOST_WAITING",
     "Bots with a tab in the report": "sixmax.lab.report.page:MAX_BOT_TABS",
 }
 

@@ -1,1 +1,1 @@
-"""A local Open Poker: its rules, its frames, its server and its house bots."""
+"""A local Open Poker: its WebSocket server, lobby and REST API."""

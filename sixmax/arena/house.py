@@ -2,8 +2,8 @@
 
 import random
 
-from sixmax.arena.fields import Field, HouseBot
-from sixmax.arena.rules import SEATS
+from sixmax.simulator.fields import Field, HouseBot
+from sixmax.simulator.rules import SEATS
 from sixmax_schemas import frames
 from sixmax_schemas.frames import ListedPlayer
 

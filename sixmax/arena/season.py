@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from random import Random
 
 from sixmax.arena.clock import Clock
-from sixmax.arena.fields import HouseBot, get_field
 from sixmax.arena.settings import REBUY_CHIPS, STARTING_CHIPS, WIND_DOWN_S, ArenaSettings
 from sixmax.arena.wire import Json
+from sixmax.simulator.fields import HouseBot, get_field
 
 RANKED_HANDS = 10
 

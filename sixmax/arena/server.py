@@ -15,15 +15,15 @@ from aiohttp.typedefs import Handler, Middleware
 
 from sixmax.arena.account import Account
 from sixmax.arena.clock import Clock, Window
-from sixmax.arena.desk import Desk
 from sixmax.arena.faults import FAULTS, Fault
-from sixmax.arena.fields import get_field, warm_up
+from sixmax.arena.handler import Desk
 from sixmax.arena.ledger import Ledger
 from sixmax.arena.link import Link
 from sixmax.arena.lobby import Lobby
 from sixmax.arena.rest import Api, bearer_key
 from sixmax.arena.settings import CONNECTIONS_PER_MIN, ArenaSettings
 from sixmax.arena.wire import bare
+from sixmax.simulator.fields import get_field, warm_up
 from sixmax_schemas import frames
 from sixmax_schemas.errors import SixmaxError
 

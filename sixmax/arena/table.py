@@ -8,14 +8,14 @@ from typing import Literal
 
 from sixmax.arena.account import Account, new_id
 from sixmax.arena.clock import Clock
-from sixmax.arena.fields import get_field
 from sixmax.arena.house import Seating
 from sixmax.arena.ledger import LedgerHand
-from sixmax.arena.rules import Hand, next_button, shuffle
 from sixmax.arena.season import Season
 from sixmax.arena.settings import ACTION_PAUSE_S, MISSED_HANDS_LIMIT, ArenaSettings
-from sixmax.arena.view import BETWEEN_HANDS_S, SeatView
 from sixmax.arena.wire import Json, Stream
+from sixmax.simulator.fields import get_field
+from sixmax.simulator.rules import Hand, next_button, shuffle
+from sixmax.simulator.view import BETWEEN_HANDS_S, SeatView
 from sixmax_schemas import frames
 from sixmax_schemas.frames import ServerFrame
 from sixmax_schemas.poker import Action

@@ -13,8 +13,8 @@ from sixmax.cli.output import err, print_json, progress_bar, say
 from sixmax_schemas.errors import SixmaxError
 
 if TYPE_CHECKING:
-    from sixmax.lab.checkpoint import Checkpoint
-    from sixmax.lab.duel import Duel, Runner
+    from sixmax.lab.duel.checkpoint import Checkpoint
+    from sixmax.lab.duel.pairing import Duel, Runner
 
 RESCUE_FILE = Path("duel-checkpoint.jsonl")
 LOG_EVERY_S = 15.0
@@ -49,9 +49,9 @@ def duel(
 ) -> None:
     """Play two policies on the same deals, and say whether A should replace B."""
     from sixmax.cli.duel_view import print_verdict
-    from sixmax.lab.checkpoint import Checkpoint
-    from sixmax.lab.duel import Duel
-    from sixmax.lab.verdict import Limits
+    from sixmax.lab.duel.checkpoint import Checkpoint
+    from sixmax.lab.duel.pairing import Duel
+    from sixmax.lab.duel.verdict import Limits
     from sixmax_actors.policy.loader import resolve_policy
 
     if ray_token_file and not ray_address:
@@ -80,7 +80,7 @@ def duel(
 
 @contextmanager
 def _runner(address: str | None, token_file: Path | None) -> Iterator["Runner"]:
-    from sixmax.lab.workers import run_sittings
+    from sixmax.lab.duel.workers import run_sittings
 
     with ExitStack() as stack:
         stack.callback(
@@ -89,7 +89,7 @@ def _runner(address: str | None, token_file: Path | None) -> Iterator["Runner"]:
         if address is None:
             yield run_sittings
             return
-        from sixmax.lab.cluster import run_on_cluster
+        from sixmax.lab.duel.cluster import run_on_cluster
         from sixmax_actors.fleet.cluster import Cluster
 
         stack.enter_context(Cluster(address, token_file))
@@ -115,7 +115,7 @@ def _play(contest: "Duel", runner: "Runner", workers: int | None, saved: "Checkp
 
 def _rescue(contest: "Duel", saved: "Checkpoint | None") -> None:
     """Keep what a stopped duel has played, and say how to go on."""
-    from sixmax.lab.checkpoint import Checkpoint
+    from sixmax.lab.duel.checkpoint import Checkpoint
 
     if not contest.finished:
         return

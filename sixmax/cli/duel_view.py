@@ -6,9 +6,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sixmax.cli.output import out
+from sixmax.lab.duel.verdict import Match, Part, Side, Verdict, faults_of
 from sixmax.lab.interval import WinRate
-from sixmax.lab.verdict import Match, Part, Side, Verdict, faults_of
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 
 _SIDE_ROWS: dict[str, Callable[[Side], str]] = {
     "bb/100": lambda side: str(WinRate(side.bb_per_100, side.ci95)),

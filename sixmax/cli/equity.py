@@ -11,7 +11,7 @@ import typer
 from sixmax.calculator import equity_job
 from sixmax.cli.equity_views import equity_grid, equity_table
 from sixmax.cli.output import out, print_json, progress_bar
-from sixmax_actors.equity.spot import read_spot
+from sixmax_poker.equity.spot import read_spot
 
 
 def equity(
@@ -37,8 +37,8 @@ def equity(
     spot = read_spot((job.hero, *job.opponents), job.board, job.dead)
 
     with _kept_for_good():
-        from sixmax_actors.equity.grid import CELL_STDERR, grid_cells, grid_is_exact
-        from sixmax_actors.equity.jobs import run_equity, timer
+        from sixmax_poker.equity.calculator import run_equity, timer
+        from sixmax_poker.equity.grid import CELL_STDERR, grid_cells, grid_is_exact
 
     cells: dict[str, float] = {}
     with progress_bar() as bar:

@@ -3,8 +3,8 @@
 from rich.table import Table
 from rich.text import Text
 
-from sixmax_actors.equity.cards import CLASS_NAMES, RANKS
-from sixmax_actors.equity.spot import Spot
+from sixmax_poker.cards.deck import CLASS_NAMES, RANKS
+from sixmax_poker.equity.spot import Spot
 from sixmax_schemas.equity import EquityJob, EquityResult
 
 _HOW = {

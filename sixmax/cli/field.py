@@ -8,7 +8,7 @@ from rich.table import Table
 from sixmax.cli.output import out, print_json, progress_bar
 
 if TYPE_CHECKING:
-    from sixmax.lab.frequencies import Census
+    from sixmax.simulator.frequencies import Census
 
 HANDS_PER_STEP = 1000
 
@@ -21,8 +21,8 @@ def field(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Measure a field's bots, with its presets' frequencies beside the published ones."""
-    from sixmax.arena.fields import FIELDS, get_field
-    from sixmax.lab.frequencies import Census
+    from sixmax.simulator.fields import FIELDS, get_field
+    from sixmax.simulator.frequencies import Census
 
     if list_fields:
         summaries = {each.name: each.summary for each in FIELDS.values()}
@@ -52,7 +52,7 @@ def field(
 
 
 def _print_frequencies(census: "Census") -> None:
-    from sixmax.lab.frequencies import TOLERANCE
+    from sixmax.simulator.frequencies import TOLERANCE
 
     rows = census.frequencies()
     if not rows:

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from sixmax.lab.report.calibration import move_index
 from sixmax.lab.report.pots import move_words
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.events import ActionSent, Event, HandFinished
 from sixmax_schemas.hands import FinishedHand

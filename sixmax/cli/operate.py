@@ -8,7 +8,7 @@ from rich import box
 from rich.table import Table
 
 from sixmax.cli.output import out, print_json
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 from sixmax_schemas import control
 from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS
 from sixmax_schemas.requests import PolicySpec

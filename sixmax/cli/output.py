@@ -6,7 +6,7 @@ import msgspec
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 
 # Markup is off so that a name such as "[red]" shows as that text. Style with `rich.text.Text`.
 out = Console(markup=False, emoji=False, highlight=False)

@@ -69,7 +69,7 @@ def play(
     """Play on Open Poker, with the key in OPENPOKER_API_KEY or the bots of a config file."""
     from sixmax_actors.fleet.config import load_config
     from sixmax_actors.fleet.plan import make_plan
-    from sixmax_actors.fleet.secrets import read_secrets
+    from sixmax_actors.support.secrets import read_secrets
 
     settings = load_config(
         config,

@@ -10,7 +10,7 @@ from sixmax_actors.fleet.journal import open_journal
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.run import cluster_for, keep_practice_apart
 from sixmax_actors.fleet.warm_up import warming_up
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 from sixmax_schemas.control import Checked, GetStatus, KeyCheck
 from sixmax_schemas.errors import SixmaxError
 

@@ -17,7 +17,7 @@ from sixmax.lab.report.winrate import WinRate
 from sixmax_actors.fleet.bot import Bot
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.run import Outcome, run_fleet
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 from sixmax_schemas.events import Event, HandLearned, StateChanged
 
 INTERRUPTED = 130

@@ -14,7 +14,7 @@ from sixmax.lab.replay.approval import Turn
 from sixmax.lab.replay.explain import estimates
 from sixmax.lab.replay.playback import Replayed, replay
 from sixmax_actors.policy.loader import resolve_policy
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 from sixmax_schemas.errors import SixmaxError
 
 _MOST_WARNINGS = 20

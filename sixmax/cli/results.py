@@ -9,12 +9,12 @@ import typer
 from rich.table import Column, Table
 
 from sixmax.cli.output import out, print_json, progress_bar, say
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 from sixmax_schemas.errors import SixmaxError
 
 if TYPE_CHECKING:
-    from sixmax.lab.sources import Source, SourcedHand
-    from sixmax.lab.stats import PlayerStats
+    from sixmax.lab.histories.sources import Source, SourcedHand
+    from sixmax.lab.study.stats import PlayerStats
 
 PROBLEMS_SHOWN = 50
 _NAME_WIDTH = 24
@@ -32,9 +32,9 @@ def stats(
     as_json: Annotated[bool, typer.Option("--json", help="Print each player's counts as JSON.")] = False,
 ) -> None:
     """Count how each player plays, in hand histories or the bot's own recordings."""
+    from sixmax.lab.histories.sources import find_sources
     from sixmax.lab.report.wording import counted
-    from sixmax.lab.sources import find_sources
-    from sixmax.lab.stats import StatsTally
+    from sixmax.lab.study.stats import StatsTally
 
     tally = StatsTally()
     for found in _read(find_sources(files)):
@@ -59,9 +59,9 @@ def export(
     out_file: Annotated[Path, typer.Option("--out", help="The file to write.")] = Path("hands.phhs"),
 ) -> None:
     """Write the hands that were played as PHH, for pokerkit and other tools."""
-    from sixmax.lab.phh.writer import format_hand, is_exportable
+    from sixmax.lab.histories.phh.writer import format_hand, is_exportable
     from sixmax.lab.report.wording import counted
-    from sixmax.lab.saving import saving
+    from sixmax_actors.support.atomic_write import saving
 
     if out_file.suffix.lower() == ".phh":
         raise SixmaxError(
@@ -91,8 +91,8 @@ def report(
     from sixmax.lab.report.page import render_page
     from sixmax.lab.report.summary import summarize
     from sixmax.lab.report.verdict import judge
-    from sixmax.lab.saving import saving
-    from sixmax_actors.fleet.store_reader import StoreReader
+    from sixmax_actors.storage.store_reader import StoreReader
+    from sixmax_actors.support.atomic_write import saving
 
     made_at = time.time()
     with StoreReader(_store_in(data_dir)) as store, saving(out_file, ".html") as file, progress_bar() as bar:
@@ -106,7 +106,7 @@ def report(
 
 def _store_in(data_dir: Path | None) -> Path:
     from sixmax_actors.fleet.config import load_config
-    from sixmax_actors.fleet.datadir import DataDir
+    from sixmax_actors.storage.datadir import DataDir
     from sixmax_schemas.config import DEMO_DATA_DIR
 
     if data_dir is not None:
@@ -119,7 +119,7 @@ def _store_in(data_dir: Path | None) -> Path:
 
 
 def _played_sources(files: list[Path], data_dir: Path | None, bot: str | None) -> list["Source"]:
-    from sixmax.lab.sources import Source, find_sources
+    from sixmax.lab.histories.sources import Source, find_sources
 
     found = find_sources(files)
     sources = [source for source in found if source.kind != "phh"]
@@ -134,8 +134,8 @@ def _played_sources(files: list[Path], data_dir: Path | None, bot: str | None) -
 
 def _read(sources: list["Source"], bot: str | None = None) -> Iterator["SourcedHand"]:
     """The hands, with progress and problems on standard error."""
+    from sixmax.lab.histories.sources import HandReader
     from sixmax.lab.report.wording import counted
-    from sixmax.lab.sources import HandReader
 
     problems = hands = 0
 

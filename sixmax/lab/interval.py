@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import msgspec
 
-from sixmax.arena.rules import BIG_BLIND
+from sixmax.simulator.rules import BIG_BLIND
 
 
 class WinRate(msgspec.Struct, frozen=True):

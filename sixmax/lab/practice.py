@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from sixmax.arena.server import Arena, arena_in_thread
 from sixmax.arena.settings import ArenaSettings
 from sixmax_actors.fleet.config import check_config
-from sixmax_actors.fleet.datadir import DataDir
 from sixmax_actors.fleet.plan import Plan, make_plan
-from sixmax_actors.fleet.secrets import Secrets
-from sixmax_actors.fleet.store_reader import StoreReader
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.store_reader import StoreReader
+from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.config import BotConfig, Config
 
 TIME_SCALE = 0.02

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from sixmax.arena.rules import Deal, Hand
-from sixmax.arena.view import SeatView
 from sixmax.arena.wire import Stream, bare
-from sixmax_actors.equity.cards import parse_cards
+from sixmax.simulator.rules import Deal, Hand
+from sixmax.simulator.view import SeatView
+from sixmax_poker.cards.deck import parse_cards
 from sixmax_schemas import frames
 
 NUMBERING = ("ts", "table_seq", "hand_seq")

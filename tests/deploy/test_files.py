@@ -12,7 +12,7 @@ import yaml
 
 from sixmax.cli import app
 from sixmax_actors.fleet.config import load_config
-from sixmax_actors.fleet.metrics import Metrics
+from sixmax_actors.fleet.telemetry.metrics import Metrics
 from sixmax_schemas.config import MetricsConfig
 from sixmax_schemas.events import Standing
 from tests.deploy.tools import DASHBOARD, DEPLOY, dashboard_queries, panels, run

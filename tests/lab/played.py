@@ -7,13 +7,13 @@ import msgspec
 from msgspec.structs import replace
 from typer.testing import CliRunner
 
-from sixmax.arena.fields import get_field
 from sixmax.cli import app
 from sixmax.engine import Engine
-from sixmax.lab.lineup import lineups
-from sixmax.lab.simulator import play_hand
-from sixmax_actors.fleet.datadir import DataDir
-from sixmax_actors.fleet.store import Entry, Store
+from sixmax.simulator.fields import get_field
+from sixmax.simulator.lineup import lineups
+from sixmax.simulator.sitting import play_hand
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.store import Entry, Store
 from sixmax_schemas.decision import DecisionIntent
 from sixmax_schemas.events import ActionSent, HandLearned
 from sixmax_schemas.reads import ModelUpdate

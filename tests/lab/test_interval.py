@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from sixmax.lab.interval import student_t, win_rate
-from sixmax.lab.tally import Tally, latency_s
+from sixmax.simulator.tally import Tally, latency_s
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from ray.exceptions import RayActorError
 
 from sixmax_actors.connection.runner import Runner
-from sixmax_actors.connection.seat import SeatPolicy
-from sixmax_actors.outbox import Outbox
+from sixmax_actors.connection.seating.seat import SeatPolicy
+from sixmax_actors.support.outbox import Outbox
 from sixmax_schemas.connection import ConnectionSetup
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import ActionSent, Event, HandFinished, StateChanged

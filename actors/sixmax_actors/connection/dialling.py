@@ -11,7 +11,7 @@ from sixmax_actors.connection.effects import patience_s
 from sixmax_actors.connection.rest import bearer, retry_after_s
 from sixmax_actors.connection.session import KEY_REFUSED
 from sixmax_actors.connection.wire import MAX_FRAME_BYTES
-from sixmax_actors.urls import is_loopback, require_encrypted
+from sixmax_actors.support.urls import is_loopback, require_encrypted
 
 _BAD_KEY_CLOSE_CODE = 4001
 _LONGEST_RETRY_AFTER_S = 3600.0

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from sixmax_actors.connection.guard import guard, whole_chips
-from sixmax_actors.connection.hand import are_cards
+from sixmax_actors.connection.table.hand import are_cards
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord, DecisionSnapshot, Rung, Violation
 from sixmax_schemas.poker import ACTIONS, STREET_BY_BOARD_SIZE, Action
 from sixmax_schemas.requests import Decided

@@ -11,7 +11,7 @@ import msgspec
 
 from sixmax_actors.connection.effects import Endpoint, Reply
 from sixmax_actors.connection.session import KEY_REFUSED
-from sixmax_actors.urls import is_loopback, require_encrypted
+from sixmax_actors.support.urls import is_loopback, require_encrypted
 from sixmax_schemas.connection import (
     Account,
     ActiveGame,

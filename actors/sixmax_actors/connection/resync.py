@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sixmax_actors.connection.effects import Agenda
 from sixmax_actors.connection.link import Link
-from sixmax_actors.connection.table import Table
+from sixmax_actors.connection.table.tracker import Table
 from sixmax_schemas.client import ResyncRequest
 
 _ANSWER_S = 8.0

@@ -13,10 +13,10 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from sixmax_actors.connection.dialling import Dialler, explain
 from sixmax_actors.connection.effects import Call, Dial, Effect, HangUp, Send
-from sixmax_actors.connection.reseating import SeatChooser
 from sixmax_actors.connection.rest import RestClient
+from sixmax_actors.connection.seating.reseating import SeatChooser
 from sixmax_actors.connection.session import Session
-from sixmax_actors.urls import require_encrypted
+from sixmax_actors.support.urls import require_encrypted
 from sixmax_schemas.client import Act, ClientMessage
 from sixmax_schemas.connection import ConnectionSetup
 from sixmax_schemas.events import ActionSent, Event, StageTimed, StateChanged

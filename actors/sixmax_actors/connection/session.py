@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from sixmax_actors.connection.effects import Agenda, Effect
 from sixmax_actors.connection.limits import Calls
 from sixmax_actors.connection.link import Link
-from sixmax_actors.connection.lobby import Lobby
-from sixmax_actors.connection.purse import MOST_BUY_IN
-from sixmax_actors.connection.reseating import Reseating, SeatChooser
 from sixmax_actors.connection.resync import Resync
-from sixmax_actors.connection.standing import Standings
-from sixmax_actors.connection.table import Outcome, Table
+from sixmax_actors.connection.seating.bankroll import MOST_BUY_IN
+from sixmax_actors.connection.seating.lobby import Lobby
+from sixmax_actors.connection.seating.reseating import Reseating, SeatChooser
+from sixmax_actors.connection.seating.standing import Standings
+from sixmax_actors.connection.table.tracker import Outcome, Table
 from sixmax_actors.connection.turns import REJECTIONS, TURN_CLOCK_S, Turns
 from sixmax_actors.connection.wire import MalformedFrame, UnknownFrame, decode_frame, hash_holds
 from sixmax_schemas import frames as f

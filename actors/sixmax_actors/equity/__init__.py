@@ -1,1 +1,1 @@
-"""Card arithmetic: hand ranks, ranges, equity, search, and the workers that run them."""
+"""The pool of equity workers, which does the heavy arithmetic of every bot."""

@@ -14,7 +14,7 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from sixmax_actors.equity.pool import Pool
-from sixmax_actors.outbox import Outbox
+from sixmax_actors.support.outbox import Outbox
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.pieces import PieceAnswer, PieceRequest

@@ -7,8 +7,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from sixmax_actors.equity.stopping import check_limits
 from sixmax_actors.equity.ticket import JobDropped, Piece, Ticket
+from sixmax_poker.equity.stopping import check_limits
 from sixmax_schemas.equity import EquityJob
 from sixmax_schemas.events import PoolLoad
 from sixmax_schemas.pieces import PieceAnswer, PieceRequest, Tally

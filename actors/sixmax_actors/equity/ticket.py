@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from sixmax_actors.equity.stopping import BLOCK_TRIALS, next_round, sampled_result
+from sixmax_poker.equity.stopping import BLOCK_TRIALS, next_round, sampled_result
 from sixmax_schemas.equity import EquityJob
 from sixmax_schemas.pieces import EquityPiece, PieceAnswer, PieceRequest, Tally
 from sixmax_schemas.requests import Job, JobResult

@@ -1,1 +1,1 @@
-"""The supervisor and what it alone owns: Ray, the store, recordings and metrics."""
+"""The supervisor, its bots and their releases."""

@@ -13,9 +13,9 @@ from sixmax_actors.fleet.learning import Learning
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.policies import Policies
 from sixmax_actors.fleet.releases import Releases
-from sixmax_actors.fleet.tally import Tally
-from sixmax_actors.fleet.tasks import first_of, poll
-from sixmax_actors.fleet.watched import Handle, Surroundings, Watched, launch
+from sixmax_actors.fleet.supervised import Handle, Surroundings, Watched, launch
+from sixmax_actors.fleet.telemetry.tally import Tally
+from sixmax_actors.support.tasks import first_of, poll
 from sixmax_schemas import events
 from sixmax_schemas.config import BotConfig
 from sixmax_schemas.connection import ConnectionSetup

@@ -15,9 +15,9 @@ from urllib.parse import SplitResult, urlsplit
 import msgspec
 from msgspec.structs import replace
 
-from sixmax_actors.textfile import MB, read_text
-from sixmax_actors.toml import parse_toml
-from sixmax_actors.urls import require_encrypted, split_url
+from sixmax_actors.support.textfile import MB, read_text
+from sixmax_actors.support.toml import parse_toml
+from sixmax_actors.support.urls import require_encrypted, split_url
 from sixmax_schemas.config import CONFIG_VERSION, VENUE_REST_URL, VENUE_URL, BotConfig, Config, Section
 from sixmax_schemas.errors import SixmaxError
 

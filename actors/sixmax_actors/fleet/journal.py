@@ -11,17 +11,18 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from sixmax_actors.fleet import disk, heartbeat
-from sixmax_actors.fleet.backlog import Backlog
-from sixmax_actors.fleet.datadir import DataDir
-from sixmax_actors.fleet.logs import open_logs
-from sixmax_actors.fleet.metrics import Metrics
-from sixmax_actors.fleet.metrics_server import serve_metrics
-from sixmax_actors.fleet.recorder import Recorder
-from sixmax_actors.fleet.recorders import Recorders
-from sixmax_actors.fleet.secrets import Secrets
-from sixmax_actors.fleet.store import KeptEvent, Store
-from sixmax_actors.textfile import MB
+from sixmax_actors.fleet.telemetry import heartbeat
+from sixmax_actors.fleet.telemetry.logs import open_logs
+from sixmax_actors.fleet.telemetry.metrics import Metrics
+from sixmax_actors.fleet.telemetry.metrics_server import serve_metrics
+from sixmax_actors.storage import disk
+from sixmax_actors.storage.backlog import Backlog
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.recorder import Recorder
+from sixmax_actors.storage.recorders import Recorders
+from sixmax_actors.storage.store import KeptEvent, Store
+from sixmax_actors.support.secrets import Secrets
+from sixmax_actors.support.textfile import MB
 from sixmax_schemas.config import Config
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.events import (

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from ray.exceptions import RayError
 
-from sixmax_actors.fleet.watched import Handle, Surroundings, Watched, launch
+from sixmax_actors.fleet.supervised import Handle, Surroundings, Watched, launch
 from sixmax_actors.opponents.actor import OpponentsActor
 from sixmax_schemas.events import Batch, HandLearned
 from sixmax_schemas.hands import FinishedHand

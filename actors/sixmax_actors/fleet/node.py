@@ -9,10 +9,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from sixmax_actors.fleet.cluster import Cluster, split_address
-from sixmax_actors.fleet.disk import prune_ray_logs
+from sixmax_actors.fleet.cluster.lifecycle import Cluster, split_address
 from sixmax_actors.fleet.signals import Signals
 from sixmax_actors.fleet.warm_up import warming_up
+from sixmax_actors.storage.disk import prune_ray_logs
 from sixmax_schemas.errors import SixmaxError
 
 _LOG_BYTES = 100 * 2**20

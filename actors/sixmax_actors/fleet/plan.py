@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sixmax_actors.fleet.secrets import Secrets
-from sixmax_actors.policy.advice_settings import adviser_key, adviser_settings
+from sixmax_actors.policy.adviser.settings import adviser_key, adviser_settings
 from sixmax_actors.policy.loader import resolve_policy
+from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.config import AdviserConfig, Config
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec

@@ -8,10 +8,10 @@ from typing import NamedTuple, NoReturn
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.fleet.shadow import Shadow
-from sixmax_actors.fleet.tasks import cancel, first_of, poll
-from sixmax_actors.fleet.watched import Handle, Surroundings, Watched, launch
+from sixmax_actors.fleet.supervised import Handle, Surroundings, Watched, launch
 from sixmax_actors.policy.actor import PolicyActor
-from sixmax_actors.policy.ledger import FileLedger
+from sixmax_actors.policy.adviser.ledger import FileLedger
+from sixmax_actors.support.tasks import cancel, first_of, poll
 from sixmax_schemas.advice import TokensSpent
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import Batch

@@ -17,9 +17,9 @@ from sixmax_actors.fleet.journal import Journal, open_journal
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.signals import Signals
 from sixmax_actors.fleet.supervisor import Fleet
-from sixmax_actors.fleet.tasks import first_of
 from sixmax_actors.fleet.warm_up import warming_up
-from sixmax_actors.urls import is_loopback
+from sixmax_actors.support.tasks import first_of
+from sixmax_actors.support.urls import is_loopback
 from sixmax_schemas.config import Config
 from sixmax_schemas.control import Checked, Command, Done, FolderUse, GetStatus, Reply, Restart, Scale, Stop
 from sixmax_schemas.errors import SixmaxError

@@ -8,8 +8,8 @@ from ray.exceptions import RayError
 
 from sixmax_actors.connection.ladder import playable
 from sixmax_actors.fleet.journal import Journal
-from sixmax_actors.fleet.metrics import Comparison
-from sixmax_actors.fleet.watched import Watched
+from sixmax_actors.fleet.supervised import Watched
+from sixmax_actors.fleet.telemetry.metrics import Comparison
 from sixmax_schemas.control import ShadowStatus
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord
 from sixmax_schemas.events import Batch, ShadowDecided

@@ -13,9 +13,9 @@ from sixmax_actors.fleet.cluster import Cluster
 from sixmax_actors.fleet.journal import Journal
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.releases import Releases, Step
-from sixmax_actors.fleet.tasks import first_of, poll
-from sixmax_actors.fleet.watched import Handle, Surroundings, Watched, launch
-from sixmax_actors.policy.advice_settings import adviser_settings
+from sixmax_actors.fleet.supervised import Handle, Surroundings, Watched, launch
+from sixmax_actors.policy.adviser.settings import adviser_settings
+from sixmax_actors.support.tasks import first_of, poll
 from sixmax_schemas import control
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import Batch, PoolLoad

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 
-from sixmax_actors.fleet.ray_environment import environment_for_ray
+from sixmax_actors.fleet.cluster.environment import environment_for_ray
 from sixmax_schemas.errors import SixmaxError
 
 _NOTICE_AFTER_S = 2.0
@@ -39,7 +39,7 @@ def warming_up(say: Callable[[str], None]) -> Iterator[None]:
 
 if __name__ == "__main__":
     from sixmax_actors.equity import jobs
-    from sixmax_actors.opponents import model
+    from sixmax_poker.model import opponent_model as model
 
     jobs.warm_up()
     model.warm_up()

@@ -1,1 +1,1 @@
-"""Estimates: what each opponent tends to do, and which hands that leaves them."""
+"""The opponent model's actor."""

@@ -6,8 +6,8 @@ import logging
 import ray
 from msgspec.structs import replace
 
-from sixmax_actors.opponents.model import OpponentModel, warm_up
-from sixmax_actors.outbox import Outbox
+from sixmax_actors.support.outbox import Outbox
+from sixmax_poker.model.opponent_model import OpponentModel, warm_up
 from sixmax_schemas.events import HandLearned, IncidentSeen
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.message import pack, unpack

@@ -11,12 +11,12 @@ import ray
 from msgspec.structs import replace
 from ray.exceptions import RayActorError, RayTaskError
 
-from sixmax_actors.opponents.model import OpponentModel, warm_up
-from sixmax_actors.outbox import Outbox
-from sixmax_actors.policy.advice_client import AdviceClient
+from sixmax_actors.policy.adviser.client import AdviceClient
+from sixmax_actors.policy.adviser.ledger import ReportingLedger
 from sixmax_actors.policy.driver import decide_async
-from sixmax_actors.policy.ledger import ReportingLedger
 from sixmax_actors.policy.loader import build_policy
+from sixmax_actors.support.outbox import Outbox
+from sixmax_poker.model.opponent_model import OpponentModel, warm_up
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.equity import EquityJob
 from sixmax_schemas.events import Stage, StageTimed

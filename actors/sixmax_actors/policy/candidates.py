@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
-from sixmax_actors.equity.ranking import hand_rank
 from sixmax_actors.policy.sizing import legal_raise, pot_total
+from sixmax_poker.cards.ranking import hand_rank
 from sixmax_schemas.decision import DecisionSnapshot
 
 _OPENS_BB = (2.25, 3, 4, 6, 10)

@@ -4,12 +4,12 @@ import random
 
 import msgspec
 
-from sixmax_actors.equity.cards import parse_cards
-from sixmax_actors.opponents.tuned import tuned_digest
 from sixmax_actors.policy.api import Decision, ask_reads
 from sixmax_actors.policy.candidates import holds_the_best_hand, raise_totals
 from sixmax_actors.policy.reasons import explain
 from sixmax_actors.policy.sizing import check_or_call, legal_raise, passive_action
+from sixmax_poker.cards.deck import parse_cards
+from sixmax_poker.model.tuned import tuned_digest
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.search import SearchJob, SearchResult, SearchSettings

@@ -4,8 +4,8 @@ from itertools import groupby
 
 import numpy as np
 
-from sixmax_actors.equity.cards import CLASS_NAMES, COMBO_CLASS
-from sixmax_actors.equity.ranges import range_weights
+from sixmax_poker.cards.deck import CLASS_NAMES, COMBO_CLASS
+from sixmax_poker.cards.ranges import range_weights
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.equity import Range
 from sixmax_schemas.poker import Move

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from types import GeneratorType
 
 from sixmax_actors.policy.checks import Nonsense
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 
 _MAX_CHARACTERS = 400
 

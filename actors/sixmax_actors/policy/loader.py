@@ -15,7 +15,7 @@ from sixmax_actors.policy.api import Decision, Policy
 from sixmax_actors.policy.faults import describe_fault
 from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file
 from sixmax_actors.policy.source import load_class, require_policy
-from sixmax_actors.textfile import MB, read_text
+from sixmax_actors.support.textfile import MB, read_text
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
@@ -30,7 +30,7 @@ _BUILT_IN: dict[str, tuple[str, str, Params]] = {
     "street-sizing": ("baselines.street_sizing", "StreetSizingPolicy", {}),
     "min-raise": ("baselines.street_sizing", "StreetSizingPolicy", {"fixed_size": 0.0}),
     "pot-size": ("baselines.street_sizing", "StreetSizingPolicy", {"fixed_size": 1.0}),
-    "adviser": ("adviser", "AdviserPolicy", {}),
+    "adviser": ("adviser.policy", "AdviserPolicy", {}),
 }
 BUILT_IN = tuple(_BUILT_IN)
 

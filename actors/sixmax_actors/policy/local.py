@@ -11,7 +11,7 @@ from sixmax_schemas.reads import ModelState, Reads, ReadsRequest
 from sixmax_schemas.requests import Answer, Job, JobResult, Request
 
 if TYPE_CHECKING:
-    from sixmax_actors.opponents.model import OpponentModel
+    from sixmax_poker.model.opponent_model import OpponentModel
 
 # Hands wait until a policy asks for reads. If it asks only after this many, the oldest are lost.
 MAX_UNLEARNED_HANDS = 5000
@@ -40,7 +40,7 @@ class LocalAnswers:
 
     @cached_property
     def _model(self) -> "OpponentModel":
-        from sixmax_actors.opponents.model import OpponentModel
+        from sixmax_poker.model.opponent_model import OpponentModel
 
         return OpponentModel(self._starting_reads)
 

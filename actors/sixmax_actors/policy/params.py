@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
-from sixmax_actors.textfile import MB, read_text
-from sixmax_actors.toml import parse_toml
+from sixmax_actors.support.textfile import MB, read_text
+from sixmax_actors.support.toml import parse_toml
 from sixmax_schemas.errors import SixmaxError
 
 Params = dict[str, bool | int | float | str]

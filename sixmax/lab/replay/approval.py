@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from sixmax.lab.saving import saving
 from sixmax_actors.policy.loader import BUILT_IN
-from sixmax_actors.textfile import MB, read_text
+from sixmax_actors.support.atomic_write import saving
+from sixmax_actors.support.textfile import MB, read_text
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.errors import SixmaxError
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sixmax.engine import Engine
-from sixmax_actors.connection.table import Table
+from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.connection.wire import FrameError, UnknownFrame
-from sixmax_actors.fleet.recording import Line, read_recording
 from sixmax_actors.policy.api import Policy
 from sixmax_actors.policy.loader import BUILT_IN, build_policy, resolve_policy, spec_for_built_in
 from sixmax_actors.policy.local import LocalAnswers
+from sixmax_actors.storage.recording import Line, read_recording
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot
 from sixmax_schemas.errors import SixmaxError

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from sixmax.lab.report.winrate import Z95
-from sixmax_actors.equity.cards import parse_cards
-from sixmax_actors.equity.runouts import expected_winnings
+from sixmax_poker.cards.deck import parse_cards
+from sixmax_poker.equity.all_in import expected_winnings
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import STREETS

@@ -4,7 +4,7 @@ import heapq
 from collections import defaultdict
 from typing import NamedTuple
 
-from sixmax_actors.opponents.counts import Rate, Stat, count_into, hands_dealt, rate
+from sixmax_poker.model.counts import Rate, Stat, count_into, hands_dealt, rate
 from sixmax_schemas.hands import FinishedHand
 
 STICKY_FOLD_RATE = 0.35

@@ -9,7 +9,7 @@ from sixmax.lab.report.checks import checks
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import Results
 from sixmax.lab.report.verdict import judge
-from sixmax_actors.text import printable
+from sixmax_actors.support.text import printable
 from sixmax_schemas.decision import RUNGS, VIOLATIONS
 
 MAX_BOT_TABS = 12

@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from sixmax.lab.report.calibration import move_index
-from sixmax_actors.fleet.store_reader import StoredHand
+from sixmax_actors.storage.store_reader import StoredHand
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.hands import HandPlayer
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE, Move, Street

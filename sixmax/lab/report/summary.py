@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sixmax.lab.luck import adjusted_profit
 from sixmax.lab.report.calibration import Calibration, Prediction, predictions
 from sixmax.lab.report.conduct import Agreement, Conduct
 from sixmax.lab.report.opponents import Opponents
 from sixmax.lab.report.pots import BiggestPots
 from sixmax.lab.report.winrate import WinRate
-from sixmax_actors.fleet.store_reader import StoredHand, StoreReader
+from sixmax.simulator.luck import adjusted_profit
+from sixmax_actors.storage.store_reader import StoredHand, StoreReader
 from sixmax_schemas.events import IncidentSeen, Standing
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE

@@ -10,7 +10,7 @@ import numpy as np
 from sixmax.cli.output import progress_bar, say
 from sixmax.lab.tuning.outlook import fit_outlook, sample_sitting
 from sixmax.lab.tuning.priors import solve_styles
-from sixmax_actors.opponents.tuned import TUNED_FILE, Tuned
+from sixmax_poker.model.tuned import TUNED_FILE, Tuned
 
 FORMAT: Final = 1
 SITTINGS_BY_ROUND = (8, 12, 32)

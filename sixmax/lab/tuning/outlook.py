@@ -13,18 +13,18 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from sixmax.arena.fields import get_field
 from sixmax.engine import Engine
-from sixmax.lab.lineup import lineups
-from sixmax.lab.simulator import Played, play_hand
-from sixmax_actors.equity.search.outlook import FEATURES, appraise
-from sixmax_actors.equity.search.setup import build_game
-from sixmax_actors.opponents.betting import play_moves
-from sixmax_actors.opponents.history import history_so_far
-from sixmax_actors.opponents.model import OpponentModel
+from sixmax.simulator.fields import get_field
+from sixmax.simulator.lineup import lineups
+from sixmax.simulator.sitting import Played, play_hand
 from sixmax_actors.policy.api import Decision
 from sixmax_actors.policy.default import DefaultPolicy
 from sixmax_actors.policy.sizing import bet_pot, check_or_call
+from sixmax_poker.model.history import history_so_far
+from sixmax_poker.model.opponent_model import OpponentModel
+from sixmax_poker.rules.compiled import play_moves
+from sixmax_poker.search.outlook import FEATURES, appraise
+from sixmax_poker.search.setup import build_game
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.poker import STREETS
 from sixmax_schemas.reads import ReadsRequest

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from sixmax_actors.equity.cards import combo_index, live_combos, parse_cards
-from sixmax_actors.opponents.buckets import buckets_by_street
-from sixmax_actors.opponents.history import history_of_hand
-from sixmax_actors.opponents.model import OpponentModel, questions
-from sixmax_actors.opponents.narrowing import narrow
-from sixmax_actors.opponents.terms import Question
+from sixmax_poker.cards.buckets import buckets_by_street
+from sixmax_poker.cards.deck import combo_index, live_combos, parse_cards
+from sixmax_poker.model.history import history_of_hand
+from sixmax_poker.model.narrowing import narrow
+from sixmax_poker.model.opponent_model import OpponentModel, questions
+from sixmax_poker.model.terms import Question
 from sixmax_schemas.hands import FinishedHand
 
 _SIZE_QUESTIONS = (Question.PREFLOP_SIZE, Question.SIZE)

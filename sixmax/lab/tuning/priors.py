@@ -5,15 +5,15 @@ import random
 import numpy as np
 
 from sixmax.lab.tuning.styles import FREQUENCIES, SHARES, SIZES, SLOPES, STYLES, Frequency
-from sixmax_actors.equity.cards import live_combos
-from sixmax_actors.opponents import betting
-from sixmax_actors.opponents.action_model import Answers, Floats, fill_chances
-from sixmax_actors.opponents.buckets import BUCKETS, buckets_by_street
-from sixmax_actors.opponents.history import History
-from sixmax_actors.opponents.model import questions
-from sixmax_actors.opponents.narrowing import narrow
-from sixmax_actors.opponents.terms import HABITS, TERM_INDEX, TERMS, Term
-from sixmax_actors.opponents.tuned import Style
+from sixmax_poker.cards.buckets import BUCKETS, buckets_by_street
+from sixmax_poker.cards.deck import live_combos
+from sixmax_poker.model.action_model import Answers, Floats, fill_chances
+from sixmax_poker.model.history import History
+from sixmax_poker.model.narrowing import narrow
+from sixmax_poker.model.opponent_model import questions
+from sixmax_poker.model.terms import HABITS, TERM_INDEX, TERMS, Term
+from sixmax_poker.model.tuned import Style
+from sixmax_poker.rules import compiled as betting
 from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE
 
 _BOARDS = 60

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from sixmax_actors.equity.cards import RANKS
 from sixmax_actors.policy.api import Decision, ask_equity
 from sixmax_actors.policy.sizing import check_or_call, check_or_fold, raise_to
+from sixmax_poker.cards.deck import RANKS
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.equity import EquityResult
 

@@ -1,7 +1,7 @@
 """What the baselines look at before the flop."""
 
-from sixmax_actors.equity.cards import card_index, combo_index
-from sixmax_actors.equity.ranges import parse_range
+from sixmax_poker.cards.deck import card_index, combo_index
+from sixmax_poker.cards.ranges import parse_range
 from sixmax_schemas.decision import DecisionSnapshot
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from sixmax_actors.equity.cards import RANKS
+from sixmax_poker.cards.deck import RANKS
 
 Texture = Literal["monotone", "paired", "broadway", "wet", "dry", "medium"]
 

@@ -1,0 +1,1 @@
+"""Tracks a table from its frames, into snapshots and finished hands."""

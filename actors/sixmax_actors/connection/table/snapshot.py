@@ -1,0 +1,94 @@
+"""The facts of a turn, from the tracked hand and the prompt."""
+
+from hashlib import blake2b
+
+from sixmax_actors.connection.table.betting import Betting, Dealt
+from sixmax_actors.connection.table.hand import SEATS, Hand
+from sixmax_schemas.decision import DecisionSnapshot, Player
+from sixmax_schemas.frames import Offer, YourTurn
+from sixmax_schemas.poker import ACTIONS, POSITIONS_BY_TABLE_SIZE
+
+UNKNOWN_HOLE = ("??", "??")
+
+
+def turn_seed(run_seed: int, hand_id: str, moves_made: int) -> int:
+    text = f"{run_seed}:{hand_id}:{moves_made}".encode(errors="replace")
+    return int.from_bytes(blake2b(text, digest_size=8).digest()) >> 1
+
+
+def take_snapshot(
+    hand: Hand, prompt: YourTurn, seat: int, run_seed: int, hands_seen: int
+) -> DecisionSnapshot | None:
+    """None if the prompt offers nothing that can be sent."""
+    offers = {offer.action: offer for offer in prompt.valid_actions}
+    min_raise, max_raise = _raise_limits(offers.get("raise"), prompt)
+    legal = tuple(a for a in ACTIONS if a in offers and (a != "raise" or min_raise is not None))
+    if not legal:
+        return None
+    hero = hand.player_at(seat, None, 0)
+    if hero.folded:
+        hero.folded = hand.whole = False
+    _ensure_opponent(hand, seat)
+    betting = hand.betting
+    most = max_raise or (offers["all_in"].amount if "all_in" in offers else None)
+    if most and most > hero.bet and most != hero.bet + hero.stack:
+        hero.stack = most - hero.bet
+    to_call = _to_call(offers, hero, betting)
+    hero.stack = max(hero.stack, to_call)
+    positions = POSITIONS_BY_TABLE_SIZE[len(betting.order)]
+    return DecisionSnapshot(
+        hand_id=hand.hand_id,
+        turn_token=prompt.turn_token,
+        street=betting.street,
+        hole=hand.hole or UNKNOWN_HOLE,
+        board=hand.board,
+        pot=betting.pot,
+        stack=hero.stack,
+        bet=hero.bet,
+        to_call=to_call,
+        opponents=sum([not player.folded for player in betting.order]) - 1,
+        seat=seat,
+        position=positions[[player.seat for player in betting.order].index(seat)],
+        legal=legal,
+        min_raise=min_raise,
+        max_raise=max_raise,
+        big_blind=hand.big_blind,
+        players=tuple(
+            [
+                Player(p.seat, p.name, position, p.stack, p.bet, p.put_in, p.folded)
+                for p, position in zip(betting.order, positions, strict=True)
+            ]
+        ),
+        moves=tuple(betting.moves),
+        whole=hand.whole and not betting.checks_missed(hero),
+        hands_seen=hands_seen,
+        seed=turn_seed(run_seed, hand.hand_id, len(betting.moves)),
+    )
+
+
+def _raise_limits(offer: Offer | None, prompt: YourTurn) -> tuple[int, int] | tuple[None, None]:
+    if offer is not None:
+        least, most = offer.min or prompt.min_raise, offer.max or prompt.max_raise
+        if least and most and 0 < least <= most:
+            return least, most
+    return None, None
+
+
+def _to_call(offers: dict[str, Offer], hero: Dealt, betting: Betting) -> int:
+    if "check" in offers:
+        return 0
+    if "call" not in offers:
+        return hero.stack if "raise" not in offers else betting.owed(hero)
+    amount = offers["call"].amount or 0
+    if amount <= 0:
+        return betting.owed(hero)
+    return min(amount, hero.stack) if hero.stack else amount
+
+
+def _ensure_opponent(hand: Hand, hero_seat: int) -> None:
+    """A prompt proves that someone else is live, even if no frame has said who."""
+    others = [player for player in hand.betting.order if player.seat != hero_seat]
+    if not others:
+        hand.player_at((hero_seat + 1) % len(SEATS), None, 100 * hand.big_blind)
+    elif all(player.folded for player in others):
+        others[-1].folded = hand.whole = False

@@ -1,0 +1,1 @@
+"""The policy that asks a language model, and its client."""

@@ -1,0 +1,1 @@
+"""Text files, TOML, URLs, secrets and tasks: what the other folders share."""

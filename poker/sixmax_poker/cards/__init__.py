@@ -1,0 +1,1 @@
+"""Cards, ranges, the hand evaluator, hand strength and buckets."""

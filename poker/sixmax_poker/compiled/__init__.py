@@ -1,0 +1,1 @@
+"""Numba's decorators, the cache of their machine code, and random numbers for compiled code."""

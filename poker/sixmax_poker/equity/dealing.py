@@ -1,0 +1,120 @@
+"""Deals each player a hand from their range, with no card twice.
+
+All the hands are drawn at once, and all are drawn again if two collide. Redrawing only the hand that
+collided would favour the players who were dealt first.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixmax_poker.cards.evaluator import high_card, low_card
+from sixmax_poker.compiled.jit import jit, kernel
+from sixmax_poker.compiled.rng import CHANCES, Cards, Chances, draw_chances, roll
+
+# A slot packs, from the low bits up: its own hand, another hand, and the chance of its own.
+# A hand is its two cards, a byte each.
+_HAND_BITS = 16
+_HAND_MASK = (1 << _HAND_BITS) - 1
+_CHANCE_SHIFT = 2 * _HAND_BITS
+
+
+class Dealer:
+    """Draws a hand in constant time, by Walker's alias method."""
+
+    def __init__(self, weights: NDArray[np.float64]) -> None:
+        self._slots = np.empty(weights.shape, np.int64)
+        self._sizes = np.empty(len(weights), np.int64)
+        heights, waiting = np.empty(weights.shape[1]), np.empty(weights.shape[1], np.int64)
+        for player, row in enumerate(weights):
+            self._sizes[player] = _fill_slots(row, self._slots[player], heights, waiting)
+
+    def deal(self, hands: Cards, seed: int, max_attempts: int) -> int:
+        """Fill two rows a player, and return how many columns were filled before the attempts ran out."""
+        return _deal(self._slots, self._sizes, hands, seed, max_attempts)
+
+
+@kernel
+def _fill_slots(
+    weights: NDArray[np.float64],
+    slots: NDArray[np.int64],
+    heights: NDArray[np.float64],
+    waiting: NDArray[np.int64],
+) -> int:
+    """Give each hand an equally likely slot, and top up a light hand's slot from a heavy hand."""
+    size, total = 0, 0.0
+    for combo in range(len(weights)):
+        slots[size] = (high_card(combo) << 8 | low_card(combo)) * (1 << _HAND_BITS | 1)
+        heights[size] = weights[combo]
+        size += weights[combo] > 0
+        total += weights[combo]
+    # Light slots stack up from the start of `waiting`, and heavy ones down from its end.
+    light, heavy = 0, size
+    for slot in range(size):
+        heights[slot] *= size / total
+        waiting[light] = waiting[heavy - 1] = slot
+        light += heights[slot] < 1
+        heavy -= heights[slot] >= 1
+    while light > 0 and heavy < size:
+        light -= 1
+        taker, giver = waiting[light], waiting[heavy]
+        own, other = slots[taker] & _HAND_MASK, slots[giver] & _HAND_MASK
+        slots[taker] = int(heights[taker] * CHANCES) << _CHANCE_SHIFT | other << _HAND_BITS | own
+        heights[giver] -= 1 - heights[taker]
+        if heights[giver] < 1:
+            waiting[light] = giver
+            light += 1
+            heavy += 1
+    return size
+
+
+@jit
+def _deal(slots: NDArray[np.int64], sizes: NDArray[np.int64], hands: Cards, seed: int, attempts: int) -> int:
+    """Each round draws into the columns that are still empty, and keeps the good deals."""
+    state = np.uint64(seed)
+    collided, holes = np.empty(hands.shape[1], np.uint8), np.empty(hands.shape[1], np.uint32)
+    dealt = 0
+    while attempts > 0 and dealt < hands.shape[1]:
+        tried = min(attempts, hands.shape[1] - dealt)
+        for player in range(len(sizes)):
+            state, chances = draw_chances(state, tried)
+            lows, highs = hands[2 * player, dealt : dealt + tried], hands[2 * player + 1, dealt:]
+            _draw_hands(slots[player, : sizes[player]], chances, lows, highs)
+        attempts -= tried
+        dealt += _keep_good(hands[: 2 * len(sizes)], dealt, collided[:tried], holes)
+    return dealt
+
+
+@kernel
+def _draw_hands(
+    slots: NDArray[np.int64], chances: Chances, lows: NDArray[np.uint8], highs: NDArray[np.uint8]
+) -> None:
+    for trial in range(len(lows)):
+        place, chance = roll(chances[trial], len(slots))
+        slot = slots[np.uint64(place)]
+        # A shift, because a branch here could not be predicted.
+        hand = slot >> _HAND_BITS * (chance >= np.uint32(slot >> _CHANCE_SHIFT))
+        lows[trial], highs[trial] = hand, hand >> 8
+
+
+@kernel
+def _keep_good(hands: Cards, start: int, collided: NDArray[np.uint8], holes: NDArray[np.uint32]) -> int:
+    """From `start` on, replace each column that repeats a card with the last. Returns how many are left."""
+    if len(hands) == 2:
+        return len(collided)
+    for trial in range(len(collided)):
+        collided[trial] = 0
+    for second in range(2, len(hands)):
+        for first in range(second & ~1):
+            above, below = hands[first, start:], hands[second, start:]
+            for trial in range(len(collided)):
+                collided[trial] |= above[trial] == below[trial]
+    count = 0
+    for trial in range(len(collided)):
+        holes[np.uint64(count)] = trial
+        count += collided[trial]
+    # The last hole is filled first, so that the last column is never a bad one that is still to come.
+    for row in range(len(hands)):
+        cards = hands[row, start:]
+        for done in range(1, count + 1):
+            cards[holes[np.uint64(count - done)]] = cards[np.uint64(len(collided) - done)]
+    return len(collided) - count

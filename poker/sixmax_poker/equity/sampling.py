@@ -1,0 +1,73 @@
+"""Monte Carlo equity. Every trial is independent of the others, so the usual standard error holds.
+
+A block of trials goes through each stage together: hands from the ranges, the other cards, boards, ranks.
+Each stage is then a short loop with no branch in it.
+"""
+
+import sys
+from functools import lru_cache
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixmax_poker.cards.boards import Boards, as_card_set, gather_boards
+from sixmax_poker.cards.evaluator import rank_with
+from sixmax_poker.compiled.jit import kernel
+from sixmax_poker.compiled.rng import Cards, draw_rest, stream_seed
+from sixmax_poker.equity.contested import choose_dealer
+from sixmax_poker.equity.shares import hero_shares
+from sixmax_poker.equity.spot import Spot
+from sixmax_schemas.pieces import Tally
+
+
+class Sampler:
+    """The rows of cards are: hands from ranges, dead cards, known hands, the board, random hands."""
+
+    def __init__(self, spot: Spot) -> None:
+        unknown = [player for player in range(len(spot.sizes)) if player not in spot.known]
+        # Any two cards fit beside every deal of the others equally well, so they can be drawn last.
+        random = [player for player in unknown if _is_any_two_cards(spot, player)]
+        ranged = [player for player in unknown if player not in random]
+        self._dealer = choose_dealer(spot.weights[ranged]) if ranged else None
+        if ranged and self._dealer is None:
+            raise spot.undealable()
+
+        self._seen = np.array([*spot.out, *spot.board], np.uint8)[:, None]
+        self._board = as_card_set(spot.board)
+        self._seen_row = 2 * len(ranged)
+        self._board_row = self._seen_row + len(spot.out)
+        self._rows = self._board_row + 5 + 2 * len(random)
+        starts = ((ranged, 0), (spot.known, self._seen_row + len(spot.dead)), (random, self._board_row + 5))
+        rows = {player: start + 2 * place for group, start in starts for place, player in enumerate(group)}
+        self._hand_rows = np.array([rows[player] for player in sorted(rows)])
+
+    def sample(self, trials: int, seed: int, block: int) -> Tally:
+        cards = np.empty((self._rows, trials), np.uint8)
+        if self._dealer:
+            self._dealer.deal(cards, stream_seed(seed, block, "hands"), sys.maxsize)
+        rows_given = self._seen_row + len(self._seen)
+        cards[self._seen_row : rows_given] = self._seen
+        draw_rest(cards, rows_given, stream_seed(seed, block, "cards"))
+        boards = np.empty((trials, 2), np.int64)
+        gather_boards(self._board, cards[rows_given : self._board_row + 5], boards)
+        ranks = np.empty((len(self._hand_rows), trials), np.int16)
+        _rank_hands(cards, self._hand_rows, boards, ranks)
+        return Tally(trials, *hero_shares(ranks, np.empty(trials, np.uint8)))
+
+
+sampler_for = lru_cache(maxsize=8)(Sampler)
+
+
+def _is_any_two_cards(spot: Spot, player: int) -> bool:
+    size, weights = spot.sizes[player], spot.weights[player]
+    unseen = 52 - len(spot.board) - len(spot.out)
+    return size == comb(unseen, 2) and size == int(np.count_nonzero(weights == weights.max()))
+
+
+@kernel
+def _rank_hands(cards: Cards, hand_rows: NDArray[np.int64], boards: Boards, ranks: NDArray[np.int16]) -> None:
+    for player in range(len(ranks)):
+        first, second, ranked = cards[hand_rows[player]], cards[hand_rows[player] + 1], ranks[player]
+        for trial in range(len(boards)):
+            ranked[trial] = rank_with((boards[trial, 0], boards[trial, 1]), first[trial], second[trial])

@@ -1,0 +1,1 @@
+"""The opponent model: what each opponent tends to do, and which hands that leaves them."""

@@ -1,0 +1,84 @@
+"""Showdowns from before the flop, out of a table that is built once.
+
+A "run-out" here is a class of boards on which the hero's hand ends about equally strong. Keeping the
+classes apart keeps what multiway equity depends on: a hand that beats one opponent tends to beat the next.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixmax_poker.cards.buckets import BUCKETS, PREFLOP_BUCKETS
+from sixmax_poker.cards.deck import COMBO_CLASS, combo_index
+from sixmax_poker.cards.evaluator import card_set, combo_cards, join, overlap, rank_of
+from sixmax_poker.compiled.cache import built_once
+from sixmax_poker.compiled.jit import jit
+from sixmax_poker.model.action_model import Floats
+from sixmax_poker.search.showdowns import Showdowns
+from sixmax_schemas.equity import COMBOS
+
+_CLASSES = 169
+_RUNOUTS = 16
+_BOARDS = 16_000
+
+
+@jit
+def _count(boards: NDArray[np.int64], heroes: NDArray[np.int64], by_bucket: NDArray[np.int64]) -> Floats:
+    """Half-pots won and met, by [class, those two, bucket, run-out]. A board deals one combo a class."""
+    counts = np.zeros((_CLASSES, 2, BUCKETS, _RUNOUTS), np.float32)
+    ranks, bits = np.empty(COMBOS, np.int64), np.empty(COMBOS, np.int64)
+    ends = np.zeros(BUCKETS + 1, np.int64)
+    for place in range(COMBOS):
+        bits[place] = combo_cards(by_bucket[place])[1]
+        ends[PREFLOP_BUCKETS[by_bucket[place]] + 1] = place + 1
+    tally = np.empty((2, BUCKETS), np.int64)
+    for deal in range(len(boards)):
+        board = card_set(boards[deal])
+        for place in range(COMBOS):
+            ranks[place] = rank_of(join(board, combo_cards(by_bucket[place])))
+        for hand in range(_CLASSES):
+            hole = combo_cards(heroes[hand, deal % heroes.shape[1]])
+            if overlap(board, hole):
+                continue
+            hero, gone, strength = rank_of(join(board, hole)), join(board, hole)[1], 0.0
+            for bucket in range(BUCKETS):
+                won = met = 0
+                for place in range(np.uint64(ends[bucket]), np.uint64(ends[bucket + 1])):
+                    free = bits[place] & gone == 0
+                    won += free * ((hero > ranks[place]) + (hero >= ranks[place]))
+                    met += free
+                tally[0, bucket], tally[1, bucket] = won, 2 * met
+                strength += won / (2 * met * BUCKETS) if met else 1 / BUCKETS
+            runout = min(int(strength * _RUNOUTS), _RUNOUTS - 1)
+            for bucket in range(BUCKETS):
+                counts[hand, 0, bucket, runout] += tally[0, bucket]
+                counts[hand, 1, bucket, runout] += tally[1, bucket]
+    return counts
+
+
+def _build_counts() -> Floats:
+    # The legacy generator's stream is frozen, so every machine and NumPy release builds the same table.
+    boards = np.random.RandomState(1).random_sample((_BOARDS, 52)).argsort(axis=1)[:, :5].copy()
+    heroes = np.array([np.resize(np.flatnonzero(hand == COMBO_CLASS), 12) for hand in range(_CLASSES)])
+    return _count(boards, heroes, np.argsort(PREFLOP_BUCKETS, kind="stable"))
+
+
+@cache
+def _table() -> tuple[Floats, Floats, Floats]:
+    """By class: each run-out's chance, how much likelier each bucket makes it, and the hero's share."""
+    counts = built_once(_build_counts)
+    won, met = counts[:, 0], counts[:, 1]
+    chances = met.sum(axis=1) / met.sum(axis=(1, 2))[:, None]
+    given_bucket = met / np.maximum(met.sum(axis=2, keepdims=True), 1)
+    lift = given_bucket / np.maximum(chances[:, None], 1e-9)
+    return chances, lift, (won / np.maximum(met, 1)).astype(np.float32)
+
+
+def preflop_showdowns(hole: tuple[int, ...], ranges: Floats) -> Showdowns:
+    chances, lift, wins = (part[COMBO_CLASS[combo_index(*hole)]] for part in _table())
+    by_bucket = np.array([np.bincount(PREFLOP_BUCKETS, weights, BUCKETS) for weights in ranges], np.float32)
+    no_steps = np.zeros((0, BUCKETS, BUCKETS, _RUNOUTS), np.float32)
+    return Showdowns(
+        chances, _RUNOUTS, by_bucket[:, :, None] * lift, np.tile(wins, (len(ranges), 1, 1, 1)), no_steps
+    )

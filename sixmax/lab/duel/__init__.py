@@ -1,0 +1,1 @@
+"""Two policies on the same deals, and the verdict."""

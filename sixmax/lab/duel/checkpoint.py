@@ -1,0 +1,97 @@
+"""Finished sittings in a file, one JSON object a line, so that no duel plays the same sitting twice."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from sixmax.simulator.tally import Sitting, Tally
+from sixmax_actors.policy import default
+from sixmax_actors.policy.adviser.settings import MODEL_VARIABLE
+from sixmax_actors.support.textfile import read_lines
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.requests import PolicySpec
+
+FORMAT = 1
+# By a file's first two bytes. An editor may have saved it again, and what is added must match.
+_RESAVED_AS = {b"\xff\xfe": "utf-16-le", b"{\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0{": "utf-16-be"}
+
+
+class _Header(msgspec.Struct):
+    sixmax_checkpoint: int
+
+
+class _Key(msgspec.Struct, frozen=True, omit_defaults=True):
+    policy_version: str
+    field: str
+    seed: int
+    index: int
+    hands: int
+    leans_on: str = ""
+
+
+class _Line(msgspec.Struct):
+    sitting: _Key
+    tally: Tally
+
+
+def _key(sitting: Sitting) -> _Key:
+    policy = sitting.policy
+    return _Key(policy.version, sitting.field, sitting.seed, sitting.index, sitting.hands, _leans_on(policy))
+
+
+def _leans_on(policy: PolicySpec) -> str:
+    """What can change a policy's play and not its version. `default`'s version covers the opponent model."""
+    if policy.source is not None or policy.name == "adviser":
+        return f"default@{default.VERSION} {os.environ.get(MODEL_VARIABLE, '')}".rstrip()
+    return f"default@{default.VERSION}" if policy.name == "margin" or policy.params.get("reads") else ""
+
+
+class Checkpoint:
+    """Any number of duels may share one file, at the same time too."""
+
+    def __init__(self, path: Path, on_problem: Callable[[str], None]) -> None:
+        self.path = path
+        self._tallies: dict[_Key, Tally] = {}
+        if not path.exists() or not self._read(on_problem):
+            self._append(_Header(FORMAT))
+
+    def get(self, sitting: Sitting) -> Tally | None:
+        return self._tallies.get(_key(sitting))
+
+    def add(self, sitting: Sitting, tally: Tally) -> None:
+        if self.get(sitting) is None:
+            self._tallies[_key(sitting)] = tally
+            self._append(_Line(_key(sitting), tally))
+
+    def _read(self, on_problem: Callable[[str], None]) -> bool:
+        """False if the file is empty."""
+        header = None
+        for number, text in enumerate(read_lines(self.path), 1):
+            if not text.strip():
+                continue
+            try:
+                if header is None or "sixmax_checkpoint" in text[:40]:
+                    header = msgspec.json.decode(text, type=_Header)
+                else:
+                    line = msgspec.json.decode(text, type=_Line)
+                    self._tallies[line.sitting] = line.tally
+            except (msgspec.DecodeError, RecursionError):
+                if header is None:
+                    raise SixmaxError(f"{self.path} is not a duel's checkpoint; name another file") from None
+                on_problem(f"{self.path}:{number}: skipped a damaged line")
+            if header.sixmax_checkpoint > FORMAT:
+                raise SixmaxError(f"{self.path} was written by a newer sixmax")
+        return header is not None
+
+    def _append(self, line: msgspec.Struct) -> None:
+        # Each line starts with its own line break, so a line cut short by a crash cannot spoil the next.
+        try:
+            with self.path.open("a+b") as file:
+                file.seek(0)
+                start = file.read(2)
+                text = ("\n" if start else "") + msgspec.json.encode(line).decode()
+                file.write(text.encode(_RESAVED_AS.get(start, "utf-8")))
+        except OSError as error:
+            raise SixmaxError(f"cannot write {self.path}: {error.strerror}") from None

@@ -1,0 +1,1 @@
+"""Hands read from, and written to, files."""

@@ -1,0 +1,145 @@
+"""Hands from wherever they are kept: PHH files, recordings, data folders, and folders of those."""
+
+import hashlib
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from sixmax.lab.histories.phh import read_phh
+from sixmax_actors.connection.table.tracker import Table
+from sixmax_actors.connection.wire import MalformedFrame, UnknownFrame, decode_frame
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.recording import read_recording
+from sixmax_actors.storage.store_reader import StoreReader
+from sixmax_actors.support.textfile import read_lines
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.recording import Header, RecordedFrame
+
+Kind = Literal["phh", "recording", "store"]
+_KINDS: dict[str, Kind] = {".phh": "phh", ".phhs": "phh", ".jsonl": "recording"}
+
+
+class Source(NamedTuple):
+    path: Path
+    kind: Kind
+
+
+class SourcedHand(NamedTuple):
+    hand: FinishedHand
+    net: dict[int, float]
+    """By seat, where known, in the source's own unit."""
+
+
+def find_sources(paths: Iterable[Path]) -> list[Source]:
+    sources: list[Source] = []
+    for path in paths:
+        try:
+            found = list(_sources_in(path)) if path.is_dir() else [Source(path, _kind_of(path))]
+        except OSError as error:
+            raise SixmaxError(f"cannot read {error.filename or path}: {error.strerror}") from None
+        if not found:
+            raise SixmaxError(f"{path} holds no .phh, .phhs or .jsonl file, and is not a data folder")
+        sources += found
+    return sources
+
+
+def _sources_in(folder: Path) -> Iterator[Source]:
+    data = DataDir(folder)
+    if data.store.is_file():
+        yield Source(data.store, "store")
+    for path in sorted(folder.iterdir()):
+        # Hidden files include the `._name` shadows that macOS leaves in archives.
+        if path.name.startswith("."):
+            continue
+        if not path.is_dir():
+            if kind := _KINDS.get(path.suffix.lower()):
+                yield Source(path, kind)
+        elif not path.is_symlink() and not (data.store.is_file() and path.name == data.recordings.name):
+            # The store holds every hand of its recordings, and is quicker to read.
+            yield from _sources_in(path)
+
+
+def _kind_of(path: Path) -> Kind:
+    if not path.exists():
+        raise SixmaxError(f"cannot read {path}: there is no such file or folder")
+    if path.suffix.lower() == ".db":
+        return "store"
+    if kind := _KINDS.get(path.suffix.lower()):
+        return kind
+    if not path.is_file():
+        raise SixmaxError(f"{path} is not a regular file: save it as one first")
+    openings = (line.strip().lstrip("[ ") for line in read_lines(path))
+    return "recording" if next(filter(None, openings), "").startswith("{") else "phh"
+
+
+class HandReader:
+    """Gives each hand once, however many files hold it. Bad hands are told to `on_problem`."""
+
+    def __init__(self, on_problem: Callable[[str], None]) -> None:
+        self.repeats = 0
+        self._on_problem = on_problem
+        self._seen: set[bytes] = set()
+
+    def read(self, sources: Sequence[Source], bot: str | None = None) -> Iterator[SourcedHand]:
+        """One bad file among several is only a problem. `bot` picks one bot's hands out of a store."""
+        for source in sources:
+            try:
+                yield from filter(self._is_new, self._hands(source, bot))
+            except SixmaxError as error:
+                if len(sources) == 1:
+                    raise
+                self._on_problem(str(error))
+
+    def _is_new(self, found: SourcedHand) -> bool:
+        # Ids can repeat between venues or runs, so the hand itself is part of the key.
+        hand = found.hand
+        story = (hand.hand_id, sorted(p.name for p in hand.players), [move.kind for move in hand.moves])
+        key = hashlib.blake2b(repr(story).encode(), digest_size=12).digest()
+        if key in self._seen:
+            self.repeats += 1
+            return False
+        self._seen.add(key)
+        return True
+
+    def _hands(self, source: Source, bot: str | None) -> Iterator[SourcedHand]:
+        if source.kind == "phh":
+            for history in read_phh(source.path, self._on_problem):
+                yield SourcedHand(history.hand, history.net)
+        elif source.kind == "recording":
+            yield from map(_sourced, self._recorded_hands(source.path))
+        else:
+            with StoreReader(source.path) as store:
+                if bot is not None and bot not in store.bots():
+                    raise SixmaxError(f"no bot is named {bot}; the store has: {', '.join(store.bots())}")
+                yield from (_sourced(stored.hand) for stored in store.hands(bot, decisions=False))
+
+    def _recorded_hands(self, path: Path) -> Iterator[FinishedHand]:
+        table = Table()
+        for line in read_recording(path, self._on_problem):
+            if isinstance(line, Header):
+                table = Table(line.seed, line.reads.hands_seen, line.opened, line.finished)
+            elif isinstance(line, RecordedFrame):
+                try:
+                    with suppress(UnknownFrame):
+                        facts = table.apply(decode_frame(line.text))
+                        yield from (fact for fact in facts if isinstance(fact, FinishedHand))
+                except MalformedFrame as error:
+                    self._on_problem(f"{path}:{line.line}: {error}; skipped")
+
+
+def _sourced(hand: FinishedHand) -> SourcedHand:
+    if not all(player.name.isascii() for player in hand.players):
+        # As in PHH, so that an accent spelt either way is one player.
+        players = (replace(p, name=unicodedata.normalize("NFC", p.name)) for p in hand.players)
+        hand = replace(hand, players=tuple(players))
+    net: dict[int, float] = {
+        player.seat: player.final_stack - player.start_stack
+        for player in hand.players
+        if player.final_stack is not None and player.start_stack is not None
+    }
+    return SourcedHand(hand, net)

@@ -1,0 +1,1 @@
+"""What the hands that were played say about the players."""

@@ -1,0 +1,1 @@
+"""Hands with no socket: the dealer, what a seat sees, the fields of opponents, and luck."""

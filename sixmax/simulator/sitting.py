@@ -1,0 +1,116 @@
+"""Hands on the arena's rules with no socket. The engine gets what the wire would show, and no more."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from sixmax.engine import Engine
+from sixmax.simulator.fields import HouseBot, get_field
+from sixmax.simulator.lineup import Lineup, lineups
+from sixmax.simulator.luck import adjusted_profits
+from sixmax.simulator.rules import Hand, IllegalAction
+from sixmax.simulator.tally import Sitting, Tally
+from sixmax.simulator.view import SeatView
+from sixmax_schemas.decision import DecisionRecord
+from sixmax_schemas.frames import ListedPlayer, ServerFrame
+from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE
+
+
+class Played(NamedTuple):
+    """One hand with every card face up. It is for whoever runs the simulation, never for the policy."""
+
+    lineup: Lineup
+    hand: Hand
+    seen: FinishedHand | None
+    """As the engine saw it."""
+    records: list[DecisionRecord]
+    illegal_actions: int
+    """Each was played as a fold, as it would be once the venue's clock ran out."""
+    profits: Sequence[float]
+    """By seat, in chips, with all-ins at their expected value."""
+
+    @property
+    def profit(self) -> float:
+        return self.profits[self.lineup.hero_seat]
+
+    @property
+    def raw_profit(self) -> int:
+        seat = self.lineup.hero_seat
+        return self.hand.settle().final_stacks[seat] - self.lineup.stacks[seat]
+
+
+def play_hand(engine: Engine, lineup: Lineup, *, terse: bool = True) -> Played:
+    """Play one hand. `terse` leaves out what only repeats the events."""
+    hero, bots, seed, names = lineup.hero_seat, lineup.bots, lineup.seed, lineup.names
+    hand = Hand(lineup.stacks, lineup.button, lineup.deal)
+    players = [ListedPlayer(seat, names[seat]) for seat in hand.order]
+    view = SeatView(hand, hero, players, lineup.table_id, lineup.hand_id, terse)
+    records: list[DecisionRecord] = []
+    illegal_actions = 0
+    _show(engine, view.opening() + view.dealt())
+    while (seat := hand.actor) is not None:
+        street = hand.street
+        if bot := bots[seat]:
+            hand.act(*bot.act(hand, seed, names))
+        else:
+            record = _show(engine, view.prompt(f"{lineup.hand_id}-{len(hand.moves)}"))
+            if record:
+                records.append(record)
+            if not (record and _accepted(hand, record)):
+                illegal_actions += 1
+                hand.act("fold")
+        for frame in view.acted():
+            engine.apply(frame)
+        if hand.street != street or hand.actor is None:
+            _show(engine, view.dealt())
+    _show(engine, [view.result()] if terse else [view.result(), view.state()])
+    for bot in bots:
+        if bot:
+            bot.observe(hand, names)
+    return Played(lineup, hand, engine.last_hand, records, illegal_actions, adjusted_profits(hand))
+
+
+def _show(engine: Engine, frames: Iterable[ServerFrame]) -> DecisionRecord | None:
+    record = None
+    for frame in frames:
+        record = engine.apply(frame) or record
+    return record
+
+
+def _accepted(hand: Hand, record: DecisionRecord) -> bool:
+    try:
+        hand.act(record.action, record.amount)
+    except IllegalAction:
+        return False
+    return True
+
+
+def run_sitting(
+    sitting: Sitting,
+    on_hand: Callable[[Played], None] | None = None,
+    *,
+    opponents: Sequence[HouseBot] | None = None,
+    terse: bool = True,
+) -> Tally:
+    """Play a sitting in this process. `opponents`, if given, take the place of the field's."""
+    seed = f"{sitting.seed}/{sitting.index}"
+    engine = Engine(sitting.policy, Random(f"hero/{seed}").getrandbits(62))
+    tally = Tally()
+    for lineup in islice(lineups(get_field(sitting.field), seed, opponents), sitting.hands):
+        played = play_hand(engine, lineup, terse=terse)
+        _count(tally, played)
+        if on_hand:
+            on_hand(played)
+    return tally
+
+
+def _count(tally: Tally, played: Played) -> None:
+    lineup, order = played.lineup, played.hand.order
+    position = POSITIONS_BY_TABLE_SIZE[len(order)][order.index(lineup.hero_seat)]
+    opponents = [(bot.kind, profit) for bot, profit in zip(lineup.bots, played.profits, strict=True) if bot]
+    tally.add_hand(position, played.profit, played.raw_profit, opponents)
+    tally.illegal_actions += played.illegal_actions
+    for record in played.records:
+        tally.add_decision(record)

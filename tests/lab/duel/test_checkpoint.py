@@ -1,0 +1,106 @@
+import pytest
+from msgspec.structs import replace
+
+from sixmax.lab.duel.checkpoint import Checkpoint
+from sixmax.simulator.tally import Sitting, Tally
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.requests import PolicySpec
+
+SITTING = Sitting(PolicySpec(name="math", version="math@1"), "league", 0, 0, 2)
+NEXT = replace(SITTING, index=1)
+TALLY = Tally(hands=2, chips=0.1 + 0.2, first_error="café", latencies={-90: 3})
+FORMAT_1 = (
+    '{"sixmax_checkpoint":1}\n'
+    '{"sitting":{"policy_version":"math@1","field":"league","seed":0,"index":0,"hands":2},'
+    '"tally":{"hands":2,"chips":0.30000000000000004,"first_error":"café","latencies":{"-90":3}}}'
+)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "duel.jsonl"
+
+
+def opened(path):
+    return Checkpoint(path, pytest.fail)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n\r\n"])
+def test_the_first_format_is_read_and_added_to_however_it_was_saved(path, encoding, line_end):
+    path.write_bytes(FORMAT_1.replace("\n", line_end).encode(encoding))
+    opened(path).add(NEXT, TALLY)
+    assert opened(path).get(SITTING) == opened(path).get(NEXT) == TALLY
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"policy": PolicySpec(name="math", version="math@2")},
+        {"field": "hostile"},
+        {"seed": 1},
+        {"index": 1},
+        {"hands": 3},
+    ],
+)
+def test_another_sitting_is_never_taken_for_a_kept_one(path, change):
+    opened(path).add(SITTING, TALLY)
+    assert opened(path).get(replace(SITTING, **change)) is None
+
+
+def test_a_line_cut_short_is_named_and_spoils_no_other(path):
+    opened(path).add(SITTING, TALLY)
+    path.write_bytes(path.read_bytes()[:-9])
+    problems = []
+    Checkpoint(path, problems.append).add(NEXT, TALLY)
+    again = Checkpoint(path, problems.append)
+    assert (again.get(SITTING), again.get(NEXT)) == (None, TALLY)
+    assert set(problems) == {f"{path}:2: skipped a damaged line"}
+
+
+def test_two_duels_share_a_file(path):
+    one, other = opened(path), opened(path)
+    one.add(SITTING, TALLY)
+    other.add(NEXT, TALLY)
+    assert opened(path).get(SITTING) == opened(path).get(NEXT) == TALLY
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("my notes\n", "not a duel's checkpoint"), ('{"sixmax_checkpoint":2}', "newer")]
+)
+def test_another_file_is_refused_and_left_alone(path, text, message):
+    path.write_text(text)
+    with pytest.raises(SixmaxError, match=message):
+        opened(path)
+    assert path.read_text() == text
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(SixmaxError, match="cannot write"):
+        opened(tmp_path / "missing" / "duel.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("policy", "reused"),
+    [
+        (SITTING.policy, True),
+        (PolicySpec(name="a.py:A", version="a.py:A@1", source=""), False),
+        (PolicySpec(name="adviser", version="adviser@1"), False),
+        (PolicySpec(name="margin", version="margin@1"), False),
+        (PolicySpec(name="street-sizing", version="street-sizing@2+1", params={"reads": True}), False),
+    ],
+)
+def test_a_new_default_outdates_the_policies_that_can_lean_on_it(path, monkeypatch, policy, reused):
+    sitting = replace(SITTING, policy=policy)
+    opened(path).add(sitting, TALLY)
+    assert opened(path).get(sitting) == TALLY
+    monkeypatch.setattr("sixmax_actors.policy.default.VERSION", "next")
+    assert (opened(path).get(sitting) == TALLY) == reused
+
+
+def test_one_models_advice_is_not_taken_for_anothers(path, monkeypatch):
+    sitting = replace(SITTING, policy=PolicySpec(name="adviser", version="adviser@1"))
+    monkeypatch.setenv("SIXMAX_ADVISER_MODEL", "small")
+    opened(path).add(sitting, TALLY)
+    monkeypatch.setenv("SIXMAX_ADVISER_MODEL", "large")
+    assert opened(path).get(sitting) is None
