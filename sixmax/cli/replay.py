@@ -19,6 +19,7 @@ def replay(
         bool, Option("--check", help="Fail unless the decisions are the approved ones.")
     ] = False,
     approve: Annotated[bool, Option("--approve", help="Keep the decisions as the approved ones.")] = False,
+    force: Annotated[bool, Option("--force", help="With --approve: replace any file of that name.")] = False,
     trust: Annotated[
         list[str] | None, Option(metavar="FILE.py:Class", help="Run the recorded source of this policy.")
     ] = None,
@@ -35,7 +36,7 @@ def replay(
         if check:
             passed &= replays.check(policy)
         elif approve:
-            replays.approve(policy)
+            replays.approve(policy, force)
         elif against is not None:
             replays.compare(policy, against)
         elif explain is not None:

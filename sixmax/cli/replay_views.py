@@ -63,7 +63,7 @@ class Replays:
             passed &= not changed
         return passed
 
-    def approve(self, policy: str | None) -> None:
+    def approve(self, policy: str | None, force: bool) -> None:
         for name in self._to_approve(policy):
             after = self._turns(name)
             if not after:
@@ -73,7 +73,7 @@ class Replays:
             path = self._approved_path(name)
             with suppress(SixmaxError):  # the first time, or over a damaged file
                 self._print_changes(approval.read_approved(path), after, name)
-            approval.write_approved(path, after)
+            approval.write_approved(path, after, force=force)
             say(f"{path}: {len(after)} decisions approved")
 
     def _to_approve(self, policy: str | None) -> list[str]:

@@ -9,6 +9,7 @@ import typer
 from rich.table import Column, Table
 
 from sixmax.cli.output import out, print_json, progress_bar, say
+from sixmax_actors.support.output_file import output_file
 from sixmax_actors.support.text import printable
 from sixmax_schemas.errors import SixmaxError
 
@@ -22,6 +23,7 @@ _NAME_WIDTH = 24
 DataDirOption = Annotated[
     Path | None, typer.Option(help="The data folder. By default the one that `play` uses, or else `demo`'s.")
 ]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace the file, whatever it holds.")]
 
 
 def stats(
@@ -57,11 +59,11 @@ def export(
     data_dir: DataDirOption = None,
     bot: Annotated[str | None, typer.Option(help="Only this bot's hands, from a data folder.")] = None,
     out_file: Annotated[Path, typer.Option("--out", help="The file to write.")] = Path("hands.phhs"),
+    force: ForceOption = False,
 ) -> None:
     """Write the hands that were played as PHH, for pokerkit and other tools."""
     from sixmax.lab.histories.phh.writer import format_hand, is_exportable
     from sixmax.lab.report.wording import counted
-    from sixmax_actors.support.atomic_write import saving
 
     if out_file.suffix.lower() == ".phh":
         raise SixmaxError(
@@ -69,7 +71,10 @@ def export(
         )
     written = left_out = 0
     sources = _played_sources(files or [], data_dir, bot)
-    with saving(out_file, ".phhs") as file:
+    with (
+        output_file(out_file, "a .phhs file", lambda path: path.suffix == ".phhs", force=force) as draft,
+        draft.open("w", encoding="utf-8") as file,
+    ):
         for hand, _ in _read(sources, bot):
             if is_exportable(hand):
                 written += 1
@@ -86,19 +91,23 @@ def export(
 def report(
     data_dir: DataDirOption = None,
     out_file: Annotated[Path, typer.Option("--out", help="The file to write.")] = Path("report.html"),
+    force: ForceOption = False,
 ) -> None:
     """Write one HTML page on how the bots are doing. It opens offline."""
-    from sixmax.lab.report.page import render_page
+    from sixmax.lab.report.page import is_report, render_page
     from sixmax.lab.report.summary import summarize
     from sixmax.lab.report.verdict import judge
     from sixmax_actors.storage.store_reader import StoreReader
-    from sixmax_actors.support.atomic_write import saving
 
     made_at = time.time()
-    with StoreReader(_store_in(data_dir)) as store, saving(out_file, ".html") as file, progress_bar() as bar:
+    with (
+        StoreReader(_store_in(data_dir)) as store,
+        output_file(out_file, "a sixmax report", is_report, force=force) as draft,
+        progress_bar() as bar,
+    ):
         task = bar.add_task("Hands", total=store.count_hands())
         results = summarize(store, made_at, on_hand=lambda: bar.advance(task))
-        file.write(render_page(results, made_at))
+        draft.write_text(render_page(results, made_at), "utf-8")
     verdict = judge(results.together.total)
     out.print(f"{verdict.headline}. {verdict.result} {verdict.luck}".rstrip())
     out.print(f"Wrote {out_file}", soft_wrap=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from sixmax_actors.policy.loader import BUILT_IN
-from sixmax_actors.support.atomic_write import saving
+from sixmax_actors.support.output_file import output_file
 from sixmax_actors.support.textfile import MB, read_text
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.errors import SixmaxError
@@ -97,8 +97,14 @@ def read_approved(path: Path) -> list[Turn]:
     raise SixmaxError(f"{path} has format {found}, and this release reads format {FORMAT}")
 
 
-def write_approved(path: Path, turns: Sequence[Turn]) -> None:
+def write_approved(path: Path, turns: Sequence[Turn], *, force: bool = False) -> None:
     """One decision a line, so that a diff shows which ones changed."""
     lines = ",\n".join(msgspec.json.encode(turn).decode() for turn in turns)
-    with saving(path, ".json") as file:
-        file.write(f'{{"format":{FORMAT},"decisions":[\n{lines}\n]}}\n')
+    with output_file(path, f"approved decisions of format {FORMAT}", _is_approval, force=force) as draft:
+        draft.write_text(f'{{"format":{FORMAT},"decisions":[\n{lines}\n]}}\n', "utf-8")
+
+
+def _is_approval(path: Path) -> bool:
+    """By its keys, so that one with a merge conflict in it can be written again."""
+    text = read_text(path, max_bytes=256 * MB)
+    return '"decisions"' in text and bool(re.search(rf'"format":\s*{FORMAT}\b', text))

@@ -1,6 +1,7 @@
 """Fills the page's templates. Jinja escapes every value, and the page allows no script and no request."""
 
 import time
+from pathlib import Path
 
 import jinja2
 
@@ -63,3 +64,9 @@ def _shown(value: object) -> object:
 def _utc(unix_s: float) -> str:
     at = time.gmtime(unix_s)
     return f"{at.tm_mday} {time.strftime('%b %Y, %H:%M', at)}"
+
+
+def is_report(path: Path) -> bool:
+    """By its title, which every release ends alike."""
+    with path.open("rb") as file:
+        return b" sixmax report</title>" in file.read(2048)
