@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.actors.policy.stand_in import stand_in
+
 ROOT = Path(__file__).resolve().parent.parent
 
 settings.register_profile(
@@ -36,3 +38,18 @@ def cluster():
 
     with Cluster() as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def no_real_model(monkeypatch, tmp_path_factory):
+    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "SIXMAX_ADVISER_MODEL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture
+def server(no_real_model, monkeypatch):
+    with stand_in() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("SIXMAX_ADVISER_MODEL", "stand-in")
+        yield server

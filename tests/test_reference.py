@@ -80,7 +80,9 @@ def test_settings_and_their_defaults():
 
 
 def test_environment_variables():
-    sources = (path for folder in ("sixmax", "actors", "schemas") for path in (ROOT / folder).rglob("*.py"))
+    sources = (
+        path for folder in ("sixmax", "actors", "poker", "schemas") for path in (ROOT / folder).rglob("*.py")
+    )
     pattern = r'"((?:SIXMAX|OPENPOKER|OPENAI|XDG)_[A-Z_]+)"'
     read = {name for path in sources for name in re.findall(pattern, path.read_text(encoding="utf-8"))}
     assert {name for names in table("Variable") for name in names.split("`, `")} == read
