@@ -14,15 +14,15 @@ class EquityPiece(Message, frozen=True):
     trials: int
 
 
-class Tally(Message, frozen=True):
+class TrialSums(Message, frozen=True):
     trials: int = 0
     shares: int = 0
     """The sum of the hero's shares, where a pot is `WHOLE_POT`."""
     squares: int = 0
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.trials + other.trials, self.shares + other.shares, self.squares + other.squares)
+    def __add__(self, other: "TrialSums") -> "TrialSums":
+        return TrialSums(self.trials + other.trials, self.shares + other.shares, self.squares + other.squares)
 
 
 PieceRequest = EquityPiece | SearchJob
-PieceAnswer = Tally | EquityResult | SearchResult
+PieceAnswer = TrialSums | EquityResult | SearchResult

@@ -19,6 +19,6 @@ def node(
     """Run a Ray node for equity workers, until interrupted."""
     if bool(head) == bool(join):
         raise SixmaxError("give either --head or --join")
-    from sixmax_actors.fleet.node import run_node
+    from sixmax_actors.fleet.cluster.node import run_node
 
     run_node(head or join or "", token_file.expanduser(), say, is_head=bool(head))

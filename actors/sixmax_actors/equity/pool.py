@@ -7,11 +7,11 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from sixmax_actors.equity.ticket import JobDropped, Piece, Ticket
+from sixmax_actors.equity.pending import JobDropped, PendingJob, Piece
 from sixmax_poker.equity.stopping import check_limits
 from sixmax_schemas.equity import EquityJob
 from sixmax_schemas.events import PoolLoad
-from sixmax_schemas.pieces import PieceAnswer, PieceRequest, Tally
+from sixmax_schemas.pieces import PieceAnswer, PieceRequest, TrialSums
 from sixmax_schemas.requests import Job, JobResult
 
 __all__ = ["JobDropped", "Pool"]
@@ -37,7 +37,7 @@ class Pool:
     def __init__(self) -> None:
         self._workers: dict[int, _Worker] = {}
         # By (shadow, bot), the lane that was served longest ago first.
-        self._lanes: dict[tuple[bool, str], deque[Ticket]] = {}
+        self._lanes: dict[tuple[bool, str], deque[PendingJob]] = {}
         self._counts: Counter[str] = Counter()
         self._waits_s: list[float] = []
         self._busy_s = 0.0
@@ -52,7 +52,7 @@ class Pool:
         if len(lane) >= JOBS_PER_BOT:
             self._counts["refused"] += 1
             raise JobDropped(f"the equity pool already holds {JOBS_PER_BOT} jobs for this bot")
-        lane.append(Ticket(job, shadow, now, deliver))
+        lane.append(PendingJob(job, shadow, now, deliver))
 
     def assign(self, now: float) -> list[tuple[int, PieceRequest]]:
         """End the jobs that are out of time, and say what to send to each free worker."""
@@ -64,25 +64,25 @@ class Pool:
                 piece := self._stranded_piece(now) or self._next_piece(now, len(usable))
             ):
                 worker.piece, worker.since = piece, now
-                budget_s = piece.ticket.deadline - now
-                if piece.ticket.shadow and len(usable) == 1:
+                budget_s = piece.pending.deadline - now
+                if piece.pending.shadow and len(usable) == 1:
                     budget_s = min(budget_s, LONE_SHADOW_S)
-                orders.append((number, piece.ticket.request(piece, budget_s)))
+                orders.append((number, piece.pending.request(piece, budget_s)))
         return orders
 
     def answered(self, number: int, answer: PieceAnswer | Exception, now: float) -> None:
         worker = self._workers[number]
         piece, worker.piece = worker.piece, None
         self._busy_s += now - worker.since
-        if piece is None or piece.settled or piece.ticket.closed:
+        if piece is None or piece.settled or piece.pending.closed:
             return
         if isinstance(answer, Exception):
-            self._close(piece.ticket, answer)
+            self._close(piece.pending, answer)
             return
-        if isinstance(answer, Tally):
+        if isinstance(answer, TrialSums):
             self._counts["trials"] += answer.trials
-        if result := piece.ticket.take_answer(piece, answer, now):
-            self._close(piece.ticket, result)
+        if result := piece.pending.take_answer(piece, answer, now):
+            self._close(piece.pending, result)
 
     def add_worker(self, number: int) -> None:
         self._workers[number] = _Worker()
@@ -96,14 +96,14 @@ class Pool:
 
     def remove_worker(self, number: int) -> None:
         piece = self._workers.pop(number, _Worker()).piece
-        if piece is None or piece.settled or piece.ticket.closed or self._holders(piece):
+        if piece is None or piece.settled or piece.pending.closed or self._holders(piece):
             return
-        piece.ticket.workers_lost += 1
-        if piece.ticket.workers_lost >= MAX_WORKERS_LOST:
-            self._close(piece.ticket, JobDropped(f"{MAX_WORKERS_LOST} equity workers died on this job"))
+        piece.pending.workers_lost += 1
+        if piece.pending.workers_lost >= MAX_WORKERS_LOST:
+            self._close(piece.pending, JobDropped(f"{MAX_WORKERS_LOST} equity workers died on this job"))
         else:
             self._counts["redone"] += 1
-            piece.ticket.put_back(piece)
+            piece.pending.put_back(piece)
 
     def busy_since(self, number: int) -> float | None:
         worker = self._workers[number]
@@ -112,57 +112,59 @@ class Pool:
     def overdue_s(self, number: int, now: float) -> float:
         """How long ago the worker should have stopped."""
         piece = self._workers[number].piece
-        return max(0.0, now - piece.ticket.deadline) if piece else 0.0
+        return max(0.0, now - piece.pending.deadline) if piece else 0.0
 
     def take_load(self) -> PoolLoad:
         counts, waits_s, busy_s = self._counts, tuple(self._waits_s), self._busy_s
         self._counts, self._waits_s, self._busy_s = Counter(), [], 0.0
         workers = sum(not worker.retiring for worker in self._workers.values())
-        depth = sum(bool(ticket.waiting) for ticket in self._tickets())
+        depth = sum(bool(pending.waiting) for pending in self._pending_jobs())
         return PoolLoad(workers=workers, queue_depth=depth, waits_s=waits_s, busy_s=busy_s, **counts)
 
-    def _tickets(self) -> Iterator[Ticket]:
-        return (ticket for lane in self._lanes.values() for ticket in lane)
+    def _pending_jobs(self) -> Iterator[PendingJob]:
+        return (pending for lane in self._lanes.values() for pending in lane)
 
     def _holders(self, piece: Piece) -> list[_Worker]:
         return [worker for worker in self._workers.values() if worker.piece is piece]
 
     def _stranded_piece(self, now: float) -> Piece | None:
         for piece in (worker.piece for worker in self._workers.values() if worker.silent and worker.piece):
-            ticket = piece.ticket
-            wanted = not (piece.settled or ticket.closed or ticket.shadow) and now < ticket.deadline
+            pending = piece.pending
+            wanted = not (piece.settled or pending.closed or pending.shadow) and now < pending.deadline
             if wanted and all(worker.silent for worker in self._holders(piece)):
                 self._counts["redone"] += 1
                 return piece
         return None
 
     def _next_piece(self, now: float, workers: int) -> Piece | None:
-        on_shadows = sum(w.piece.ticket.shadow for w in self._workers.values() if w.piece and not w.silent)
+        on_shadows = sum(w.piece.pending.shadow for w in self._workers.values() if w.piece and not w.silent)
         # With several workers, one is always kept from shadow work.
         kinds = (False, True) if on_shadows < max(1, workers - 1) else (False,)
         for key in (key for shadow in kinds for key in self._lanes if key[0] == shadow):
             lane = self._lanes[key]
-            ticket = next((ticket for ticket in lane if ticket.waiting and now < ticket.deadline), None)
-            if ticket:
-                lane.remove(ticket)
-                lane.append(ticket)
+            pending = next((pending for pending in lane if pending.waiting and now < pending.deadline), None)
+            if pending:
+                lane.remove(pending)
+                lane.append(pending)
                 self._lanes[key] = self._lanes.pop(key)
-                if not (ticket.started or ticket.shadow):
-                    self._waits_s.append(now - ticket.submitted)
-                return ticket.cut_piece()
+                if not (pending.started or pending.shadow):
+                    self._waits_s.append(now - pending.submitted)
+                return pending.cut_piece()
         return None
 
     def _end_late_jobs(self, now: float) -> None:
-        for ticket in [ticket for ticket in self._tickets() if now >= ticket.deadline]:
-            result = ticket.result_so_far(now)
-            if result and (not ticket.pieces_out or now >= ticket.deadline + LATE_GRACE_S):
-                self._close(ticket, result)
-            elif not ticket.pieces_out:
+        for pending in [pending for pending in self._pending_jobs() if now >= pending.deadline]:
+            result = pending.result_so_far(now)
+            if result and (not pending.pieces_out or now >= pending.deadline + LATE_GRACE_S):
+                self._close(pending, result)
+            elif not pending.pieces_out:
                 self._counts["expired"] += 1
-                self._close(ticket, JobDropped("the job's time ran out while it waited for an equity worker"))
+                self._close(
+                    pending, JobDropped("the job's time ran out while it waited for an equity worker")
+                )
 
-    def _close(self, ticket: Ticket, outcome: JobResult | Exception) -> None:
-        ticket.closed = True
-        next(lane for lane in self._lanes.values() if ticket in lane).remove(ticket)
+    def _close(self, pending: PendingJob, outcome: JobResult | Exception) -> None:
+        pending.closed = True
+        next(lane for lane in self._lanes.values() if pending in lane).remove(pending)
         self._counts["jobs"] += not isinstance(outcome, Exception)
-        ticket.deliver(outcome)
+        pending.deliver(outcome)

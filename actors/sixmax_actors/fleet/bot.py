@@ -13,8 +13,8 @@ from sixmax_actors.fleet.learning import Learning
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.policies import Policies
 from sixmax_actors.fleet.releases import Releases
-from sixmax_actors.fleet.supervised import Handle, Surroundings, Watched, launch
-from sixmax_actors.fleet.telemetry.tally import Tally
+from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
+from sixmax_actors.fleet.telemetry.tally import BotTotals
 from sixmax_actors.support.tasks import first_of, poll
 from sixmax_schemas import events
 from sixmax_schemas.config import BotConfig
@@ -33,14 +33,14 @@ _SHADOW_CATCH_UP_S = 5.0
 
 
 class SharedPool(NamedTuple):
-    actor: Watched
+    actor: SupervisedActor
     warm: asyncio.Event
 
 
 class Bot:
     def __init__(
         self,
-        around: Surroundings,
+        context: Context,
         plan: Plan,
         config: BotConfig,
         releases: Releases,
@@ -48,17 +48,17 @@ class Bot:
         observe: Observer,
     ) -> None:
         self.name = config.name
-        self.tally = Tally()
-        self._journal = around.journal
+        self.tally = BotTotals()
+        self._journal = context.journal
         self._plan = plan
         self._config = config
         self._releases = releases
         self._pool = pool
         self._observe = observe
-        self._learning = Learning(around, self.name, self._take, self.rewire)
-        self._policies = Policies(around, plan, self.name, releases, self._take, self.rewire)
-        self._connection = Watched(
-            around,
+        self._learning = Learning(context, self.name, self._take, self.rewire)
+        self._policies = Policies(context, plan, self.name, releases, self._take, self.rewire)
+        self._connection = SupervisedActor(
+            context,
             self.name,
             "connection",
             lambda: launch(ConnectionActor),

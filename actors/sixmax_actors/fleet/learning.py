@@ -7,7 +7,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from ray.exceptions import RayError
 
-from sixmax_actors.fleet.supervised import Handle, Surroundings, Watched, launch
+from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
 from sixmax_actors.opponents.actor import OpponentsActor
 from sixmax_schemas.events import Batch, HandLearned
 from sixmax_schemas.hands import FinishedHand
@@ -19,14 +19,14 @@ _SETTLE_S = 20.0
 
 class Learning:
     def __init__(
-        self, around: Surroundings, bot: str, take: Callable[[Batch], None], rewire: Callable[[], None]
+        self, context: Context, bot: str, take: Callable[[Batch], None], rewire: Callable[[], None]
     ) -> None:
-        self._journal = around.journal
+        self._journal = context.journal
         self._bot = bot
         self._pass_on = take
         self._learned = self._journal.model_state(bot).hands_seen
         self._unlearned: dict[int, bytes] = {}
-        self.actor = Watched(around, bot, "opponents", self._start, self._take, rewire)
+        self.actor = SupervisedActor(context, bot, "opponents", self._start, self._take, rewire)
 
     @property
     def has_unlearned(self) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.fleet.shadow import Shadow
-from sixmax_actors.fleet.supervised import Handle, Surroundings, Watched, launch
+from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
 from sixmax_actors.policy.actor import PolicyActor
 from sixmax_actors.policy.adviser.ledger import FileLedger
 from sixmax_actors.support.tasks import cancel, first_of, poll
@@ -26,7 +26,7 @@ _REVIEW_S = 0.1
 
 class _Place(NamedTuple):
     policy: PolicySpec
-    actor: Watched
+    actor: SupervisedActor
     task: asyncio.Future[None]
 
 
@@ -35,14 +35,14 @@ class Policies:
 
     def __init__(
         self,
-        around: Surroundings,
+        context: Context,
         plan: Plan,
         bot: str,
         releases: Releases,
         take: Callable[[Batch], None],
         rewire: Callable[[], None],
     ) -> None:
-        self._around = around
+        self._context = around
         self._plan = plan
         self._bot = bot
         self._releases = releases
@@ -56,11 +56,11 @@ class Policies:
         self.last_used = self.current.version
         self.shadow: Shadow | None = None
 
-    def actor(self, version: str) -> Watched | None:
+    def actor(self, version: str) -> SupervisedActor | None:
         return place.actor if (place := self._places.get(version)) else None
 
     @property
-    def shadow_actor(self) -> Watched | None:
+    def shadow_actor(self) -> SupervisedActor | None:
         return self._shadow_place.actor if self._shadow_place else None
 
     def wire(self, model: Handle, pool: Handle) -> None:
@@ -76,7 +76,7 @@ class Policies:
 
     def start_recording(self, version: str) -> None:
         """For a connection that begins with this version."""
-        journal = self._around.journal
+        journal = self._context.journal
         journal.start_recording(
             self._bot, self._places[version].policy if version in self._places else self.current
         )
@@ -102,10 +102,10 @@ class Policies:
         wanted = self._releases.policy(self._bot)
         for policy in (self.current, wanted):
             if policy.version not in self._places:
-                self._places[policy.version] = self._place(policy, Watched.keep, shadow=False)
+                self._places[policy.version] = self._place(policy, SupervisedActor.keep, shadow=False)
         if wanted.version != self.current.version and self._places[wanted.version].actor.ready.is_set():
             self.current = wanted
-            self._around.journal.policy_changed(self._bot, wanted)
+            self._context.journal.policy_changed(self._bot, wanted)
             self._rewire()
         for version, place in list(self._places.items()):
             if place.task.done():
@@ -135,10 +135,10 @@ class Policies:
             await cancel([place.task])
         if wanted and self._shadow_place is None:
             budget_s = self._plan.config.decision_budget_s
-            self.shadow = self.shadow or Shadow(self._bot, wanted, self._around.journal, budget_s)
+            self.shadow = self.shadow or Shadow(self._bot, wanted, self._context.journal, budget_s)
             self._shadow_place = self._place(wanted, self._keep_shadow, shadow=True)
 
-    async def _keep_shadow(self, actor: Watched) -> None:
+    async def _keep_shadow(self, actor: SupervisedActor) -> None:
         assert self.shadow is not None
         try:
             await first_of(actor.keep(), self.shadow.follow(actor))
@@ -146,7 +146,9 @@ class Policies:
             log.warning("playing on without a shadow: %s", error)
             self.shadow = None
 
-    def _place(self, policy: PolicySpec, keep: Callable[[Watched], Awaitable[None]], shadow: bool) -> _Place:
+    def _place(
+        self, policy: PolicySpec, keep: Callable[[SupervisedActor], Awaitable[None]], shadow: bool
+    ) -> _Place:
         adviser = None if shadow else self._plan.adviser
 
         def start() -> Handle:
@@ -156,8 +158,8 @@ class Policies:
             )
             return launch(PolicyActor, pack(setup))
 
-        actor = Watched(
-            self._around, self._bot, "shadow" if shadow else "policy", start, self._take, self._rewire
+        actor = SupervisedActor(
+            self._context, self._bot, "shadow" if shadow else "policy", start, self._take, self._rewire
         )
         return _Place(policy, actor, asyncio.ensure_future(keep(actor)))
 

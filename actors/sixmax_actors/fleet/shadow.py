@@ -8,7 +8,7 @@ from ray.exceptions import RayError
 
 from sixmax_actors.connection.ladder import playable
 from sixmax_actors.fleet.journal import Journal
-from sixmax_actors.fleet.supervised import Watched
+from sixmax_actors.fleet.supervised import SupervisedActor
 from sixmax_actors.fleet.telemetry.metrics import Comparison
 from sixmax_schemas.control import ShadowStatus
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord
@@ -41,7 +41,7 @@ class Shadow:
         counts = (self._counts[name] for name in ("turns", "same", "failed", "skipped"))
         return ShadowStatus(self.policy.version, *counts)
 
-    async def follow(self, actor: Watched) -> NoReturn:
+    async def follow(self, actor: SupervisedActor) -> NoReturn:
         while True:
             real = await self._turns.get()
             try:
@@ -49,7 +49,7 @@ class Shadow:
             finally:
                 self._turns.task_done()
 
-    async def _ask(self, actor: Watched, real: DecisionRecord) -> DecisionIntent | None:
+    async def _ask(self, actor: SupervisedActor, real: DecisionRecord) -> DecisionIntent | None:
         policy = await actor.running()
         try:
             async with asyncio.timeout(self._budget_s):

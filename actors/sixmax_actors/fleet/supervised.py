@@ -35,7 +35,7 @@ _LONGEST_PAUSE_S = 30.0
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class Context:
     """What all the places share."""
 
     cluster: Cluster
@@ -48,10 +48,10 @@ def launch(actor_class: Any, *args: object) -> Handle:
     return actor_class.options(scheduling_strategy=on_this_node()).remote(*args)
 
 
-class Watched:
+class SupervisedActor:
     def __init__(
         self,
-        around: Surroundings,
+        context: Context,
         bot: str | None,
         kind: Kind,
         start: Callable[[], Handle],
@@ -60,7 +60,7 @@ class Watched:
         begin: Callable[[Handle], Awaitable[None]] | None = None,
     ) -> None:
         """`rewire` runs for each new actor, at its launch and once it is ready. `begin` makes it ready."""
-        self._around = around
+        self._context = around
         self._bot = bot
         self._kind: Kind = kind
         self._start = start
@@ -93,16 +93,16 @@ class Watched:
         while True:
             began = time.monotonic()
             cause = await self._live()
-            settled = time.monotonic() - began > _SETTLED_S * self._around.time_scale
+            settled = time.monotonic() - began > _SETTLED_S * self._context.time_scale
             short_lives = 0 if settled and self._has_run else short_lives + 1
             if not self._has_run and short_lives >= _FIRST_STARTS:
                 raise SixmaxError(f"{self} cannot start: {cause}")
-            if not self._around.cluster.is_alive():
+            if not self._context.cluster.is_alive():
                 await asyncio.Future()  # The supervisor is about to start everything afresh.
             log.warning("replacing %s: %s", self, cause)
-            self._around.journal.metrics.actor_restarted(self._bot, self._kind)
+            self._context.journal.metrics.actor_restarted(self._bot, self._kind)
             pause_s = min(2 ** min(short_lives, 10) // 4, _LONGEST_PAUSE_S)
-            await asyncio.sleep(pause_s * self._around.time_scale)
+            await asyncio.sleep(pause_s * self._context.time_scale)
 
     async def _live(self) -> str:
         """One actor's life. Returns the cause of its end."""
@@ -130,7 +130,7 @@ class Watched:
         finally:
             self.ready.clear()
             self.pid = None
-            if self._around.cluster.is_alive():
+            if self._context.cluster.is_alive():
                 ray.kill(self.handle)
             self.handle = None
 

@@ -13,7 +13,7 @@ from sixmax_actors.fleet.cluster import Cluster
 from sixmax_actors.fleet.journal import Journal
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.releases import Releases, Step
-from sixmax_actors.fleet.supervised import Handle, Surroundings, Watched, launch
+from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
 from sixmax_actors.policy.adviser.settings import adviser_settings
 from sixmax_actors.support.tasks import first_of, poll
 from sixmax_schemas import control
@@ -45,11 +45,13 @@ class Fleet:
             plan.policies, plan.shadows, plan.config.release, saved, self._release_changed
         )
         self._show_canary(self._releases.state)
-        around = Surroundings(cluster, journal, plan.config.time_scale)
-        self._pool = Watched(around, None, "pool", self._start_pool, self._take_from_pool, self._rewire)
+        context = Context(cluster, journal, plan.config.time_scale)
+        self._pool = SupervisedActor(
+            context, None, "pool", self._start_pool, self._take_from_pool, self._rewire
+        )
         pool = SharedPool(self._pool, self._pool_is_warm)
         self.bots = {
-            bot.name: Bot(around, plan, bot, self._releases, pool, observe) for bot in plan.config.bots
+            bot.name: Bot(context, plan, bot, self._releases, pool, observe) for bot in plan.config.bots
         }
 
     async def run(self) -> None:

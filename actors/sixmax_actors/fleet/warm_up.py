@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 
-from sixmax_actors.fleet.cluster.environment import environment_for_ray
+from sixmax_actors.fleet.workspace import environment_for_ray
 from sixmax_schemas.errors import SixmaxError
 
 _NOTICE_AFTER_S = 2.0

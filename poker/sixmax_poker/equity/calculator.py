@@ -15,7 +15,7 @@ from sixmax_poker.equity.stopping import (
     sampled_result,
 )
 from sixmax_schemas.equity import EquityJob, EquityResult, Range
-from sixmax_schemas.pieces import EquityPiece, PieceAnswer, Tally
+from sixmax_schemas.pieces import EquityPiece, PieceAnswer, TrialSums
 
 # A trial takes about as long as ranking this many hands in an enumeration.
 _WORK_PER_TRIAL = 8
@@ -45,7 +45,7 @@ def run_equity(
     spot = _read(job)
     if exact := _exact_result(job, spot, out_of_time):
         return exact
-    tally = Tally()
+    tally = TrialSums()
     while trials := next_round(job, tally):
         planned = tally.trials + trials
         while tally.trials < planned:
@@ -68,7 +68,7 @@ def run_equity_piece(piece: EquityPiece) -> PieceAnswer:
     spot = _read(job)
     if piece.first_trial == 0 and (exact := _exact_result(job, spot, out_of_time)):
         return exact
-    tally = Tally()
+    tally = TrialSums()
     stop = piece.first_trial + piece.trials
     for first_trial in range(piece.first_trial, stop, BLOCK_TRIALS):
         tally += _sample_block(job, spot, first_trial, stop)
@@ -89,7 +89,7 @@ def _read(job: EquityJob) -> Spot:
     return read_spot((job.hero, *job.opponents), job.board, job.dead)
 
 
-def _sample_block(job: EquityJob, spot: Spot, first_trial: int, stop: int) -> Tally:
+def _sample_block(job: EquityJob, spot: Spot, first_trial: int, stop: int) -> TrialSums:
     return sampler_for(spot).sample(
         min(BLOCK_TRIALS, stop - first_trial), job.seed, first_trial // BLOCK_TRIALS
     )

@@ -18,7 +18,7 @@ from sixmax_poker.compiled.rng import Cards, draw_rest, stream_seed
 from sixmax_poker.equity.contested import choose_dealer
 from sixmax_poker.equity.shares import hero_shares
 from sixmax_poker.equity.spot import Spot
-from sixmax_schemas.pieces import Tally
+from sixmax_schemas.pieces import TrialSums
 
 
 class Sampler:
@@ -42,7 +42,7 @@ class Sampler:
         rows = {player: start + 2 * place for group, start in starts for place, player in enumerate(group)}
         self._hand_rows = np.array([rows[player] for player in sorted(rows)])
 
-    def sample(self, trials: int, seed: int, block: int) -> Tally:
+    def sample(self, trials: int, seed: int, block: int) -> TrialSums:
         cards = np.empty((self._rows, trials), np.uint8)
         if self._dealer:
             self._dealer.deal(cards, stream_seed(seed, block, "hands"), sys.maxsize)
@@ -53,7 +53,7 @@ class Sampler:
         gather_boards(self._board, cards[rows_given : self._board_row + 5], boards)
         ranks = np.empty((len(self._hand_rows), trials), np.int16)
         _rank_hands(cards, self._hand_rows, boards, ranks)
-        return Tally(trials, *hero_shares(ranks, np.empty(trials, np.uint8)))
+        return TrialSums(trials, *hero_shares(ranks, np.empty(trials, np.uint8)))
 
 
 sampler_for = lru_cache(maxsize=8)(Sampler)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from sixmax_schemas.equity import EquityJob, EquityResult
 from sixmax_schemas.errors import SixmaxError
-from sixmax_schemas.pieces import WHOLE_POT, Tally
+from sixmax_schemas.pieces import WHOLE_POT, TrialSums
 
 BLOCK_TRIALS = 1 << 14
 DEFAULT_TRIALS = 1_000_000
@@ -32,7 +32,7 @@ def most_trials(job: EquityJob) -> int:
     return min(job.trials or MAX_TRIALS, _trials_for(job.target_stderr, _HIGHEST_VARIANCE))
 
 
-def next_round(job: EquityJob, tally: Tally) -> int:
+def next_round(job: EquityJob, tally: TrialSums) -> int:
     """How many more trials to run before asking again; 0 when the job is done."""
     if job.target_stderr is None:
         return most_trials(job) - tally.trials
@@ -40,7 +40,7 @@ def next_round(job: EquityJob, tally: Tally) -> int:
     return max(0, min(wanted, job.trials or MAX_TRIALS) - tally.trials)
 
 
-def sampled_result(job: EquityJob, tally: Tally, elapsed_s: float, *, cut_short: bool) -> EquityResult:
+def sampled_result(job: EquityJob, tally: TrialSums, elapsed_s: float, *, cut_short: bool) -> EquityResult:
     stderr = sqrt(_variance(tally) / tally.trials)
     on_target = job.target_stderr is not None and stderr <= job.target_stderr
     reached: Literal["stderr", "trials"] = "stderr" if on_target else "trials"
@@ -63,7 +63,7 @@ def _trials_for(stderr: float, variance: float) -> int:
     return ceil(max(variance / stderr**2, 1 / stderr) / BLOCK_TRIALS) * BLOCK_TRIALS
 
 
-def _variance(tally: Tally) -> float:
+def _variance(tally: TrialSums) -> float:
     if tally.trials < 2:
         return _HIGHEST_VARIANCE
     spread = tally.trials * tally.squares - tally.shares**2

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sixmax_actors.equity import ticket
+from sixmax_actors.equity import pending
 from sixmax_actors.equity.jobs import run_job, run_piece
 from sixmax_actors.equity.pool import (
     JOBS_PER_BOT,
@@ -19,7 +19,7 @@ from sixmax_actors.equity.pool import (
 )
 from sixmax_poker.equity.stopping import BLOCK_TRIALS
 from sixmax_schemas.errors import SixmaxError
-from sixmax_schemas.pieces import Tally
+from sixmax_schemas.pieces import TrialSums
 from tests.poker.equity.spots import FLOP, OPENING, job, timeless
 
 PIECE = 2 * BLOCK_TRIALS
@@ -28,7 +28,7 @@ PIECE = 2 * BLOCK_TRIALS
 @pytest.fixture(autouse=True, scope="module")
 def small_pieces():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ticket, "PIECE_TRIALS", PIECE)
+        patch.setattr(pending, "PIECE_TRIALS", PIECE)
         yield
 
 
@@ -60,7 +60,7 @@ def seeds_in_order_served(pool):
     while orders := pool.assign(0.0):
         for number, request in orders:
             seeds.append(request.job.seed)
-            pool.answered(number, Tally(request.trials), 0.0)
+            pool.answered(number, TrialSums(request.trials), 0.0)
     return seeds
 
 
@@ -191,7 +191,7 @@ def test_a_silent_workers_piece_goes_to_another_and_counts_once():
     [(second, again)] = pool.assign(0.5)
     assert again == request
     for number in (second, first):
-        pool.answered(number, Tally(PIECE), 1.0)
+        pool.answered(number, TrialSums(PIECE), 1.0)
     assert [result.trials for result in outcomes] == [PIECE]
 
 
@@ -200,7 +200,7 @@ def test_a_retiring_worker_finishes_its_piece_and_gets_no_more():
     submit(pool, pieces(2))
     pool.assign(0.0)
     pool.retire(0)
-    pool.answered(0, Tally(PIECE), 0.0)
+    pool.answered(0, TrialSums(PIECE), 0.0)
     assert pool.assign(0.0) == []
     load = pool.take_load()
     assert (load.workers, load.trials) == (0, PIECE)
@@ -220,7 +220,7 @@ def test_load_gives_the_queue_the_waits_and_the_throughput():
     for _ in range(3):
         submit(pool, pieces(1))
     pool.assign(0.25)
-    pool.answered(0, Tally(PIECE), 1.0)
+    pool.answered(0, TrialSums(PIECE), 1.0)
     load = pool.take_load()
     assert (load.queue_depth, load.waits_s, load.busy_s) == (2, (0.25,), 0.75)
     assert (load.workers, load.jobs, load.trials) == (1, 1, PIECE)

@@ -53,7 +53,7 @@ async def test_a_promoted_policy_that_cannot_start_is_rolled_back_and_fails_no_b
         await poll(lambda: len(failed) == 2, 0.01)
         await poll(lambda: not any(bot._policies.actor(new.version) for bot in fleet.bots.values()), 0.01)
 
-    monkeypatch.setattr(policies.Watched, "keep", keep)
+    monkeypatch.setattr(policies.SupervisedActor, "keep", keep)
     new = resolve_policy("margin")
     fleet.release(control.StartCanary(new, None, False))
     fleet.release(control.Promote())

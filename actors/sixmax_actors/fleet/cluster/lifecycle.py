@@ -30,7 +30,7 @@ from ray._private.parameter import RayParams
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from sixmax_actors.fleet.cluster.environment import environment_for_ray, ray_settings
+from sixmax_actors.fleet.workspace import environment_for_ray, ray_settings
 from sixmax_actors.support.textfile import MB, read_text
 from sixmax_schemas.errors import SixmaxError
 

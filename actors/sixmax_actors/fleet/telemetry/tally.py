@@ -8,7 +8,7 @@ from sixmax_schemas.events import ActionSent, Event, HandLearned, Incident, Inci
 _LATENCIES_KEPT = 5000
 
 
-class Tally:
+class BotTotals:
     def __init__(self) -> None:
         self.hands = 0
         self.chips = 0

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from sixmax_poker.equity.stopping import BLOCK_TRIALS, next_round, sampled_result
 from sixmax_schemas.equity import EquityJob
-from sixmax_schemas.pieces import EquityPiece, PieceAnswer, PieceRequest, Tally
+from sixmax_schemas.pieces import EquityPiece, PieceAnswer, PieceRequest, TrialSums
 from sixmax_schemas.requests import Job, JobResult
 
 # Some 30 ms: long beside the cost of a call, and short for a job that waits behind it.
@@ -22,13 +22,13 @@ class JobDropped(Exception):
 
 @dataclass(eq=False)
 class Piece:
-    ticket: "Ticket"
+    pending: "PendingJob"
     trials: range
     """Empty for a search, which is never split."""
     settled: bool = False
 
 
-class Ticket:
+class PendingJob:
     def __init__(
         self, job: Job, shadow: bool, now: float, deliver: Callable[[JobResult | Exception], None]
     ) -> None:
@@ -41,7 +41,7 @@ class Ticket:
         self.closed = False
         self.workers_lost = 0
         self.pieces_out = 0
-        self.tally = Tally()
+        self.tally = TrialSums()
         self.waiting = deque([range(next_round(job, self.tally) if isinstance(job, EquityJob) else 0)])
 
     def cut_piece(self) -> Piece:
@@ -65,7 +65,7 @@ class Ticket:
         """The job's result, if this answer completes it."""
         piece.settled = True
         self.pieces_out -= 1
-        if not isinstance(answer, Tally):
+        if not isinstance(answer, TrialSums):
             return answer
         assert isinstance(self.job, EquityJob)
         self.tally += answer
