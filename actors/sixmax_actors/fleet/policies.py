@@ -42,7 +42,7 @@ class Policies:
         take: Callable[[Batch], None],
         rewire: Callable[[], None],
     ) -> None:
-        self._context = around
+        self._context = context
         self._plan = plan
         self._bot = bot
         self._releases = releases

@@ -60,7 +60,7 @@ class SupervisedActor:
         begin: Callable[[Handle], Awaitable[None]] | None = None,
     ) -> None:
         """`rewire` runs for each new actor, at its launch and once it is ready. `begin` makes it ready."""
-        self._context = around
+        self._context = context
         self._bot = bot
         self._kind: Kind = kind
         self._start = start
