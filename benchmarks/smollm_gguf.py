@@ -1,6 +1,9 @@
+# /// script
+# dependencies = ["gguf", "huggingface-hub", "ml-dtypes", "safetensors"]
+# ///
 """Download SmolLM2-135M-Instruct and write it in llama.cpp's format, for `adviser.py`.
 
-    uv run --no-project --with gguf --with huggingface-hub benchmarks/smollm_gguf.py smollm.gguf
+    uv run benchmarks/smollm_gguf.py smollm.gguf
 
 conda-forge's llama.cpp ships no converter, and this one model needs little of one.
 """
@@ -10,8 +13,10 @@ import sys
 from pathlib import Path
 
 import gguf
+import ml_dtypes  # noqa: F401 (gives NumPy the bfloat16 that the weights are in)
 import numpy as np
 from huggingface_hub import hf_hub_download
+from safetensors.numpy import load_file
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -21,15 +26,8 @@ def read_json(name):
 
 
 def read_tensors():
-    data = Path(hf_hub_download(MODEL, "model.safetensors")).read_bytes()
-    body = 8 + int.from_bytes(data[:8], "little")
-    for name, entry in json.loads(data[8:body]).items():
-        if name != "__metadata__":
-            assert entry["dtype"] == "BF16"
-            start, end = entry["data_offsets"]
-            # A bfloat16 is the upper half of a float32.
-            halves = np.frombuffer(data[body + start : body + end], "<u2").astype(np.uint32)
-            yield name, (halves << 16).view(np.float32).reshape(entry["shape"])
+    for name, weights in load_file(hf_hub_download(MODEL, "model.safetensors")).items():
+        yield name, weights.astype(np.float32)
 
 
 def add_shape(writer, config):

@@ -40,6 +40,7 @@ LIMITS = {
     "Bytes in a policy's intent": "sixmax_actors.policy.checks:MAX_INTENT_BYTES",
     "Sittings in a duel": "sixmax.lab.duel.pairing:MOST_SITTINGS",
     "A config file": "sixmax_actors.fleet.config:MAX_CONFIG_BYTES",
+    "Dotted parts in a TOML key": "sixmax_actors.support.toml:MAX_KEY_PARTS",
     "A frame from the server": "sixmax_actors.connection.wire:MAX_FRAME_BYTES",
     "A line of a recording": "sixmax_actors.storage.recording:_LONGEST_LINE",
     "Characters in one PHH hand": "sixmax.lab.histories.phh.files:MAX_HAND_CHARS",
@@ -83,9 +84,10 @@ def test_environment_variables():
     sources = (
         path for folder in ("sixmax", "actors", "poker", "schemas") for path in (ROOT / folder).rglob("*.py")
     )
-    pattern = r'"((?:SIXMAX|OPENPOKER|OPENAI|XDG)_[A-Z_]+)"'
+    pattern = r'"((?:SIXMAX|OPENPOKER|OPENAI)_[A-Z_]+)"'
     read = {name for path in sources for name in re.findall(pattern, path.read_text(encoding="utf-8"))}
-    assert {name for names in table("Variable") for name in names.split("`, `")} == read
+    by_platformdirs = {"XDG_CACHE_HOME", "XDG_STATE_HOME"}
+    assert {name for names in table("Variable") for name in names.split("`, `")} == read | by_platformdirs
 
 
 def test_versions_of_stored_formats():

@@ -1,8 +1,15 @@
-"""Win rates with their intervals. A sitting's hands share opponents and reads, so sittings are the sample."""
+"""Win rates with their intervals, by the ratio estimator for cluster samples.
+
+A sitting's hands share opponents and reads, so the n sittings are the sample. With chips y and hands x:
+
+    R = sum(y) / sum(x)        SE = sqrt(n / (n - 1) * sum((y - R x)^2)) / sum(x)
+
+The interval is R +- t SE, with Student's t on n - 1 degrees of freedom. Several intervals are made to hold
+together by Bonferroni's correction.
+"""
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 
 import msgspec
 
@@ -41,17 +48,7 @@ def ratio_with_margin(
 
 
 def student_t(quantile: float, degrees: int) -> float:
-    """Exact for one and two degrees of freedom; above that, the Cornish-Fisher series."""
-    if degrees == 1:
-        return math.tan(math.pi * (quantile - 0.5))
-    if degrees == 2:
-        return (2 * quantile - 1) / math.sqrt(2 * quantile * (1 - quantile))
-    z = NormalDist().inv_cdf(quantile)
-    terms = (
-        z,
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-    return math.fsum(term / degrees**power for power, term in enumerate(terms))
+    # SciPy takes 30 MB and a quarter of a second to load, which a duel's workers are spared.
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees, quantile))

@@ -8,7 +8,7 @@ from sixmax.simulator.tally import Tally, latency_s
 
 @pytest.mark.parametrize(
     ("quantile", "degrees", "printed"),
-    [(0.975, 1, 12.706), (0.975, 2, 4.303), (0.975, 5, 2.571), (0.975, 29, 2.045), (0.999, 29, 3.396)],
+    [(0.975, 1, 12.706), (0.975, 5, 2.571), (0.975, 29, 2.045), (0.999, 3, 10.215), (0.999, 29, 3.396)],
 )
 def test_students_t_against_printed_tables(quantile, degrees, printed):
     assert student_t(quantile, degrees) == pytest.approx(printed, abs=0.002)

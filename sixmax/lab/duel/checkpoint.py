@@ -77,7 +77,7 @@ class Checkpoint:
                 else:
                     line = msgspec.json.decode(text, type=_Line)
                     self._tallies[line.sitting] = line.tally
-            except (msgspec.DecodeError, RecursionError):
+            except (ValueError, RecursionError):
                 if header is None:
                     raise SixmaxError(f"{self.path} is not a duel's checkpoint; name another file") from None
                 on_problem(f"{self.path}:{number}: skipped a damaged line")

@@ -21,7 +21,7 @@ def test_saved_text_reads_like_clean_text(tmp_path, encoding, line_end):
 
 def test_a_windows_accent_may_come_late_in_a_stream(tmp_path):
     path = tmp_path / "file"
-    path.write_bytes(b"plain\n" * 50_000 + "café".encode("cp1252"))
+    path.write_bytes(b"plain\n" * 50_000 + "café\r\n".encode("cp1252"))
     assert list(read_lines(path))[-1] == "café"
 
 
@@ -31,16 +31,23 @@ def test_only_real_line_ends_split_lines(tmp_path):
     assert list(read_lines(path)) == ["a\u2028b\x0cc", "joined"]
 
 
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [(gzip.compress(b"text"), "is compressed"), (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1", "not a text file")],
-    # gzip stamps the time, and parallel workers must agree on the tests' names.
-    ids=["gzip", "png"],
-)
-def test_other_kinds_of_file_are_named(tmp_path, data, message):
+def test_a_long_file_with_a_late_accent_is_utf8_and_a_stray_byte_spoils_only_its_line(tmp_path):
     path = tmp_path / "file"
-    path.write_bytes(data)
-    with pytest.raises(SixmaxError, match=message):
+    path.write_bytes((b"plain" * 200 + b"\n") * 5000 + b"\xe9\n" + "café".encode())
+    assert list(read_lines(path))[-2:] == ["\udce9", "café"]
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_a_character_may_straddle_the_end_of_the_sample(tmp_path, shift):
+    path = tmp_path / "file"
+    path.write_text("x" * shift + "€" * 1_500_000, "utf-8")
+    assert read_text(path).strip("x€") == ""
+
+
+def test_another_kind_of_file_is_refused(tmp_path):
+    path = tmp_path / "file"
+    path.write_bytes(gzip.compress(str(list(range(500))).encode(), mtime=0))
+    with pytest.raises(SixmaxError, match="not plain text: unpack it"):
         read_text(path)
 
 

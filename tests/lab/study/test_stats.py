@@ -123,7 +123,7 @@ def test_a_single_hand_and_files_with_any_name(tmp_path, session):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        (THREE_HANDS[:-8], "a.phhs:32: skipped hand [3]: it is cut off"),
+        (THREE_HANDS[:-8], "a.phhs:23: skipped hand [3]: it is cut off"),
         (
             THREE_HANDS.replace("p3 f']\nhand = 2", "p9 f']\nhand = 2"),
             "a.phhs:12: skipped hand [2]: action 'p9 f'",
@@ -132,10 +132,12 @@ def test_a_single_hand_and_files_with_any_name(tmp_path, session):
             THREE_HANDS.replace("'NT'", "'FT'", 1),
             "a.phhs:1: skipped hand [1]: it is another poker variant, fixed-limit",
         ),
-        (THREE_HANDS.replace("min_bet = 2", "min_bet = " + "[" * 50_000, 1), "a.phhs:5: skipped hand [1]"),
+        (THREE_HANDS.replace("min_bet = 2", "min_bet = " + "[" * 50_000, 1), "a.phhs:1: skipped hand [1]"),
         (THREE_HANDS.replace("hand = 1", "#" * 2_000_000), "a.phhs:1: skipped hand [1]: it is longer than"),
+        (THREE_HANDS.replace("hand = 2", "a." * 30_000 + "a = 1"), "hand [2]: it is nested too deeply"),
+        (THREE_HANDS.replace("hand = 2", "hand = two"), "at line 19"),
     ],
-    ids=["cut off", "bad action", "variant", "nesting", "size"],
+    ids=["cut off", "bad action", "variant", "nesting", "size", "dotted", "typo"],
 )
 def test_one_bad_hand_is_reported_with_its_place_and_the_rest_is_used(tmp_path, text, problem):
     players, problems = stats(write(tmp_path / "a.phhs", text))
@@ -156,7 +158,7 @@ def test_a_bad_file_costs_only_itself(tmp_path):
     players, problems = stats(tmp_path)
     assert players["Zoë"]["hands"] == 3
     assert problems.count("\n") == 1
-    assert "a.phhs is compressed" in problems
+    assert "a.phhs:1: skipped the hand: it is not plain text: unpack" in problems
 
 
 def test_a_hand_counts_once_across_a_store_a_recording_and_an_export(tmp_path, session):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 import msgspec
+from platformdirs.unix import Unix
 
 from sixmax_schemas.advice import TokensSpent
 from sixmax_schemas.errors import SixmaxError
@@ -82,5 +83,5 @@ class ReportingLedger:
 
 def user_ledger() -> FileLedger:
     """The one that every `Engine` of this user shares, so that a duel's many engines have one cap."""
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
-    return FileLedger(state / "sixmax" / "adviser-spending.json")
+    # On macOS too, where earlier releases kept it in the same place.
+    return FileLedger(Unix("sixmax").user_state_path / "adviser-spending.json")
