@@ -78,7 +78,7 @@ def test_a_broken_policy_costs_only_a_fallback():
             return snapshot.cards
 
     for record in decisions(Engine(Broken())):
-        assert (record.rung, record.policy_version) == ("rule", "Broken")
+        assert (record.rung, record.policy_version) == ("default", "Broken")
         assert record.action in record.legal and record.error.startswith("test_engine.py:")
 
 

@@ -8,9 +8,10 @@ from sixmax_schemas.advice import Advice
 from sixmax_schemas.message import Message
 from sixmax_schemas.poker import Action, Move, Position, Street
 
-# The ladder, best first: the policy, the policy with no reads, a cheap rule, check else fold.
-Rung = Literal["policy", "priors", "rule", "check_fold"]
-RUNGS: tuple[Rung, ...] = ("policy", "priors", "rule", "check_fold")
+# Who played a turn, best first: the policy, the policy with no reads, `default` in its place, a cheap rule,
+# check else fold. All but the first are fallbacks.
+Rung = Literal["policy", "priors", "default", "rule", "check_fold"]
+RUNGS: tuple[Rung, ...] = ("policy", "priors", "default", "rule", "check_fold")
 
 Violation = Literal["not_offered", "bad_amount", "clamped", "stale", "nonsense"]
 VIOLATIONS: tuple[Violation, ...] = ("not_offered", "bad_amount", "clamped", "stale", "nonsense")

@@ -19,7 +19,7 @@ class PolicySpec(Message, frozen=True, kw_only=True):
     name: str
     """A built-in name, or `file.py:Class`."""
     version: str
-    """Changes with the source and the parameters."""
+    """Changes with the parameters, and with any code that decides."""
     params: dict[str, bool | int | float | str] = {}
     source: str | None = None
     """The text of a user's file."""
@@ -35,7 +35,7 @@ class Decided(Message, frozen=True, kw_only=True):
     turn_token: str
     policy_version: str
     intent: DecisionIntent | None
-    """None when the policy failed on both of its rungs."""
+    """None when the policy failed, and `default` too."""
     rung: Rung = "policy"
     violations: tuple[Violation, ...] = ()
     error: str = ""

@@ -15,6 +15,7 @@ from sixmax.lab.replay.explain import estimates
 from sixmax.lab.replay.playback import Replayed, replay
 from sixmax_actors.policy.loader import resolve_policy
 from sixmax_actors.support.text import printable
+from sixmax_schemas.decision import RUNGS
 from sixmax_schemas.errors import SixmaxError
 
 _MOST_WARNINGS = 20
@@ -68,7 +69,7 @@ class Replays:
             after = self._turns(name)
             if not after:
                 raise SixmaxError(f"{self.file} holds no turn of the bot's, so there is nothing to approve")
-            if failed := [number for number, turn in enumerate(after, 1) if turn.rung in ("priors", "rule")]:
+            if failed := [number for number, turn in enumerate(after, 1) if turn.rung in RUNGS[1:-1]]:
                 raise SixmaxError(f"{name} fell back at decision {failed[0]}: see --explain {failed[0]}")
             path = self._approved_path(name)
             with suppress(SixmaxError):  # the first time, or over a damaged file

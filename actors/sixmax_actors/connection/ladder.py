@@ -1,5 +1,8 @@
 """From a policy's answer, or the lack of one, to the action that is sent."""
 
+from collections import Counter
+from enum import IntEnum
+
 from msgspec.structs import replace
 
 from sixmax_actors.connection.guard import guard, whole_chips
@@ -11,6 +14,10 @@ from sixmax_schemas.requests import Decided
 _RANKS = "23456789TJQKA"
 _TEN, _QUEEN, _KING = (_RANKS.index(rank) for rank in "TQK")
 _MOST_CHIPS = 2**53
+
+
+class _Category(IntEnum):
+    HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS = range(8)
 
 
 def playable(snapshot: DecisionSnapshot) -> bool:
@@ -67,7 +74,7 @@ def check_or_fold(snapshot: DecisionSnapshot) -> DecisionIntent:
 
 
 def cheap_rule(snapshot: DecisionSnapshot) -> DecisionIntent:
-    """Never bets, and calls only when a glance at the cards covers the price."""
+    """For when no policy can answer. It never bets, and calls when the made hand covers the price."""
     if "check" in snapshot.legal:
         return DecisionIntent("check", reason="checking is free", reason_code="rule")
     call = guard(snapshot, "call").action
@@ -77,21 +84,39 @@ def cheap_rule(snapshot: DecisionSnapshot) -> DecisionIntent:
 
 
 def _worst_price(snapshot: DecisionSnapshot) -> float:
-    """The highest pot odds at which to call."""
+    """The highest pot odds at which to call. A bet of the pot lays 1/3, and no bet more than 1/2."""
     low, high = sorted(_RANKS.index(card[0]) for card in snapshot.hole)
     if not snapshot.board:
         if low >= _KING or low == high == _QUEEN:
             return 1.0
+        if low >= _QUEEN or low == high >= _TEN:
+            return 0.45 if snapshot.to_call <= 15 * snapshot.big_blind else 0.34
         cheap = snapshot.to_call <= 4 * snapshot.big_blind
         return 0.45 if cheap and (low >= _TEN or low == high) else 0.1
+    own, shared = _category(snapshot.hole + snapshot.board), _category(snapshot.board)
     board = [_RANKS.index(card[0]) for card in snapshot.board]
-    hits = [rank for rank in (low, high) if rank in board]
-    suits = [card[1] for card in snapshot.hole + snapshot.board]
-    ranks = {*board, low, high}
-    flush = any(suits.count(card[1]) >= 5 for card in snapshot.hole)
-    runs = (set(range(start, start + 5)) for start in range(9))
-    if len(hits) == 2 or flush or any(run <= ranks and not run <= set(board) for run in runs):
-        return 0.45
-    if max(board) in hits or low == high > max(board):
+    paired = [rank for rank in (low, high) if rank in board or low == high]
+    if own > max(shared, _Category.TWO_PAIR) or {low, high} <= set(board):
+        return 1.0 if own >= _Category.FULL_HOUSE else 0.45
+    # Top pair, where a rank that the board holds twice does not count: few opponents have a third.
+    top_pair = paired and not any(rank > paired[-1] and board.count(rank) == 1 for rank in board)
+    board_plays = shared >= _Category.STRAIGHT or (shared >= _Category.TWO_PAIR and high >= _KING)
+    if top_pair or board_plays:
         return 0.34
-    return 0.2 if hits or low == high else 0.05
+    return 0.26 if paired else 0.05
+
+
+def _category(cards: tuple[str, ...]) -> _Category:
+    """Of three to seven cards. The connection's process loads no compiled evaluator."""
+    ranks = Counter(_RANKS.index(card[0]) for card in cards)
+    most, second, *_ = *sorted(ranks.values(), reverse=True), 0
+    if most == 4:
+        return _Category.QUADS
+    if most == 3 and second >= 2:
+        return _Category.FULL_HOUSE
+    if max(Counter(card[1] for card in cards).values()) >= 5:
+        return _Category.FLUSH
+    # A run that starts at -1 starts with the ace.
+    if any(all(rank % 13 in ranks for rank in range(start, start + 5)) for start in range(-1, 9)):
+        return _Category.STRAIGHT
+    return _Category.TRIPS if most == 3 else _Category((most == 2) + (second == 2))

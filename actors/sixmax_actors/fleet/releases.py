@@ -5,7 +5,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from sixmax_actors.policy.loader import resolve_policy
+from sixmax_actors.policy.loader import as_installed
+from sixmax_actors.policy.version import edition
 from sixmax_schemas.config import ReleaseLimits
 from sixmax_schemas.control import Pin, ReleaseState, Trial
 from sixmax_schemas.decision import DecisionRecord
@@ -137,9 +138,9 @@ def _fault(trial: Trial, limits: ReleaseLimits) -> str | None:
 
 
 def _valid_pins(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:
-    """Forget what the owner has since overruled in the config."""
+    """Forget what the owner has since overruled in the config. An upgrade changes only the versions."""
     pins = {
-        bot: replace(pin, policy=_as_installed(pin.policy))
+        bot: replace(pin, policy=as_installed(pin.policy))
         for bot, pin in saved.pins.items()
         if bot in configured and not _overruled(pin, configured[bot])
     }
@@ -148,7 +149,7 @@ def _valid_pins(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> Re
     return replace(
         saved,
         pins=pins,
-        before={bot: _as_installed(policy) for bot, policy in saved.before.items() if bot in pins},
+        before={bot: as_installed(policy) for bot, policy in saved.before.items() if bot in pins},
         canary=trial,
     )
 
@@ -156,21 +157,13 @@ def _valid_pins(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> Re
 def _valid_shadows(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:
     versions = {bot: policy.version for bot, policy in configured.items()}
     shadows = {
-        bot: policy and _as_installed(policy)
+        bot: policy and as_installed(policy)
         for bot, policy in saved.shadows.items()
-        if saved.configured_shadows.get(bot) == versions.get(bot)
+        if edition(saved.configured_shadows.get(bot, "")) == edition(versions.get(bot, ""))
     }
     return replace(saved, shadows=shadows, configured_shadows=versions)
 
 
 def _overruled(pin: Pin, configured: PolicySpec) -> bool:
-    edited = configured.version not in pin.known_versions
+    edited = edition(configured.version) not in map(edition, pin.known_versions)
     return configured.name != pin.configured or (configured.name == pin.policy.name and edited)
-
-
-def _as_installed(policy: PolicySpec) -> PolicySpec:
-    """An upgrade may have changed a built-in policy, and its hands must carry the new version."""
-    if policy.source is not None:
-        return policy
-    _, plus, params_digest = policy.version.partition("+")
-    return replace(policy, version=resolve_policy(policy.name).version + plus + params_digest)

@@ -57,7 +57,8 @@ class Shadow:
         except (RayError, TimeoutError):
             actor.suspect()
             return None
-        return unpack(answer, Decided).intent
+        decided = unpack(answer, Decided)
+        return None if decided.rung == "default" else decided.intent
 
     def _record(self, real: DecisionRecord, intent: DecisionIntent | None) -> None:
         comparison = compare(real, intent)

@@ -13,13 +13,13 @@ from ray.exceptions import RayActorError, RayTaskError
 
 from sixmax_actors.policy.adviser.client import AdviceClient
 from sixmax_actors.policy.adviser.ledger import ReportingLedger
-from sixmax_actors.policy.driver import decide_async
-from sixmax_actors.policy.loader import build_policy
+from sixmax_actors.policy.driver import PolicyThread, Turn, decide_async, decide_in_time
+from sixmax_actors.policy.loader import build_policy, shared_built_in
 from sixmax_actors.support.outbox import Outbox
 from sixmax_poker.model.opponent_model import OpponentModel, warm_up
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.equity import EquityJob
-from sixmax_schemas.events import Stage, StageTimed
+from sixmax_schemas.events import IncidentSeen, Stage, StageTimed
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.policy_setup import PolicySetup
 from sixmax_schemas.reads import Reads, ReadsRequest
@@ -31,6 +31,7 @@ _JOB_SHARE = 0.6
 _JOB_WAIT_SHARE = 0.85
 _ADVICE_SHARE = 0.75
 _SHADOW_NICENESS = 10
+_MOST_STUCK_THREADS = 16
 
 _STAGES: dict[type, Stage] = {ReadsRequest: "reads", EquityJob: "equity", AdviceRequest: "advice"}
 
@@ -75,6 +76,8 @@ class PolicyActor:
         if self._setup.shadow:
             os.nice(_SHADOW_NICENESS)
         self._policy = build_policy(self._setup.policy)
+        self._thread = PolicyThread()
+        shared_built_in("default")  # loaded now, so that a fallback does not wait for it
         warm_up()
         self._priors = OpponentModel()
         self._model = _Peer("opponent model")
@@ -93,9 +96,19 @@ class PolicyActor:
     async def decide(self, packed: bytes) -> bytes:
         turn = unpack(packed, Decide)
         answer = partial(self._answer, time.monotonic() + turn.budget_s)
-        return pack(await decide_async(self._policy, self._setup.policy.version, turn.snapshot, answer))
+        spec = self._setup.policy
+        # Built-in policies wait only for requests, which keep to the budget. Nobody waits for a shadow.
+        if spec.source is None or self._setup.shadow:
+            return pack(await decide_async(Turn(self._policy, spec.version, turn.snapshot), answer))
+        decided, late = await decide_in_time(self._policy, spec.version, turn, answer, self._thread)
+        if late:
+            self._outbox.put(IncidentSeen("deadline_miss", decided.error))
+        return pack(decided)
 
     async def drain(self, after: int, wait_s: float) -> bytes:
+        if self._thread.stuck > _MOST_STUCK_THREADS:
+            # The error tells the supervisor to replace this actor, which is the only way to end them.
+            raise RuntimeError("the policy hangs, turn after turn")
         return await self._outbox.drain(after, wait_s)
 
     async def _answer(self, deadline: float, request: Request) -> Answer:

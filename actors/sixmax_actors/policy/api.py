@@ -1,7 +1,7 @@
 """What a policy is, and typed ways for it to ask its driver for things."""
 
 from collections.abc import Generator, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.equity import EquityJob, EquityResult, Range
@@ -10,7 +10,14 @@ from sixmax_schemas.requests import Request
 
 T = TypeVar("T")
 
-Asking = Generator[Request, Any, T]
+
+class FellBack(NamedTuple):
+    """Yielded by a policy that leaves a turn to `default` for lack of an answer of its own."""
+
+    why: str
+
+
+Asking = Generator[Request | FellBack, Any, T]
 Decision = Asking[DecisionIntent]
 
 

@@ -9,13 +9,9 @@ from sixmax_actors.policy.candidates import holds_the_best_hand, raise_totals
 from sixmax_actors.policy.reasons import explain
 from sixmax_actors.policy.sizing import check_or_call, legal_raise, passive_action
 from sixmax_poker.cards.deck import parse_cards
-from sixmax_poker.model.tuned import tuned_digest
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.search import SearchJob, SearchResult, SearchSettings
-
-# Results and checkpoints go by this label, so raise its number with any change to how it plays.
-VERSION = f"1.{tuned_digest()}"
 
 # Options within about this share of the pot are mixed, so that a size does not give the hand away.
 _MIX_POTS = 0.01

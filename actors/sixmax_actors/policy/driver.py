@@ -1,66 +1,131 @@
 """Steps a policy through one turn. It has no I/O: the caller says how each request is answered."""
 
+import asyncio
+import ctypes
+import threading
+import time
 from collections.abc import Awaitable, Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
 from types import GeneratorType
 
 from msgspec.structs import replace
 
-from sixmax_actors.policy.api import Policy
+from sixmax_actors.policy.api import FellBack, Policy
 from sixmax_actors.policy.checks import Nonsense, checked_intent, checked_request
 from sixmax_actors.policy.faults import describe_fault
+from sixmax_actors.policy.loader import shared_built_in
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Rung, Violation
 from sixmax_schemas.equity import EquityResult
 from sixmax_schemas.reads import ReadsRequest
-from sixmax_schemas.requests import Answer, Decided, Request
+from sixmax_schemas.requests import Answer, Decide, Decided, Request
 from sixmax_schemas.search import SearchResult
 
 MAX_REQUESTS = 2000
+# The share of a turn's budget after which `default` starts on the turn too, in case the policy is late.
+_STAND_BY_AFTER = 0.5
+
+
+Reply = Answer | Exception | None
 
 
 def decide(
     policy: Policy, version: str, snapshot: DecisionSnapshot, answer: Callable[[Request], Answer]
 ) -> Decided:
     """One turn. What `answer` raises is raised inside the policy, at the line that asked."""
-    steps = _Turn(policy, version, snapshot).steps()
-    reply: Answer | Exception
-    try:
-        request = next(steps)
-        while True:
-            try:
-                reply = answer(request)
-            except Exception as error:
-                reply = error
-            request = steps.send(reply)
-    except StopIteration as end:
-        decided: Decided = end.value
-        return decided
+    turn = Turn(policy, version, snapshot)
+    reply: Reply = None
+    while not isinstance(step := turn.step(reply), Decided):
+        try:
+            reply = answer(step)
+        except Exception as error:
+            reply = error
+    return step
 
 
 async def decide_async(
-    policy: Policy, version: str, snapshot: DecisionSnapshot, answer: Callable[[Request], Awaitable[Answer]]
+    turn: "Turn", answer: Callable[[Request], Awaitable[Answer]], thread: "PolicyThread | None" = None
 ) -> Decided:
     """`decide`, for a caller that has to wait for its answers."""
-    steps = _Turn(policy, version, snapshot).steps()
-    reply: Answer | Exception
+    reply: Reply = None
+    while not isinstance(step := await thread.step(turn, reply) if thread else turn.step(reply), Decided):
+        try:
+            reply = await answer(step)
+        except Exception as error:
+            reply = error
+    return step
+
+
+class PolicyThread:
+    """Runs an owner's policy off the event loop, which can then play `default` while the policy hangs."""
+
+    def __init__(self) -> None:
+        self._executor: ThreadPoolExecutor | None = None
+        self._thread = threading.current_thread()
+        self._abandoned: list[threading.Thread] = []
+
+    @property
+    def stuck(self) -> int:
+        """How many threads a late policy still holds."""
+        self._abandoned = [thread for thread in self._abandoned if thread.is_alive()]
+        return len(self._abandoned)
+
+    async def step(self, turn: "Turn", reply: Reply) -> Request | Decided:
+        if self._executor is None:
+            self._executor = ThreadPoolExecutor(1)
+            self._thread = self._executor.submit(threading.current_thread).result()
+        executor, thread = self._executor, self._thread
+        running = executor.submit(turn.step, reply)
+        try:
+            return await asyncio.wrap_future(running)
+        finally:
+            if running.running():
+                # This ends a busy loop at once, and a blocking call when it returns.
+                ident = ctypes.c_ulong(thread.ident or 0)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(SystemExit))
+                executor.shutdown(wait=False)
+                self._executor = None
+                self._abandoned.append(thread)
+
+
+async def decide_in_time(
+    policy: Policy,
+    version: str,
+    request: Decide,
+    answer: Callable[[Request], Awaitable[Answer]],
+    thread: PolicyThread,
+) -> tuple[Decided, bool]:
+    """The turn, and whether the policy was late. `default` starts early, so that the policy loses no time."""
+    own = asyncio.create_task(decide_async(Turn(policy, version, request.snapshot), answer, thread))
+
+    async def stand_by() -> Decided:
+        await asyncio.sleep(_STAND_BY_AFTER * request.budget_s)
+        return await decide_async(Turn(None, version, request.snapshot), answer)
+
+    standby = asyncio.create_task(stand_by())
+    began = time.monotonic()
     try:
-        request = next(steps)
-        while True:
-            try:
-                reply = await answer(request)
-            except Exception as error:
-                reply = error
-            request = steps.send(reply)
-    except StopIteration as end:
-        decided: Decided = end.value
-        return decided
+        await asyncio.wait([own], timeout=request.budget_s)
+        if not own.done():
+            return replace(
+                await standby, error=f"the policy gave no answer in {request.budget_s:.2g} s"
+            ), True
+        decided = own.result()
+        if decided.intent is None and time.monotonic() - began > _STAND_BY_AFTER * request.budget_s:
+            decided = replace(decided, intent=(await standby).intent, rung="default")
+        return decided, False
+    finally:
+        own.cancel()
+        standby.cancel()
 
 
-class _Turn:
-    """The top two rungs of the ladder, and what the record needs to know of them."""
+class Turn:
+    """The policy, then `default` if it fails, and what the record needs to know of them.
 
-    def __init__(self, policy: Policy, version: str, snapshot: DecisionSnapshot) -> None:
-        self._policy = policy
+    Each gets a second try without reads if it failed for want of an answer. With no policy, `default` plays.
+    """
+
+    def __init__(self, policy: Policy | None, version: str, snapshot: DecisionSnapshot) -> None:
         self._version = version
         self._snapshot = snapshot
         self._rung: Rung = "policy"
@@ -68,14 +133,23 @@ class _Turn:
         self._advice: tuple[Advice, ...] = ()
         self._cut_short = False
         self._error = ""
-        self._requests = 0
+        self._priors_only = False
+        self._unanswered = False
+        self._steps = self._ladder(policy)
 
-    def steps(self) -> Generator[Request, Answer | Exception, Decided]:
-        intent = yield from self._attempt()
-        # A policy that failed before asking anything would only fail the same way again.
-        if intent is None and 0 < self._requests <= MAX_REQUESTS:
-            self._rung = "priors"
-            intent = yield from self._attempt()
+    def step(self, reply: Reply) -> Request | Decided:
+        """Give the reply to the last request, and get the next request or the end."""
+        try:
+            return self._steps.send(reply)
+        except StopIteration as end:
+            decided: Decided = end.value
+            return decided
+
+    def _ladder(self, policy: Policy | None) -> Generator[Request, Reply, Decided]:
+        intent = None if policy is None else (yield from self._play(policy))
+        if intent is None:
+            self._rung = "default"
+            intent = yield from self._play(shared_built_in("default"))
         return Decided(
             hand_id=self._snapshot.hand_id,
             turn_token=self._snapshot.turn_token,
@@ -88,9 +162,19 @@ class _Turn:
             advice=self._advice,
         )
 
-    def _attempt(self) -> Generator[Request, Answer | Exception, DecisionIntent | None]:
+    def _play(self, policy: Policy) -> Generator[Request, Reply, DecisionIntent | None]:
+        self._priors_only = self._unanswered = False
+        intent = yield from self._attempt(policy)
+        if intent is None and self._unanswered:
+            self._priors_only = True
+            if self._rung == "policy":
+                self._rung = "priors"
+            intent = yield from self._attempt(policy)
+        return intent
+
+    def _attempt(self, policy: Policy) -> Generator[Request, Reply, DecisionIntent | None]:
         try:
-            result: object = self._policy.decide(self._snapshot)
+            result: object = policy.decide(self._snapshot)
             if isinstance(result, GeneratorType | Generator):
                 result = yield from self._follow(result)
             intent, rounded = checked_intent(result, self._version)
@@ -99,38 +183,38 @@ class _Turn:
         except BaseException as error:  # a policy's `sys.exit()` must cost one turn, not the process
             if isinstance(error, Nonsense):
                 self._violations = ("nonsense",)
-            self._error = self._error or describe_fault(error, type(self._policy))
+            self._error = self._error or describe_fault(error, type(policy))
             return None
         if rounded:
             self._violations += ("bad_amount",)
         return intent
 
-    def _follow(
-        self, asking: Generator[object, Answer | None, object]
-    ) -> Generator[Request, Answer | Exception, object]:
-        reply: Answer | Exception | None = None
-        while True:
+    def _follow(self, asking: Generator[object, Answer | None, object]) -> Generator[Request, Reply, object]:
+        reply: Reply = None
+        for _ in range(MAX_REQUESTS + 1):
             try:
                 asked = asking.throw(reply) if isinstance(reply, Exception) else asking.send(reply)
             except StopIteration as end:
                 return end.value
-            self._requests += 1
-            if self._requests > MAX_REQUESTS:
-                raise Nonsense(f"more than {MAX_REQUESTS} requests in one turn")
+            if isinstance(asked, FellBack):
+                self._rung, self._error, reply = "default", self._error or asked.why, None
+                continue
             try:
                 request = checked_request(asked, self._snapshot)
             except Nonsense as error:
                 reply = error
             else:
                 reply = yield from self._ask(request)
+        raise Nonsense(f"more than {MAX_REQUESTS} requests in one turn")
 
-    def _ask(self, request: Request) -> Generator[Request, Answer | Exception, Answer | Exception]:
-        if self._rung == "priors":
+    def _ask(self, request: Request) -> Generator[Request, Reply, Reply]:
+        if self._priors_only:
             if isinstance(request, AdviceRequest):
                 return Advice(outcome="skipped", prompt_version=request.prompt_version)
             if isinstance(request, ReadsRequest):
                 request = replace(request, priors_only=True)
         reply = yield request
+        self._unanswered |= isinstance(reply, Exception)
         if isinstance(reply, EquityResult):
             self._cut_short |= reply.stopped_by == "budget"
         elif isinstance(reply, SearchResult):

@@ -1,6 +1,5 @@
 """From a policy's name to a spec that can travel, and from that spec to a policy."""
 
-import hashlib
 import importlib
 import os
 import sys
@@ -9,18 +8,19 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from sixmax_actors.policy.api import Decision, Policy
 from sixmax_actors.policy.faults import describe_fault
 from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file
 from sixmax_actors.policy.source import load_class, require_policy
+from sixmax_actors.policy.version import dependency_digest, digest, sixmax_digest
 from sixmax_actors.support.textfile import MB, read_text
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
 
-# Module, class and fixed parameters. Each module has a `VERSION`, and is imported only when named.
+# Module, class and fixed parameters. A module is imported only when it is named.
 _BUILT_IN: dict[str, tuple[str, str, Params]] = {
     "default": ("default", "DefaultPolicy", {}),
     "blind": ("default", "DefaultPolicy", {"reads": False}),
@@ -73,18 +73,30 @@ def build_policy(spec: PolicySpec) -> Policy:
 
 def ask_policy(snapshot: DecisionSnapshot, name: str = "default", **params: bool | float | str) -> Decision:
     """What a built-in policy would do: `intent = yield from ask_policy(snapshot)`."""
-    result = _shared_built_in(name, **params).decide(snapshot)
+    result = shared_built_in(name, **params).decide(snapshot)
     return result if isinstance(result, DecisionIntent) else (yield from result)
 
 
 @lru_cache(maxsize=64, typed=True)
-def _shared_built_in(name: str, **params: bool | float | str) -> Policy:
+def shared_built_in(name: str, **params: bool | float | str) -> Policy:
     """Built-in policies keep no state, so one of each serves every caller."""
     return build_policy(spec_for_built_in(name, params))
 
 
 def spec_for_built_in(name: str, params: Params) -> PolicySpec:
-    return PolicySpec(name=name, version=_label(name, _built_in(name)[2], params), params=params)
+    return as_installed(PolicySpec(name=name, version="", params=params))
+
+
+def as_installed(spec: PolicySpec) -> PolicySpec:
+    """The spec with the version that it has here and now: `name@code`, and `+parameters` if it has any."""
+    if spec.source is not None:
+        code = f"{digest(spec.source)}.{dependency_digest(spec.source, spec.params.values())}"
+    elif (frozen := _built_in(spec.name)[2]) is None:
+        code = sixmax_digest()
+    else:
+        # A baseline keeps its number from release to release, but the opponent model behind reads does not.
+        code = f"{frozen}.{sixmax_digest()}" if spec.name == "margin" or spec.params.get("reads") else frozen
+    return replace(spec, version=f"{spec.name}@{code}" + (f"+{digest(spec.params)}" if spec.params else ""))
 
 
 def _tried_spec(name: str, folder: Path, params: Params) -> PolicySpec:
@@ -93,9 +105,7 @@ def _tried_spec(name: str, folder: Path, params: Params) -> PolicySpec:
         path = _within(folder, file)
         source = read_text(path, max_bytes=4 * MB)
         name = f"{path.name}:{class_name}"
-        spec = PolicySpec(
-            name=name, version=_label(name, _digest(source), params), params=params, source=source
-        )
+        spec = as_installed(PolicySpec(name=name, version="", params=params, source=source))
     elif name.lower().endswith(".py"):
         raise SixmaxError(f"name the class too, as in {name}:MyPolicy")
     else:
@@ -110,11 +120,8 @@ def _within(folder: Path, file: str) -> Path:
     return folder / os.path.expanduser(file)  # noqa: PTH111 (`Path.expanduser` raises on an unknown user)
 
 
-def _label(name: str, version: str, params: Params) -> str:
-    return f"{name}@{version}+{_digest(params)}" if params else f"{name}@{version}"
-
-
-def _built_in(name: str) -> tuple[type[Any], Params, str]:
+def _built_in(name: str) -> tuple[type[Any], Params, str | None]:
+    """The class, its fixed parameters and, for a frozen baseline, its number."""
     if name not in _BUILT_IN:
         raise SixmaxError(
             f"there is no policy {name!r}.{did_you_mean(name, BUILT_IN)} "
@@ -122,8 +129,8 @@ def _built_in(name: str) -> tuple[type[Any], Params, str]:
         )
     module_name, class_name, fixed = _BUILT_IN[name]
     module = importlib.import_module(f"sixmax_actors.policy.{module_name}")
-    return getattr(module, class_name), fixed, module.VERSION
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:8]
+    return (
+        getattr(module, class_name),
+        fixed,
+        module.VERSION if module_name.startswith("baselines.") else None,
+    )

@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 
 from sixmax.simulator.tally import Sitting, Tally
-from sixmax_actors.policy import default
 from sixmax_actors.policy.adviser.settings import MODEL_VARIABLE
 from sixmax_actors.support.textfile import read_lines
 from sixmax_schemas.errors import SixmaxError
@@ -42,14 +41,15 @@ def _key(sitting: Sitting) -> _Key:
 
 
 def _leans_on(policy: PolicySpec) -> str:
-    """What can change a policy's play and not its version. `default`'s version covers the opponent model."""
-    if policy.source is not None or policy.name == "adviser":
-        return f"default@{default.VERSION} {os.environ.get(MODEL_VARIABLE, '')}".rstrip()
-    return f"default@{default.VERSION}" if policy.name == "margin" or policy.params.get("reads") else ""
+    """The language model, for a policy that can ask one. No version names it."""
+    return os.environ.get(MODEL_VARIABLE, "") if policy.source is not None or policy.name == "adviser" else ""
 
 
 class Checkpoint:
-    """Any number of duels may share one file, at the same time too."""
+    """Any number of duels may share one file, at the same time too.
+
+    A sitting with a fallback is never reused: its cause, such as a server that was down, may have gone.
+    """
 
     def __init__(self, path: Path, on_problem: Callable[[str], None]) -> None:
         self.path = path
@@ -58,10 +58,11 @@ class Checkpoint:
             self._append(_Header(FORMAT))
 
     def get(self, sitting: Sitting) -> Tally | None:
-        return self._tallies.get(_key(sitting))
+        tally = self._tallies.get(_key(sitting))
+        return None if tally is None or tally.fallbacks else tally
 
     def add(self, sitting: Sitting, tally: Tally) -> None:
-        if self.get(sitting) is None:
+        if self.get(sitting) is None and not tally.fallbacks:
             self._tallies[_key(sitting)] = tally
             self._append(_Line(_key(sitting), tally))
 

@@ -9,7 +9,7 @@ from sixmax.engine import Engine
 from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.connection.wire import FrameError, UnknownFrame
 from sixmax_actors.policy.api import Policy
-from sixmax_actors.policy.loader import BUILT_IN, build_policy, resolve_policy, spec_for_built_in
+from sixmax_actors.policy.loader import BUILT_IN, as_installed, build_policy, resolve_policy
 from sixmax_actors.policy.local import LocalAnswers
 from sixmax_actors.storage.recording import Line, read_recording
 from sixmax_schemas.advice import Advice, AdviceRequest
@@ -136,17 +136,15 @@ class _ReplayEngine(Engine):
         if version is None:
             return resolve_policy("default")
         spec = self.recorded[version]
-        if spec.source is not None:
-            if spec.name not in self._trusted:
-                raise SixmaxError(
-                    f"{self._path} was played by {spec.name[:200]}, and code from a recording is not run "
-                    "unasked. Name your own copy with --policy, or give --trust that name to run the "
-                    "recorded one."
-                )
-            return spec
-        if spec.name not in BUILT_IN:
+        if spec.source is not None and spec.name not in self._trusted:
+            raise SixmaxError(
+                f"{self._path} was played by {spec.name[:200]}, and code from a recording is not run "
+                "unasked. Name your own copy with --policy, or give --trust that name to run the "
+                "recorded one."
+            )
+        if spec.source is None and spec.name not in BUILT_IN:
             raise SixmaxError(f"{self._path} was played by an unknown policy: name one with --policy")
-        current = spec_for_built_in(spec.name, spec.params)
+        current = as_installed(spec)
         if current.version != version:
             self._warn(f"{self._path} was played by {version[:200]}, and is replayed by {current.version}")
         return current

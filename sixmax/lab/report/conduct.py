@@ -31,7 +31,12 @@ class Conduct:
         self._elapsed_s: defaultdict[Street, array[float]] = defaultdict(lambda: array("f"))
 
     def add(self, record: DecisionRecord) -> None:
-        self.rungs[record.rung] += 1
+        # Stores of version 1 give the adviser's unanswered turns as the policy's own.
+        unadvised = record.rung == "policy" and record.intent.reason_code in (
+            "advice_missing",
+            "advice_rejected",
+        )
+        self.rungs["default" if unadvised else record.rung] += 1
         for violation in record.violations:
             self.violations[violation] += 1
         self.cut_short += record.cut_short

@@ -96,12 +96,13 @@ def test_a_bad_policy_costs_only_fallbacks_and_the_first_signal_finishes_the_han
             (tmp_path / "draft").rename(order)
             wait_until(lambda before=before: fleet.bot("ann").fallbacks > before.fallbacks)
             order.unlink(missing_ok=True)
-            if misdeed in ("hang", "die"):
+            if misdeed == "die":
                 wait_until(lambda before=before: fleet.bot("ann").pids.get("policy") != before.pids["policy"])
-        assert fleet.metric("sixmax_fallbacks_total", rung="rule") >= 5
+        assert fleet.metric("sixmax_fallbacks_total", rung="default") >= 4
+        assert fleet.metric("sixmax_fallbacks_total", rung="rule") >= 1
         assert fleet.metric("sixmax_policy_violations_total", kind="nonsense") == 1
         assert fleet.metric("sixmax_incidents_total", kind="deadline_miss") >= 1
-        assert fleet.metric("sixmax_actor_restarts_total", kind="policy") >= 2
+        assert fleet.metric("sixmax_actor_restarts_total", kind="policy") >= 1
         os.killpg(fleet.process.pid, signal.SIGTERM)
         assert fleet.wait() == 0
         assert fleet.result()["hands"] == len(arena.ledger(KEYS["ann"]).hands)

@@ -1,9 +1,10 @@
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
 from sixmax_actors.fleet.releases import Releases
-from sixmax_actors.policy.loader import resolve_policy
+from sixmax_actors.policy.loader import as_installed, resolve_policy
 from sixmax_schemas.config import ReleaseLimits
 from sixmax_schemas.control import ReleaseState
 from sixmax_schemas.errors import SixmaxError
@@ -14,7 +15,7 @@ MATH, MARGIN = resolve_policy("math"), resolve_policy("margin")
 
 
 def mine(edition):
-    return PolicySpec(name="mine.py:Mine", version=f"mine.py:Mine@{edition}", source=f"# {edition}")
+    return as_installed(PolicySpec(name="mine.py:Mine", version="", source=f"# {edition}"))
 
 
 def fleet(configured=MATH, saved=None, shadow=None):
@@ -149,3 +150,12 @@ def test_a_shadow_rests_while_its_policy_is_the_one_in_play():
     assert (restarted.shadow("a"), restarted.shadow("b")) == (None, None)
     restarted.roll_back("asked")
     assert (restarted.shadow("a"), restarted.shadow("b")) == (MARGIN, MARGIN)
+
+
+def test_an_upgrade_does_not_bring_back_an_edit_that_was_rolled_back():
+    def first_format(policy):
+        return replace(policy, version=policy.version.rpartition(".")[0])
+
+    releases = trying(first_format(mine(2)), configured=first_format(mine(1)))
+    releases.roll_back("asked")
+    assert playing(fleet(mine(2), saved=releases)) == (mine(1), mine(1))

@@ -15,6 +15,7 @@ from sixmax_schemas.equity import EquityJob, EquityResult, Range
 from sixmax_schemas.frames import ListedPlayer
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE
 from sixmax_schemas.reads import OpponentRead, Reads
+from sixmax_schemas.search import SearchJob
 
 
 def spot(hole="AhKd", board="", pot=100, to_call=0, stack=2000, their_stack=2000, their_bet=None, **changes):
@@ -67,6 +68,12 @@ def answers(equity=None):
         )
 
     return answer
+
+
+def without_search(answer, request):
+    if isinstance(request, SearchJob):
+        raise TimeoutError
+    return answer(request)
 
 
 def intent_of(policy, snapshot, equity=None):

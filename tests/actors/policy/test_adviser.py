@@ -36,7 +36,9 @@ def client_of(server, book=None, **settings):
 def play(client, snapshot=CLOSE_CALL, name="adviser"):
     answers = LocalAnswers(None, client.ask_blocking)
     record = settle(snapshot, decide(build_policy(resolve_policy(name)), name, snapshot, answers.answer))
-    assert (record.rung, record.violations, record.error) == ("policy", (), "")
+    unanswered = record.intent.reason_code in ("advice_missing", "advice_rejected")
+    assert (record.rung, bool(record.error)) == ("default" if unanswered else "policy", unanswered)
+    assert record.violations == ()
     return record
 
 
@@ -273,5 +275,6 @@ async def test_engine_asks_the_model_in_the_environment_even_inside_an_event_loo
     records = [record for frame in random_frames(6) if (record := engine.apply(frame))]
     assert sum(len(record.advice) for record in records) == len(server.requests) > 0
     assert "advice_used" in {record.intent.reason_code for record in records}
-    assert all(record.rung == "policy" and not record.violations for record in records)
+    assert not any(record.violations for record in records)
+    assert all((r.rung == "policy") == (r.intent.reason_code != "advice_rejected") for r in records)
     assert ledger.user_ledger().spend(0) == 312 * len(server.requests)

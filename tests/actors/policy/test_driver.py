@@ -1,6 +1,7 @@
 import asyncio
 import math
 import sys
+import threading
 from functools import partial
 
 import msgspec
@@ -11,16 +12,22 @@ from hypothesis import strategies as st
 
 from sixmax import DecisionIntent, ask_equity, ask_reads
 from sixmax_actors.connection.ladder import settle
-from sixmax_actors.policy.driver import MAX_REQUESTS, decide, decide_async
+from sixmax_actors.policy.driver import MAX_REQUESTS, PolicyThread, Turn, decide, decide_async, decide_in_time
+from sixmax_actors.policy.loader import build_policy, resolve_policy
+from sixmax_actors.policy.local import LocalAnswers
+from sixmax_actors.support.tasks import poll
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionRecord, Option
 from sixmax_schemas.equity import EquityJob, EquityResult, Range
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.reads import ReadsRequest
-from sixmax_schemas.requests import Decided
-from tests.actors.policy.spots import answers, spot
+from sixmax_schemas.requests import Decide, Decided
+from tests.actors.policy.spots import answers, spot, without_search
 
 CHECK = DecisionIntent("check")
+
+TRIPS = spot("KcJc", "KhKdAc", pot=1165, to_call=333)
+REAL_ANSWER = LocalAnswers(None, None).answer
 
 
 def policy_of(function):
@@ -30,12 +37,15 @@ def policy_of(function):
 @pytest.fixture(params=["sync", "async"])
 def run(request):
     def run(function, answer=None):
-        answer = answer or answers(0.5)
+        """No search is answered, so `default` fails too, and a broken policy leaves no intent."""
+        answer = partial(without_search, answer or answers(0.5))
         answer_later = partial(asyncio.to_thread, answer)
         if request.param == "sync":
             decided = decide(policy_of(function), "own@1", spot(), answer)
         else:
-            decided = asyncio.run(decide_async(policy_of(function), "own@1", spot(), answer_later))
+            decided = asyncio.run(
+                decide_async(Turn(policy_of(function), "own@1", spot()), answer_later, PolicyThread())
+            )
         assert unpack(pack(decided), Decided) == decided
         return decided
 
@@ -105,12 +115,15 @@ def test_the_second_rung_pays_for_no_more_advice(run):
     asked = []
 
     def answer(request):
+        if isinstance(request, ReadsRequest):
+            raise TimeoutError
         asked.append(request)
         return Advice(outcome="answered")
 
     def policy(snapshot):
         advice = yield AdviceRequest(prompt_version="1", system="", prompt="", reply_schema="{}")
-        assert advice.outcome == "skipped"
+        if advice.outcome != "skipped":
+            yield from ask_reads(snapshot)
         return CHECK
 
     decided = run(policy, answer)
@@ -166,7 +179,7 @@ async def test_a_cancelled_turn_stays_cancelled():
         yield from ask_reads(snapshot)
         sys.exit()
 
-    turn = decide_async(policy_of(policy), "v", spot(), lambda request: asyncio.Event().wait())
+    turn = decide_async(Turn(policy_of(policy), "v", spot()), lambda request: asyncio.Event().wait())
     with pytest.raises(TimeoutError):
         await asyncio.wait_for(turn, 0.01)
 
@@ -234,7 +247,11 @@ def test_a_bad_request_is_not_passed_on_and_names_its_line(run, asked):
     def policy(snapshot):
         yield asked
 
-    decided = run(policy, lambda request: pytest.fail("asked"))
+    def answer(request):
+        assert request.snapshot == spot()  # `default`'s own
+        raise TimeoutError
+
+    decided = run(policy, answer)
     assert (decided.intent, decided.violations) == (None, ("nonsense",))
     assert decided.error.startswith(place(policy, 1))
 
@@ -266,6 +283,55 @@ junk = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_siz
     )
 )
 def test_any_answer_ends_in_a_legal_record_that_can_be_read_back(intent):
-    record = settle(spot(), decide(policy_of(lambda snapshot: intent), "v", spot(), answers()))
+    record = settle(spot(), decide(policy_of(lambda snapshot: intent), "v", spot(), REAL_ANSWER))
     assert record.action in record.legal
     assert msgspec.json.decode(msgspec.json.encode(record), type=DecisionRecord) == record
+
+
+def default_on_trips():
+    return decide(build_policy(resolve_policy("default")), "v", TRIPS, REAL_ANSWER).intent
+
+
+def raises_after_asking(snapshot):
+    yield from ask_reads(snapshot)
+    raise KeyError("seat")
+
+
+@pytest.mark.parametrize("broken", [lambda snapshot: 1 / 0, lambda snapshot: "fold", raises_after_asking])
+def test_default_plays_the_turn_of_a_broken_policy(broken):
+    record = settle(TRIPS, decide(policy_of(broken), "v", TRIPS, REAL_ANSWER))
+    assert (record.rung, record.intent) == ("default", default_on_trips())
+    assert record.action != "fold" and record.error.startswith("test_driver.py:")
+
+
+def test_default_stands_in_on_priors_when_the_model_is_down_too():
+    def answer(request):
+        if isinstance(request, ReadsRequest) and not request.priors_only:
+            raise TimeoutError
+        return REAL_ANSWER(request)
+
+    decided = decide(policy_of(lambda snapshot: 1 / 0), "v", TRIPS, answer)
+    assert (decided.rung, decided.intent) == ("default", default_on_trips())
+
+
+@pytest.mark.parametrize("blocks", [False, True], ids=["busy", "blocked"])
+async def test_default_plays_the_turn_of_a_late_policy_which_then_plays_on(blocks):
+    expected, thread, release = default_on_trips(), PolicyThread(), threading.Event()
+
+    def hangs(snapshot):
+        while not (blocks and release.wait()):
+            pass
+
+    async def play(function, budget_s):
+        answer = partial(asyncio.to_thread, REAL_ANSWER)
+        return await decide_in_time(policy_of(function), "v", Decide(TRIPS, budget_s), answer, thread)
+
+    decided, late = await play(hangs, 0.2)
+    assert (late, decided.rung, decided.intent) == (True, "default", expected)
+    assert "no answer in 0.2 s" in decided.error
+    await asyncio.sleep(0.01)
+    decided, late = await play(lambda snapshot: CHECK, 60)
+    assert (late, decided.rung) == (False, "policy")
+    assert thread.stuck or not blocks
+    release.set()
+    await asyncio.wait_for(poll(lambda: not thread.stuck, 0.01), 60)

@@ -80,22 +80,14 @@ def test_a_missing_folder_is_named(tmp_path):
         opened(tmp_path / "missing" / "duel.jsonl")
 
 
-@pytest.mark.parametrize(
-    ("policy", "reused"),
-    [
-        (SITTING.policy, True),
-        (PolicySpec(name="a.py:A", version="a.py:A@1", source=""), False),
-        (PolicySpec(name="adviser", version="adviser@1"), False),
-        (PolicySpec(name="margin", version="margin@1"), False),
-        (PolicySpec(name="street-sizing", version="street-sizing@2+1", params={"reads": True}), False),
-    ],
-)
-def test_a_new_default_outdates_the_policies_that_can_lean_on_it(path, monkeypatch, policy, reused):
-    sitting = replace(SITTING, policy=policy)
-    opened(path).add(sitting, TALLY)
-    assert opened(path).get(sitting) == TALLY
-    monkeypatch.setattr("sixmax_actors.policy.default.VERSION", "next")
-    assert (opened(path).get(sitting) == TALLY) == reused
+def test_a_sitting_with_a_fallback_is_played_again(path):
+    path.write_text(
+        FORMAT_1.replace('"hands":2,"chips"', '"fallbacks":{"rule":1},"hands":2,"chips"'), "utf-8"
+    )
+    opened(path).add(NEXT, replace(TALLY, fallbacks={"default": 1}))
+    assert opened(path).get(SITTING) is opened(path).get(NEXT) is None
+    opened(path).add(SITTING, TALLY)
+    assert opened(path).get(SITTING) == TALLY
 
 
 def test_one_models_advice_is_not_taken_for_anothers(path, monkeypatch):

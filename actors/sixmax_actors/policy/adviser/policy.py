@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from sixmax_actors.policy.api import Decision, ask_equity, ask_reads
+from sixmax_actors.policy.api import Decision, FellBack, ask_equity, ask_reads
 from sixmax_actors.policy.describe import describe_moves, describe_range
 from sixmax_actors.policy.loader import ask_policy
 from sixmax_poker.cards.deck import card_index, combo_index
@@ -16,8 +16,8 @@ from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.poker import Action
 from sixmax_schemas.reads import Reads
 
-VERSION = "1"
-"""Of the policy and its prompt: a recorded reply answers only the prompt that it was given."""
+PROMPT_VERSION = "1"
+"""A recorded reply answers only the prompt that it was given."""
 
 SYSTEM = (
     "You play no-limit Texas hold'em. Choose the action that wins the most chips on average. "
@@ -40,7 +40,7 @@ class AdviserPolicy:
         reads = yield from ask_reads(snapshot)
         equity = (yield from ask_equity(snapshot, reads.ranges)).equity
         if _is_obvious(snapshot, equity):
-            return (yield from _fall_back(snapshot, "advice_not_needed", "an obvious turn"))
+            return (yield from _leave_to_default(snapshot, "advice_not_needed", "an obvious turn"))
         advice: Advice = yield question(snapshot, reads, equity)
         if advice.outcome != "answered":
             why = ": ".join(filter(None, (advice.outcome.replace("_", " "), advice.detail)))
@@ -75,7 +75,7 @@ def question(snapshot: DecisionSnapshot, reads: Reads, equity: float) -> AdviceR
         "max_raise": snapshot.max_raise,
     }
     return AdviceRequest(
-        prompt_version=VERSION,
+        prompt_version=PROMPT_VERSION,
         system=SYSTEM,
         prompt=msgspec.json.encode(facts).decode(),
         reply_schema=msgspec.json.encode(_reply_schema(snapshot)).decode(),
@@ -124,5 +124,10 @@ def _legal_advice(text: str, snapshot: DecisionSnapshot) -> tuple[Action, int | 
 
 
 def _fall_back(snapshot: DecisionSnapshot, code: str, why: str) -> Decision:
+    yield FellBack(why)
+    return (yield from _leave_to_default(snapshot, code, why))
+
+
+def _leave_to_default(snapshot: DecisionSnapshot, code: str, why: str) -> Decision:
     intent = yield from ask_policy(snapshot)
     return replace(intent, reason=f"{why}; {intent.reason}", reason_code=code)
