@@ -4,7 +4,7 @@ import msgspec
 
 from sixmax.lab.replay.playback import Replayed
 from sixmax_actors.connection.ladder import playable
-from sixmax_actors.policy.api import Asking, ask_equity, ask_reads
+from sixmax_actors.policy.api import Asking, FellBack, ask_equity, ask_reads
 from sixmax_actors.policy.describe import describe_range
 from sixmax_schemas.decision import DecisionSnapshot
 
@@ -37,7 +37,7 @@ def estimates(decision: Replayed) -> Estimates | None:
     request = next(asking)
     try:
         while True:
-            request = asking.send(decision.answer(request))
+            request = asking.send(None if isinstance(request, FellBack) else decision.answer(request))
     except StopIteration as end:
         found: Estimates = end.value
         return found
