@@ -57,11 +57,15 @@ class DefaultPolicy:
             return check_or_call(snapshot, "Nobody is left to beat.", code="unopposed")
         reads = yield from ask_reads(snapshot, priors_only=not self._reads)
         totals = raise_totals(snapshot, self._largest_open_bb)
+        unbeatable = holds_the_best_hand(parse_cards(snapshot.hole), parse_cards(snapshot.board))
+        settings = self._settings
+        if unbeatable and snapshot.street == "river":
+            # The margins allow for a wrong model, and no error in it can lose these chips.
+            settings = msgspec.structs.replace(settings, caution=0.0, deep_caution=0.0)
         priced: SearchResult = yield SearchJob(
-            snapshot=snapshot, reads=reads, raise_totals=totals, settings=self._settings
+            snapshot=snapshot, reads=reads, raise_totals=totals, settings=settings
         )
         options = [_as_offered(snapshot, option) for option in priced.options]
-        unbeatable = holds_the_best_hand(parse_cards(snapshot.hole), parse_cards(snapshot.board))
         if "check" not in snapshot.legal and not unbeatable:
             options.insert(0, Option("fold", None, 0.0))
 

@@ -1,7 +1,8 @@
-"""Sorts the 1,326 hands into 32 buckets per street, and describes each bucket by a few traits.
+"""Card abstraction: the 1,326 hands fall into 32 buckets a street, and a bucket has a few hand features.
 
-Before the flop a bucket is a band of starting hands. After it, a bucket is a band of made-hand
-strength (the share of all hands that it beats), or a draw with a coarser band.
+Before the flop a bucket is a band of starting hands. After it, a bucket is a band of percentile hand
+strength, (hands beaten + hands tied / 2) / all hands, or a draw with a coarser band. The hand features
+are piecewise-linear ramps in that strength, and the action model regresses on them.
 """
 
 from enum import IntEnum
@@ -21,7 +22,7 @@ from sixmax_schemas.equity import COMBOS
 BUCKETS = 32
 
 
-class Trait(IntEnum):
+class HandFeature(IntEnum):
     """Each is centred on a usual hand, so that a change of slope leaves the frequency about the same."""
 
     ANY = 0
@@ -40,7 +41,7 @@ class Trait(IntEnum):
     """The same, zero at the top 6%."""
 
 
-TRAIT_COUNT = len(Trait)
+HAND_FEATURE_COUNT = len(HandFeature)
 
 # Upper edges in percent. Bands are narrow among strong hands, which play the large pots.
 # fmt: off
@@ -71,27 +72,29 @@ def _middles(edges: NDArray[np.float64]) -> NDArray[np.float64]:
     return (edges - np.diff(edges, prepend=0) / 2) / 100
 
 
-def _traits() -> NDArray[np.float32]:
-    traits = np.zeros((2, TRAIT_COUNT, BUCKETS), np.float32)
-    traits[:, Trait.ANY] = 1
+def _hand_features() -> NDArray[np.float32]:
+    features = np.zeros((2, HAND_FEATURE_COUNT, BUCKETS), np.float32)
+    features[:, HandFeature.ANY] = 1
     percentile = np.append(_middles(_PREFLOP_EDGES), _SMALL_PAIR_PERCENTILE)
-    for trait, centre in (Trait.PLAYABLE, 0.3), (Trait.PREMIUM, 0.06):
-        traits[0, trait] = np.log(centre / (1 - centre) * (1 - percentile) / percentile)
+    for feature, centre in (HandFeature.PLAYABLE, 0.3), (HandFeature.PREMIUM, 0.06):
+        features[0, feature] = np.log(centre / (1 - centre) * (1 - percentile) / percentile)
 
     strength = np.concatenate([_middles(_MADE_EDGES), _middles(_DRAW_EDGES), _middles(_DRAW_EDGES)])
-    after = traits[1]
-    after[Trait.PAIR] = np.interp(strength, (0.15, 0.55), (-0.7, 0.3))
-    after[Trait.TOP_PAIR] = np.interp(strength, (0.55, 0.85), (-0.4, 0.6))
-    after[Trait.STRONG] = np.interp(strength, (0.85, 0.97), (-0.1, 0.9))
-    after[Trait.NUTS] = np.interp(strength, (0.97, 1), (0, 1))
-    after[Trait.DRAW, MADE_BUCKETS:] = np.repeat((0.4, 1), _DRAW_BANDS)
-    after[Trait.MADE] = 0.5 * after[Trait.PAIR] + after[Trait.TOP_PAIR] + after[Trait.STRONG]
-    after[Trait.MADE] += 0.5 * after[Trait.NUTS]
-    return traits
+    after = features[1]
+    after[HandFeature.PAIR] = np.interp(strength, (0.15, 0.55), (-0.7, 0.3))
+    after[HandFeature.TOP_PAIR] = np.interp(strength, (0.55, 0.85), (-0.4, 0.6))
+    after[HandFeature.STRONG] = np.interp(strength, (0.85, 0.97), (-0.1, 0.9))
+    after[HandFeature.NUTS] = np.interp(strength, (0.97, 1), (0, 1))
+    after[HandFeature.DRAW, MADE_BUCKETS:] = np.repeat((0.4, 1), _DRAW_BANDS)
+    after[HandFeature.MADE] = (
+        0.5 * after[HandFeature.PAIR] + after[HandFeature.TOP_PAIR] + after[HandFeature.STRONG]
+    )
+    after[HandFeature.MADE] += 0.5 * after[HandFeature.NUTS]
+    return features
 
 
-TRAITS = _traits()
-"""By [after the flop, trait, bucket]."""
+HAND_FEATURES = _hand_features()
+"""By [after the flop, feature, bucket]."""
 
 
 def _straight_cards() -> NDArray[np.int64]:
@@ -111,7 +114,8 @@ _completing = lookup("completing_ranks", _straight_cards().astype(np.int16))
 _bit_count = lookup("rank_count", np.bitwise_count(np.arange(1 << 13)))
 
 _WORDS = BEST_RANK // 64 + 1
-SCRATCH = 64 * _WORDS + _WORDS
+SCRATCH_SIZE = 64 * _WORDS + _WORDS
+"""Of `fill_buckets`: a count for each rank, then a bit for each rank that is present."""
 
 
 @inline
@@ -182,7 +186,7 @@ def fill_buckets(
 
 @jit
 def _fill_streets(board: NDArray[np.int64], buckets: NDArray[np.uint8]) -> None:
-    ranks, scratch = np.empty(COMBOS, np.int16), np.zeros(SCRATCH, np.int64)
+    ranks, scratch = np.empty(COMBOS, np.int16), np.zeros(SCRATCH_SIZE, np.int64)
     for cards in range(3, len(board) + 1):
         fill_buckets(card_set(board[:cards]), cards < 5, ranks, buckets[cards - 2], scratch)
 

@@ -18,8 +18,10 @@ MAX_CARD_TEXT = 1000
 
 _CARD_BY_NAME = {name: card for card, name in enumerate(CARD_NAMES)}
 # Each symbol comes filled and hollow, and pasted text brings invisible characters.
-_SUIT_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f\ufeff\u200b")
-_CARD_OR_JUNK = re.compile(r"(?:10|[2-9tjqka])[cdhs]|[^\s,\[\]]{1,2}", re.IGNORECASE)
+_PLAIN = str.maketrans(
+    "♣♦♥♠♧♢♡♤\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}", SUITS * 2 + "---", "\ufe0e\ufe0f\ufeff\u200b"
+)
+_CARD_OR_JUNK = re.compile(r"(?:10|[2-9tjqka])[cdhs]|[^\s,\[\]-]{1,2}", re.IGNORECASE)
 
 
 def _grid_name(row: int, column: int) -> str:
@@ -46,25 +48,26 @@ COMBO_CLASS: NDArray[np.int64] = np.where(
 )
 
 
-def with_suit_letters(text: str) -> str:
-    return text.translate(_SUIT_LETTERS)
+def plain_text(text: str) -> str:
+    """With letters for suit symbols, and hyphens for dashes."""
+    return text.translate(_PLAIN)
 
 
 def card_index(name: str) -> int:
     card = _CARD_BY_NAME.get(name)
     if card is None:
-        card = _CARD_BY_NAME.get(with_suit_letters(str(name)).strip().replace("10", "T").capitalize())
+        card = _CARD_BY_NAME.get(plain_text(str(name)).strip().replace("10", "T").capitalize())
     if card is None:
         raise SixmaxError(f"{name!r:.22} is not a card: write a rank and a suit, such as Ah or Td")
     return card
 
 
 def parse_cards(cards: str | Iterable[str]) -> tuple[int, ...]:
-    """Read "AhKd", "ah kd", "10♥, K♦", "[Ah Kd]" or ["Ah", "Kd"]. A card may appear only once."""
+    """Read "AhKd", "ah kd", "Ah-Kd", "10♥, K♦", "[Ah Kd]" or ["Ah", "Kd"]. A card may appear only once."""
     if isinstance(cards, str):
         if len(cards) > MAX_CARD_TEXT:
             raise SixmaxError(f"a list of cards can be at most {MAX_CARD_TEXT:,} characters long")
-        cards = _CARD_OR_JUNK.findall(with_suit_letters(cards))
+        cards = _CARD_OR_JUNK.findall(plain_text(cards))
     parsed = tuple(map(card_index, cards))
     require_distinct(parsed)
     return parsed

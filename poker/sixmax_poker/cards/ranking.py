@@ -142,10 +142,16 @@ def hand_rank(cards: Iterable[int]) -> int:
     return _plain_rank[_low_start[key >> LOW_SHIFT & LOW_MASK] + _high_offset[key >> HIGH_SHIFT]]
 
 
-def category(rank: int) -> int:
-    """The place in `CATEGORIES`."""
-    return bisect_right(CATEGORY_FLOORS, rank) - 1
-
-
 def category_name(rank: int) -> str:
-    return CATEGORIES[category(rank)]
+    """In the venue's wording, for frames."""
+    return CATEGORIES[bisect_right(CATEGORY_FLOORS, rank) - 1]
+
+
+def hand_name(cards: Iterable[int]) -> str:
+    """For people to read, as treys names it: "Pair", "Full House", "Royal Flush"."""
+    from treys.lookup import LookupTable
+
+    # treys counts down from the best hand, and keys each class by its worst.
+    place = BEST_RANK + 1 - hand_rank(cards)
+    worst = min(limit for limit in LookupTable.MAX_TO_RANK_CLASS if limit >= place)
+    return str(LookupTable.RANK_CLASS_TO_STRING[LookupTable.MAX_TO_RANK_CLASS[worst]])

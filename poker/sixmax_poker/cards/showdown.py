@@ -1,7 +1,9 @@
 """Every hand against a range on one board, in time linear in the number of hands.
 
 The hands are sorted by rank and swept from the weakest, with a running total of the range's weight and
-of the part of it that holds each card. A hand then meets the total, less the parts that hold its cards.
+of the part of it that holds each card. By inclusion-exclusion, the hand ab then meets
+
+    total - holding[a] - holding[b] + weight[ab]
 """
 
 import numpy as np

@@ -1,4 +1,7 @@
-"""How good each of the 1,326 hands is on a board of three to five cards, and how much it may improve.
+"""Immediate hand strength and one-card positive potential, on a board of three to five cards.
+
+    strength(h)  = (hands beaten + hands tied / 2) / hands that share no card with h or the board
+    potential(h) = mean over next cards of max(strength after the card - strength now, 0)
 
 The arrays are cached by board and read-only. A combo that holds a board card has 0.
 """

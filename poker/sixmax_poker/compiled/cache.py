@@ -17,11 +17,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from platformdirs.unix import Unix
+
 T = TypeVar("T")
 
 KEEP_UNUSED_S = 30 * 24 * 3600
 _SUFFIX = ".sixmax-cache"
-_OUR_PACKAGES = ("sixmax", "sixmax_actors", "sixmax_poker", "sixmax_schemas")
 _IMPORT = re.compile(r"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 
 
@@ -29,8 +30,10 @@ def _candidate_folders() -> Iterator[Path]:
     if chosen := os.environ.get("SIXMAX_CACHE_DIR"):
         yield Path(chosen).absolute()
         return
-    with suppress(RuntimeError):  # The user has no home.
-        yield Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "sixmax"
+    # The XDG folder, on macOS too. It is relative if the user has no home.
+    with suppress(RuntimeError):
+        if (folder := Unix("sixmax").user_cache_path).is_absolute():
+            yield folder
     with suppress(OSError):
         yield Path(tempfile.gettempdir()) / f"sixmax-cache-{os.getuid()}"
 
@@ -67,26 +70,21 @@ def load(name: str) -> Any:
 
 
 def store(name: str, data: bytes) -> None:
-    """Keep pickled data. Readers see the whole entry or none of it."""
+    """Keep pickled data. An entry that is half written fails its checksum, and so counts as missing."""
     folder = cache_folder()
     if folder is None:
         return
     _prune(folder)
-    draft = folder / f"{os.urandom(8).hex()}{_SUFFIX}"
     with suppress(OSError):
-        try:
-            draft.write_bytes(hashlib.sha256(data).digest() + data)
-            draft.replace(folder / name)
-        finally:
-            draft.unlink(missing_ok=True)
+        (folder / name).write_bytes(hashlib.sha256(data).digest() + data)
 
 
-def built_once(build: Callable[[], T]) -> T:
-    """The result of `build()`, kept until its source changes."""
-    name = entry_name(build, sys.modules["numpy"].__version__)
+def built_once(build: Callable[..., T], *arguments: object) -> T:
+    """The result of `build(*arguments)`, kept until they or its source change."""
+    name = entry_name(build, sys.modules["numpy"].__version__, pickle.dumps(arguments))
     value = load(name)
     if value is None:
-        value = build()
+        value = build(*arguments)
         store(name, pickle.dumps(value))
     return cast(T, value)
 
@@ -102,12 +100,12 @@ def _prune(folder: Path) -> None:
 @cache
 def source_digest(module: str) -> str:
     """A hash of a module's source and that of every module of ours that it imports, at any depth."""
-    packages = (*_OUR_PACKAGES, module.partition(".")[0])
+    prefixes = ("sixmax", module.partition(".")[0])
     sources: dict[str, str] = {}
     waiting = [module]
     while waiting:
         name = waiting.pop()
-        if name not in sources and name.partition(".")[0] in packages:
+        if name not in sources and name.startswith(prefixes):
             sources[name] = _source(name)
             waiting.extend(_imports(name))
     return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()

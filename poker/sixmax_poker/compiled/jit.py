@@ -10,6 +10,7 @@ import llvmlite.binding
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
@@ -33,12 +34,12 @@ def kernel(function: F) -> F:
 
 
 def inline(function: F) -> F:
-    """Compile a small `kernel` that melts into its callers."""
+    """Compile a small `kernel` that is inlined into its callers."""
     return _compile(function, _nrt=False, forceinline=True)
 
 
 def lookup(name: str, table: NDArray[np.integer[Any]]) -> Callable[[int], int]:
-    """`table[index]` for compiled code only, with no bounds check.
+    """`table[index]` for compiled code only. Like an array, it is checked only under NUMBA_BOUNDSCHECK.
 
     Numba would copy a global array into every function that reads it, and that is slow to compile.
     This links them all to the one array.
@@ -54,6 +55,8 @@ def lookup(name: str, table: NDArray[np.integer[Any]]) -> Callable[[int], int]:
                 builder.module, ir.ArrayType(context.get_data_type(item), len(table)), symbol
             )
             start.global_constant = True
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, arguments[0], ir.IntType(64)(len(table)))
         address = builder.gep(start, [ir.IntType(64)(0), arguments[0]], inbounds=True)
         return context.cast(builder, builder.load(address), item, numba.int64)
 

@@ -1,4 +1,8 @@
-"""Random numbers and random cards for compiled code."""
+"""Random numbers and random cards for compiled code.
+
+The generator is SplitMix64. A number below n comes from 32 random bits x by Lemire's multiply-shift,
+(x * n) >> 32, whose bias is under n / 2**32. Cards are drawn without replacement as a Lehmer code.
+"""
 
 import hashlib
 
@@ -9,10 +13,10 @@ from sixmax_poker.compiled.jit import inline, jit, kernel
 
 Cards = NDArray[np.uint8]
 """A column for each trial and a row for each place that a card goes, so that loops along a row use SIMD."""
-Chances = NDArray[np.uint32]
-"""Random numbers below `CHANCES`."""
+RandomBits = NDArray[np.uint32]
+"""32 random bits each: uniform below `BITS_RANGE`."""
 
-CHANCES = 1 << 32
+BITS_RANGE = 1 << 32
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MIX = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MIX = np.uint64(0x94D049BB133111EB)
@@ -40,17 +44,17 @@ def _fill_words(words: NDArray[np.uint64], state: np.uint64) -> np.uint64:
 
 
 @jit
-def draw_chances(state: np.uint64, count: int) -> tuple[np.uint64, Chances]:
-    """The next state, and at least `count` numbers. Made in a loop of their own, they come by SIMD."""
+def draw_bits(state: np.uint64, count: int) -> tuple[np.uint64, RandomBits]:
+    """The next state, and at least `count` numbers. A loop that only makes them can use SIMD."""
     words = np.empty((count + 1) // 2, np.uint64)
     return _fill_words(words, state), words.view(np.uint32)
 
 
 @inline
-def roll(chance: np.uint32, sides: int) -> tuple[int, int]:
-    """A number below `sides`, and what is left of the chance: another number below `CHANCES`."""
-    scaled = int(np.int64(np.uint64(chance) * np.uint32(sides)))
-    return scaled >> 32, scaled & (CHANCES - 1)
+def roll(bits: np.uint32, sides: int) -> tuple[int, int]:
+    """A number below `sides`, and the randomness left over: another number below `BITS_RANGE`."""
+    scaled = int(np.int64(np.uint64(bits) * np.uint32(sides)))
+    return scaled >> 32, scaled & (BITS_RANGE - 1)
 
 
 @jit
@@ -63,15 +67,15 @@ def draw_rest(cards: Cards, rows_given: int, seed: int) -> None:
     _encode(cards[:rows_given])
     state = np.uint64(seed)
     for row in range(rows_given, len(cards)):
-        state, chances = draw_chances(state, cards.shape[1])
-        _roll_each(chances, 52 - row, cards[row])
+        state, bits = draw_bits(state, cards.shape[1])
+        _roll_each(bits, 52 - row, cards[row])
     _decode(cards)
 
 
 @kernel
-def _roll_each(chances: Chances, sides: int, rolls: NDArray[np.uint8]) -> None:
+def _roll_each(bits: RandomBits, sides: int, rolls: NDArray[np.uint8]) -> None:
     for trial in range(len(rolls)):
-        rolls[trial], _ = roll(chances[trial], sides)
+        rolls[trial], _ = roll(bits[trial], sides)
 
 
 @kernel

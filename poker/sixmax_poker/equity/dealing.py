@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from sixmax_poker.cards.evaluator import high_card, low_card
 from sixmax_poker.compiled.jit import jit, kernel
-from sixmax_poker.compiled.rng import CHANCES, Cards, Chances, draw_chances, roll
+from sixmax_poker.compiled.rng import BITS_RANGE, Cards, RandomBits, draw_bits, roll
 
-# A slot packs, from the low bits up: its own hand, another hand, and the chance of its own.
+# A slot packs, from the low bits up: its own hand, another hand, and the probability of its own.
 # A hand is its two cards, a byte each.
 _HAND_BITS = 16
 _HAND_MASK = (1 << _HAND_BITS) - 1
-_CHANCE_SHIFT = 2 * _HAND_BITS
+_THRESHOLD_SHIFT = 2 * _HAND_BITS
 
 
 class Dealer:
@@ -58,7 +58,7 @@ def _fill_slots(
         light -= 1
         taker, giver = waiting[light], waiting[heavy]
         own, other = slots[taker] & _HAND_MASK, slots[giver] & _HAND_MASK
-        slots[taker] = int(heights[taker] * CHANCES) << _CHANCE_SHIFT | other << _HAND_BITS | own
+        slots[taker] = int(heights[taker] * BITS_RANGE) << _THRESHOLD_SHIFT | other << _HAND_BITS | own
         heights[giver] -= 1 - heights[taker]
         if heights[giver] < 1:
             waiting[light] = giver
@@ -76,9 +76,9 @@ def _deal(slots: NDArray[np.int64], sizes: NDArray[np.int64], hands: Cards, seed
     while attempts > 0 and dealt < hands.shape[1]:
         tried = min(attempts, hands.shape[1] - dealt)
         for player in range(len(sizes)):
-            state, chances = draw_chances(state, tried)
+            state, bits = draw_bits(state, tried)
             lows, highs = hands[2 * player, dealt : dealt + tried], hands[2 * player + 1, dealt:]
-            _draw_hands(slots[player, : sizes[player]], chances, lows, highs)
+            _draw_hands(slots[player, : sizes[player]], bits, lows, highs)
         attempts -= tried
         dealt += _keep_good(hands[: 2 * len(sizes)], dealt, collided[:tried], holes)
     return dealt
@@ -86,13 +86,13 @@ def _deal(slots: NDArray[np.int64], sizes: NDArray[np.int64], hands: Cards, seed
 
 @kernel
 def _draw_hands(
-    slots: NDArray[np.int64], chances: Chances, lows: NDArray[np.uint8], highs: NDArray[np.uint8]
+    slots: NDArray[np.int64], bits: RandomBits, lows: NDArray[np.uint8], highs: NDArray[np.uint8]
 ) -> None:
     for trial in range(len(lows)):
-        place, chance = roll(chances[trial], len(slots))
+        place, rest = roll(bits[trial], len(slots))
         slot = slots[np.uint64(place)]
         # A shift, because a branch here could not be predicted.
-        hand = slot >> _HAND_BITS * (chance >= np.uint32(slot >> _CHANCE_SHIFT))
+        hand = slot >> _HAND_BITS * (rest >= np.uint32(slot >> _THRESHOLD_SHIFT))
         lows[trial], highs[trial] = hand, hand >> 8
 
 

@@ -43,6 +43,10 @@ class Sampler:
         self._hand_rows = np.array([rows[player] for player in sorted(rows)])
 
     def sample(self, trials: int, seed: int, block: int) -> TrialSums:
+        return TrialSums(trials, *hero_shares(self.ranks(trials, seed, block), np.empty(trials, np.uint8)))
+
+    def ranks(self, trials: int, seed: int, block: int) -> NDArray[np.int16]:
+        """At showdown, by [player, trial]."""
         cards = np.empty((self._rows, trials), np.uint8)
         if self._dealer:
             self._dealer.deal(cards, stream_seed(seed, block, "hands"), sys.maxsize)
@@ -53,7 +57,7 @@ class Sampler:
         gather_boards(self._board, cards[rows_given : self._board_row + 5], boards)
         ranks = np.empty((len(self._hand_rows), trials), np.int16)
         _rank_hands(cards, self._hand_rows, boards, ranks)
-        return TrialSums(trials, *hero_shares(ranks, np.empty(trials, np.uint8)))
+        return ranks
 
 
 sampler_for = lru_cache(maxsize=8)(Sampler)

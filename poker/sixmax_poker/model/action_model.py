@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_poker.cards.buckets import BUCKETS, TRAITS
+from sixmax_poker.cards.buckets import BUCKETS, HAND_FEATURES
 from sixmax_poker.compiled.jit import inline, jit, kernel
 from sixmax_poker.model.situation import CUE_COUNT, Cue, fill_cues
 from sixmax_poker.model.terms import FACTORS, FIRST_TERM, Question, Sizing
@@ -62,7 +62,7 @@ def cue_product(term: int, cues: Floats) -> float:
 @kernel
 def fill_chances(question: int, habits: Floats, cues: Floats, chances: Floats) -> None:
     """The chance of a yes from each bucket."""
-    traits = TRAITS[after_flop(question)]
+    traits = HAND_FEATURES[after_flop(question)]
     for bucket in range(BUCKETS):
         chances[bucket] = 0
     for term in range(FIRST_TERM[question], FIRST_TERM[question + 1]):

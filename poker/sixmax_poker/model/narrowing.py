@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_poker.cards.buckets import BUCKETS, TRAIT_COUNT, TRAITS
+from sixmax_poker.cards.buckets import BUCKETS, HAND_FEATURE_COUNT, HAND_FEATURES
 from sixmax_poker.compiled.jit import jit, kernel
 from sixmax_poker.model.action_model import FLOOR, Answers, Floats, after_flop, cue_product, fill_chances
 from sixmax_poker.model.terms import FACTORS, FIRST_PAIR, FIRST_TERM
@@ -81,20 +81,20 @@ def _weigh_frequency(
     question: int, yes: bool, shares: Floats, chances: Floats, pull: Floats, information: Floats
 ) -> float:
     """What the answer says when the hand is unknown, by trait. Returns the predicted chance of a yes."""
-    traits = TRAITS[after_flop(question)]
+    traits = HAND_FEATURES[after_flop(question)]
     expected = 0.0
     for bucket in range(BUCKETS):
         expected += shares[bucket] * chances[bucket]
     expected = min(max(expected, FLOOR), 1 - FLOOR)
     per_gradient = 1 / expected if yes else -1 / (1 - expected)
     weight = (1 - _SURPRISE_SHARE) / (expected * (1 - expected)) + _SURPRISE_SHARE * per_gradient**2
-    for trait in range(TRAIT_COUNT):
+    for trait in range(HAND_FEATURE_COUNT):
         pull[trait] = 0
         for bucket in range(BUCKETS):
             pull[trait] += shares[bucket] * _slope(chances[bucket]) * traits[trait, bucket]
         for other in range(trait + 1):
             information[trait, other] = information[other, trait] = weight * pull[trait] * pull[other]
-    for trait in range(TRAIT_COUNT):
+    for trait in range(HAND_FEATURE_COUNT):
         pull[trait] *= per_gradient
     return expected
 
@@ -107,9 +107,9 @@ def _weigh_shown(
 
     Hands that reach a showdown are a biased sample, but so is that range, in the same way.
     """
-    traits = TRAITS[after_flop(question)]
-    scores = np.empty((TRAIT_COUNT, BUCKETS), np.float32)
-    for trait in range(TRAIT_COUNT):
+    traits = HAND_FEATURES[after_flop(question)]
+    scores = np.empty((HAND_FEATURE_COUNT, BUCKETS), np.float32)
+    for trait in range(HAND_FEATURE_COUNT):
         mean = 0.0
         for bucket in range(BUCKETS):
             chance = chances[bucket]
@@ -118,8 +118,8 @@ def _weigh_shown(
         for bucket in range(BUCKETS):
             scores[trait, bucket] -= mean
         pull[trait] += scores[trait, shown]
-    for trait in range(TRAIT_COUNT):
-        for other in range(TRAIT_COUNT):
+    for trait in range(HAND_FEATURE_COUNT):
+        for other in range(HAND_FEATURE_COUNT):
             expected = 0.0
             for bucket in range(BUCKETS):
                 expected += shares[bucket] * scores[trait, bucket] * scores[other, bucket]
@@ -162,7 +162,10 @@ def weigh(
     """
     weights = possible.copy()
     shares, chances = narrow(answers, player, habits, buckets, weights)
-    pull, information = np.empty(TRAIT_COUNT, np.float32), np.empty((TRAIT_COUNT, TRAIT_COUNT), np.float32)
+    pull, information = (
+        np.empty(HAND_FEATURE_COUNT, np.float32),
+        np.empty((HAND_FEATURE_COUNT, HAND_FEATURE_COUNT), np.float32),
+    )
     final = np.empty(BUCKETS, np.float32)
     miss = variance = 0.0
     for row in range(len(answers.player)):

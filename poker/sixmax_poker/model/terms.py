@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sixmax_poker.cards.buckets import Trait
+from sixmax_poker.cards.buckets import HandFeature
 from sixmax_poker.model.situation import Cue
 
 
@@ -28,14 +28,14 @@ class Term(NamedTuple):
     question: Question
     cue: Cue
     second_cue: Cue
-    trait: Trait
+    trait: HandFeature
     spread: float
     """The standard deviation of this habit among players of one style."""
 
     @property
     def name(self) -> str:
         cues = [cue.name for cue in (self.cue, self.second_cue) if cue != Cue.ALWAYS]
-        trait = [self.trait.name] if self.trait != Trait.ANY else []
+        trait = [self.trait.name] if self.trait != HandFeature.ANY else []
         return " ".join([self.question.name, *cues, *trait]).lower()
 
 
@@ -44,7 +44,7 @@ def _terms(question: Question, spreads: dict[str, float]) -> list[Term]:
     for words, spread in spreads.items():
         names = words.upper().split()
         cues = [Cue[name] for name in names if name in Cue.__members__] + [Cue.ALWAYS] * 2
-        traits = [Trait[name] for name in names if name not in Cue.__members__] + [Trait.ANY]
+        traits = [HandFeature[name] for name in names if name not in Cue.__members__] + [HandFeature.ANY]
         terms.append(Term(question, cues[0], cues[1], traits[0], spread))
     return terms
 

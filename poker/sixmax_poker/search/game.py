@@ -20,12 +20,13 @@ TINY = np.float32(1e-30)
 
 
 class Game(NamedTuple):
-    """The first five are a `Showdowns`."""
+    """The first six are a `Showdowns`."""
 
     chances: Floats
     per_card: int
     ranges: Floats
     wins: Floats
+    ties: Floats
     steps: Floats
     tables: NDArray[Any]
     """One betting record: the turn to decide."""
@@ -67,6 +68,8 @@ class Walk(NamedTuple):
     cues: Floats
     shares: Floats
     """Scratch: a row per player, and one more."""
+    ties: Floats
+    integrand: Floats
 
 
 @jit
@@ -87,6 +90,8 @@ def start_walk(game: Game) -> Walk:
         np.zeros((slots, runouts), np.float32),
         np.empty(CUE_COUNT, np.float32),
         np.empty((MAX_PLAYERS + 1, runouts), np.float32),
+        np.zeros((MAX_PLAYERS, runouts), np.float32),
+        np.empty((2, runouts), np.float32),
     )
     table = walk.tables[0] = game.tables[0]
     reach = walk.reach[0]

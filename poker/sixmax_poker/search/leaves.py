@@ -1,14 +1,28 @@
 """The worth of a line that ends in a fold or a showdown."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sixmax_poker.cards.buckets import BUCKETS
-from sixmax_poker.compiled.jit import inline, kernel
-from sixmax_poker.rules.compiled import DUST_BB, MAX_PLAYERS, Betting, most_matched
+from sixmax_poker.compiled.jit import inline, jit, kernel
+from sixmax_poker.model.action_model import Floats
+from sixmax_poker.rules.compiled import (
+    DUST_BB,
+    MAX_PLAYERS,
+    NOBODY,
+    Betting,
+    Kind,
+    most_matched,
+    next_actor,
+    play,
+)
 from sixmax_poker.search.game import TINY, Game, Walk
 
+RIVER = 3
 _CAUTION_FROM_BB = 5.0
 _DEEP_FROM_BB = 150.0
+# Three-point Gauss-Legendre on [-1/2, 1/2], which is exact up to degree five.
+_NODE, _MIDDLE_WEIGHT, _END_WEIGHT = np.float32(0.15**0.5), np.float32(4 / 9), np.float32(5 / 18)
 
 
 @inline
@@ -26,36 +40,54 @@ def is_rival(game: Game, table: Betting, player: int) -> bool:
 
 
 @kernel
+def _fill_mean(walk: Walk, slot: int, by_bucket: Floats, mean: Floats) -> None:
+    """On each run-out, the mean of a quantity over the range in this slot."""
+    for runout in range(len(mean)):
+        mean[runout] = 0
+    for bucket in range(BUCKETS):
+        weights, quantity = walk.ranges[slot, bucket], by_bucket[bucket]
+        for runout in range(len(mean)):
+            mean[runout] += weights[runout] * quantity[runout]
+    mass = walk.mass[slot]
+    for runout in range(len(mean)):
+        mean[runout] /= mass[runout] + TINY
+
+
+@kernel
 def _fill_duels(game: Game, walk: Walk, depth: int) -> None:
-    """The hero's share against each live opponent alone."""
-    table, runouts = walk.tables[depth], len(game.chances)
+    """Against each live opponent alone: the hero's share, and the probability of a tie."""
+    table = walk.tables[depth]
     ahead = table.street - game.tables[0].street
     for player in range(table.players):
         if is_rival(game, table, player):
-            slot, share = walk.slot_of[depth, player], walk.shares[player]
-            for runout in range(runouts):
-                share[runout] = 0
-            for bucket in range(BUCKETS):
-                weights, wins = walk.ranges[slot, bucket], game.wins[game.opponent_of[player], ahead, bucket]
-                for runout in range(runouts):
-                    share[runout] += weights[runout] * wins[runout]
-            mass = walk.mass[slot]
-            for runout in range(runouts):
-                share[runout] /= mass[runout] + TINY
+            slot, opponent = walk.slot_of[depth, player], game.opponent_of[player]
+            _fill_mean(walk, slot, game.wins[opponent, ahead], walk.shares[player])
+            # Against one opponent the share is all that counts.
+            if table.live > 2:
+                _fill_mean(walk, slot, game.ties[opponent], walk.ties[player])
 
 
 @kernel
 def fill_share(game: Game, walk: Walk, table: Betting, put_in_over_bb: float, stack_over_bb: float) -> None:
-    """The hero's share against all rivals above both amounts, in the last row of `walk.shares`."""
-    share = walk.shares[MAX_PLAYERS]
+    """The hero's share against all rivals above both amounts, in the last row of `walk.shares`.
+
+    A tie with k others pays 1 / (k + 1), the integral of x**k from 0 to 1. So with heads-up shares s and
+    tie probabilities t, the share is the integral of prod(s + t * u) over u from -1/2 to 1/2.
+    """
+    share, below, above, rivals = walk.shares[MAX_PLAYERS], walk.integrand[0], walk.integrand[1], 0
     for runout in range(len(share)):
-        share[runout] = 1
+        share[runout] = below[runout] = above[runout] = 1
     for player in range(table.players):
-        above = table.put_in[player] > put_in_over_bb and table.stack[player] > stack_over_bb
-        if above and is_rival(game, table, player):
-            duel = walk.shares[player]
+        counted = table.put_in[player] > put_in_over_bb and table.stack[player] > stack_over_bb
+        if counted and is_rival(game, table, player):
+            duel, tie, rivals = walk.shares[player], walk.ties[player], rivals + 1
             for runout in range(len(share)):
                 share[runout] *= duel[runout]
+                below[runout] *= duel[runout] - _NODE * tie[runout]
+                above[runout] *= duel[runout] + _NODE * tie[runout]
+    if rivals > 1:
+        for runout in range(len(share)):
+            share[runout] = _MIDDLE_WEIGHT * share[runout] + _END_WEIGHT * (below[runout] + above[runout])
 
 
 @kernel
@@ -65,27 +97,61 @@ def fill_flat(walk: Walk, depth: int, gain: float) -> None:
         values[runout] = np.float32(gain) * reach[runout]
 
 
+@inline
+def _pot_above(game: Game, table: Betting, floor: float) -> tuple[float, float]:
+    """The next pot that the hero is in: its chips, and the stake at which it is capped."""
+    cap = table.put_in[game.hero]
+    for player in range(table.players):
+        if is_rival(game, table, player) and table.put_in[player] > floor + DUST_BB:
+            cap = min(cap, table.put_in[player])
+    # Chips that nobody is known to have put in belong to the main pot.
+    chips = table.pot if floor < 0 else 0.0
+    for player in range(table.players):
+        if floor < 0:
+            chips -= max(0.0, table.put_in[player] - cap)
+        else:
+            chips += max(0.0, min(table.put_in[player], cap) - floor)
+    return chips, cap
+
+
 @kernel
 def add_showdown(game: Game, walk: Walk, depth: int) -> None:
     """Add the hero's share of the main pot and of each side pot that it is in."""
     table, values, reach = walk.tables[depth], walk.values[depth], walk.reach[depth]
     _fill_duels(game, walk, depth)
-    floor, dead = -1.0, table.pot
-    for player in range(table.players):
-        dead -= table.put_in[player]
+    floor = -1.0
     while floor < table.put_in[game.hero] - DUST_BB:
-        cap = table.put_in[game.hero]
-        for player in range(table.players):
-            if is_rival(game, table, player) and table.put_in[player] > floor + DUST_BB:
-                cap = min(cap, table.put_in[player])
-        chips, dead = dead, 0.0
-        for player in range(table.players):
-            chips += max(0.0, min(table.put_in[player], cap) - max(floor, 0.0))
         fill_share(game, walk, table, floor + DUST_BB, -1.0)
+        chips, floor = _pot_above(game, table, floor)
         share = walk.shares[MAX_PLAYERS]
         for runout in range(len(values)):
             values[runout] += np.float32(chips) * share[runout] * reach[runout]
-        floor = cap
+
+
+@jit
+def pots_after_last_call(game: Game) -> tuple[NDArray[np.float64], NDArray[np.bool_], float]:
+    """The chips of each pot that a call would put the hero in, the opponents in each, and the call's cost.
+
+    There are no pots if any betting would follow the call.
+    """
+    tables = game.tables.copy()
+    table = tables[0]
+    play(table, game.hero, Kind.CALL.value, 0.0)
+    chips, contenders = np.zeros(MAX_PLAYERS), np.zeros((MAX_PLAYERS, len(game.ranges)), np.bool_)
+    pots, floor = 0, -1.0
+    if next_actor(table) == NOBODY and not bets_to_come(game, table):
+        while floor < table.put_in[game.hero] - DUST_BB:
+            for player in range(table.players):
+                if is_rival(game, table, player):
+                    contenders[pots, game.opponent_of[player]] = table.put_in[player] > floor + DUST_BB
+            chips[pots], floor = _pot_above(game, table, floor)
+            pots += 1
+    return chips[:pots], contenders[:pots], cost(game, table)
+
+
+@inline
+def bets_to_come(game: Game, table: Betting) -> bool:
+    return bool(table.street < RIVER and stack_behind(game, table) > DUST_BB)
 
 
 @inline

@@ -24,15 +24,20 @@ _BOARDS = 16_000
 
 
 @jit
-def _count(boards: NDArray[np.int64], heroes: NDArray[np.int64], by_bucket: NDArray[np.int64]) -> Floats:
-    """Half-pots won and met, by [class, those two, bucket, run-out]. A board deals one combo a class."""
-    counts = np.zeros((_CLASSES, 2, BUCKETS, _RUNOUTS), np.float32)
+def _count(
+    boards: NDArray[np.int64],
+    heroes: NDArray[np.int64],
+    buckets: NDArray[np.uint8],
+    by_bucket: NDArray[np.int64],
+) -> Floats:
+    """Half-pots won, met and tied, by [class, which, bucket, run-out]. A board deals one combo a class."""
+    counts = np.zeros((_CLASSES, 3, BUCKETS, _RUNOUTS), np.float32)
     ranks, bits = np.empty(COMBOS, np.int64), np.empty(COMBOS, np.int64)
     ends = np.zeros(BUCKETS + 1, np.int64)
     for place in range(COMBOS):
         bits[place] = combo_cards(by_bucket[place])[1]
-        ends[PREFLOP_BUCKETS[by_bucket[place]] + 1] = place + 1
-    tally = np.empty((2, BUCKETS), np.int64)
+        ends[buckets[by_bucket[place]] + 1] = place + 1
+    tally = np.empty((3, BUCKETS), np.int64)
     for deal in range(len(boards)):
         board = card_set(boards[deal])
         for place in range(COMBOS):
@@ -43,42 +48,43 @@ def _count(boards: NDArray[np.int64], heroes: NDArray[np.int64], by_bucket: NDAr
                 continue
             hero, gone, strength = rank_of(join(board, hole)), join(board, hole)[1], 0.0
             for bucket in range(BUCKETS):
-                won = met = 0
+                beaten = tied = met = 0
                 for place in range(np.uint64(ends[bucket]), np.uint64(ends[bucket + 1])):
                     free = bits[place] & gone == 0
-                    won += free * ((hero > ranks[place]) + (hero >= ranks[place]))
+                    beaten += free & (hero > ranks[place])
+                    tied += free & (hero == ranks[place])
                     met += free
-                tally[0, bucket], tally[1, bucket] = won, 2 * met
+                won = 2 * beaten + tied
+                tally[0, bucket], tally[1, bucket], tally[2, bucket] = won, 2 * met, 2 * tied
                 strength += won / (2 * met * BUCKETS) if met else 1 / BUCKETS
             runout = min(int(strength * _RUNOUTS), _RUNOUTS - 1)
-            for bucket in range(BUCKETS):
-                counts[hand, 0, bucket, runout] += tally[0, bucket]
-                counts[hand, 1, bucket, runout] += tally[1, bucket]
+            for kind in range(3):
+                for bucket in range(BUCKETS):
+                    counts[hand, kind, bucket, runout] += tally[kind, bucket]
     return counts
 
 
-def _build_counts() -> Floats:
+def _build_counts(buckets: NDArray[np.uint8]) -> Floats:
     # The legacy generator's stream is frozen, so every machine and NumPy release builds the same table.
     boards = np.random.RandomState(1).random_sample((_BOARDS, 52)).argsort(axis=1)[:, :5].copy()
     heroes = np.array([np.resize(np.flatnonzero(hand == COMBO_CLASS), 12) for hand in range(_CLASSES)])
-    return _count(boards, heroes, np.argsort(PREFLOP_BUCKETS, kind="stable"))
+    return _count(boards, heroes, buckets, np.argsort(buckets, kind="stable"))
 
 
 @cache
-def _table() -> tuple[Floats, Floats, Floats]:
-    """By class: each run-out's chance, how much likelier each bucket makes it, and the hero's share."""
-    counts = built_once(_build_counts)
-    won, met = counts[:, 0], counts[:, 1]
+def _table() -> tuple[Floats, Floats, Floats, Floats]:
+    """By class: each run-out's chance, how much likelier each bucket makes it, the hero's share, and ties."""
+    counts = built_once(_build_counts, PREFLOP_BUCKETS)
+    won, met, tied = counts[:, 0], counts[:, 1], counts[:, 2]
     chances = met.sum(axis=1) / met.sum(axis=(1, 2))[:, None]
     given_bucket = met / np.maximum(met.sum(axis=2, keepdims=True), 1)
     lift = given_bucket / np.maximum(chances[:, None], 1e-9)
-    return chances, lift, (won / np.maximum(met, 1)).astype(np.float32)
+    return chances, lift, won / np.maximum(met, 1), tied / np.maximum(met, 1)
 
 
 def preflop_showdowns(hole: tuple[int, ...], ranges: Floats) -> Showdowns:
-    chances, lift, wins = (part[COMBO_CLASS[combo_index(*hole)]] for part in _table())
+    chances, lift, wins, ties = (part[COMBO_CLASS[combo_index(*hole)]] for part in _table())
     by_bucket = np.array([np.bincount(PREFLOP_BUCKETS, weights, BUCKETS) for weights in ranges], np.float32)
     no_steps = np.zeros((0, BUCKETS, BUCKETS, _RUNOUTS), np.float32)
-    return Showdowns(
-        chances, _RUNOUTS, by_bucket[:, :, None] * lift, np.tile(wins, (len(ranges), 1, 1, 1)), no_steps
-    )
+    wins, ties = np.tile(wins, (len(ranges), 1, 1, 1)), np.tile(ties, (len(ranges), 1, 1))
+    return Showdowns(chances, _RUNOUTS, by_bucket[:, :, None] * lift, wins, ties, no_steps)

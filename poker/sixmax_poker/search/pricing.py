@@ -6,6 +6,7 @@ from sixmax_poker.model.history import betting_now
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.warm_up import rehearsal_turn
 from sixmax_poker.rules.compiled import Kind
+from sixmax_poker.search.last_call import price_last_call
 from sixmax_poker.search.outlook import appraise
 from sixmax_poker.search.setup import build_game
 from sixmax_poker.search.tree import value_of
@@ -24,9 +25,10 @@ def price_options(job: SearchJob, out_of_time: Callable[[], bool]) -> SearchResu
     hero = next(index for index, player in enumerate(snapshot.players) if player.seat == snapshot.seat)
     tables = betting_now(snapshot)
     game = build_game(tables, hero, snapshot.hole, snapshot.board, job.reads.opponents, job.settings)
-    equity = appraise(game)[0]
-
-    passive = value_of(game, Kind.CALL.value, 0.0)[0]
+    passive, equity = price_last_call(job, game) or (
+        value_of(game, Kind.CALL.value, 0.0)[0],
+        appraise(game)[0],
+    )
     options = [Option("call" if snapshot.to_call else "check", None, passive)]
     best, slack = max(passive, 0.0), _HOPELESS_POTS * snapshot.pot / big_blind
     for total in sorted(job.raise_totals):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_poker.cards.buckets import BUCKETS, SCRATCH, fill_buckets, fill_ranks
+from sixmax_poker.cards.buckets import BUCKETS, SCRATCH_SIZE, fill_buckets, fill_ranks
 from sixmax_poker.cards.evaluator import add_card, card_set, join, rank_of
 from sixmax_poker.compiled.jit import jit, kernel
 from sixmax_poker.model.action_model import Floats
@@ -28,6 +28,8 @@ class Showdowns(NamedTuple):
     """By [opponent, bucket, run-out]: the weight that the run-out leaves possible."""
     wins: Floats
     """By [opponent, streets ahead, bucket, run-out]: the hero's share at showdown."""
+    ties: Floats
+    """By [opponent, bucket, run-out]: the probability of a tie, which `wins` counts at half."""
     steps: Floats
     """By [streets ahead, bucket, next bucket, run-out]: where the only opponent's hands go, or empty."""
 
@@ -46,6 +48,15 @@ def _tally(
         wins[buckets[combo]] += weight * np.float32((hero > rank) + (hero >= rank))
     for bucket in range(BUCKETS):
         wins[bucket] /= 2 * met[bucket] + _TINY
+
+
+@kernel
+def _tally_ties(
+    weights: Floats, ranks: NDArray[np.int16], hero: int, buckets: Buckets, met: Floats, ties: Floats
+) -> None:
+    for combo in range(COMBOS):
+        if ranks[combo] == hero:
+            ties[buckets[combo]] += weights[combo] / (met[buckets[combo]] + _TINY)
 
 
 @kernel
@@ -90,9 +101,10 @@ def postflop_showdowns(
     streets = to_come + 1 if look_ahead else 1
     weights = np.empty((len(ranges), BUCKETS, runouts), np.float32)
     wins = np.empty((len(ranges), streets, BUCKETS, runouts), np.float32)
+    ties = np.zeros((len(ranges), BUCKETS, runouts), np.float32)
     steps = np.zeros((streets - 1, BUCKETS, BUCKETS, runouts), np.float32)
 
-    ranks, scratch = np.empty(COMBOS, np.int16), np.zeros(SCRATCH, np.int64)
+    ranks, scratch = np.empty(COMBOS, np.int16), np.zeros(SCRATCH_SIZE, np.int64)
     buckets = np.empty((3, COMBOS), np.uint8)
     met, won = np.empty(BUCKETS, np.float32), np.empty(BUCKETS, np.float32)
     known = card_set(board)
@@ -113,7 +125,9 @@ def postflop_showdowns(
                     wins[opponent, ahead, bucket, runout] = won[bucket]
                     if ahead == 0:
                         weights[opponent, bucket, runout] = met[bucket]
+                if len(ranges) > 1:
+                    _tally_ties(ranges[opponent], ranks, hero, buckets[0], met, ties[opponent, :, runout])
                 if ahead < streets - 1:
                     step = steps[ahead, :, :, runout]
                     _tally_step(ranges[opponent], ranks, buckets[ahead], buckets[ahead + 1], met, step)
-    return Showdowns(chances, rivers if to_come == 2 else 1, weights, wins, steps)
+    return Showdowns(chances, rivers if to_come == 2 else 1, weights, wins, ties, steps)

@@ -12,10 +12,8 @@ from sixmax_poker.model.action_model import fill_chances, going_on, raising, siz
 from sixmax_poker.model.situation import fill_cues
 from sixmax_poker.model.terms import HABITS
 from sixmax_poker.rules.compiled import (
-    DUST_BB,
     MAX_PLAYERS,
     NOBODY,
-    Betting,
     Kind,
     can_raise,
     next_actor,
@@ -25,11 +23,10 @@ from sixmax_poker.rules.compiled import (
     raise_total,
 )
 from sixmax_poker.search.game import MAX_DEPTH, TINY, Game, Walk, start_walk, total
-from sixmax_poker.search.leaves import add_showdown, cost, fill_flat, stack_behind
+from sixmax_poker.search.leaves import RIVER, add_showdown, bets_to_come, cost, fill_flat
 from sixmax_poker.search.outlook import add_outlook
 
 _DEALER = NOBODY
-_RIVER = 3
 _MOST_RAISES = 4
 # The hero's sizes below the root, as shares of the pot.
 _BETS = (0.75, 1.8)
@@ -115,20 +112,15 @@ def _plan(game: Game, walk: Walk, depth: int) -> None:
         _plan_hero(game, walk, depth)
     elif actor != _DEALER:
         _plan_opponent(game, walk, depth, actor)
-    elif len(game.steps) and _bets_to_come(game, table):
+    elif len(game.steps) and bets_to_come(game, table):
         _add_branch(walk, depth, Kind.CALL.value, 0.0)
     else:
         spent = cost(game, table)
         fill_flat(walk, depth, -spent)
         add_showdown(game, walk, depth)
-        if _bets_to_come(game, table):
+        if bets_to_come(game, table):
             gain_bb = total(walk.values[depth]) / (total(walk.reach[depth]) + 1e-30)
             add_outlook(game, walk, depth, gain_bb + spent)
-
-
-@inline
-def _bets_to_come(game: Game, table: Betting) -> bool:
-    return bool(table.street < _RIVER and stack_behind(game, table) > DUST_BB)
 
 
 @kernel
@@ -161,7 +153,7 @@ def _deal(game: Game, walk: Walk, depth: int) -> None:
         after = walk.ranges[new, later]
         for runout in range(runouts):
             after[runout] = 0
-        if later >= MADE_BUCKETS and table.street + 1 == _RIVER:
+        if later >= MADE_BUCKETS and table.street + 1 == RIVER:
             continue
         for bucket in range(BUCKETS):
             before, moved = walk.ranges[old, bucket], step[bucket, later]

@@ -49,6 +49,15 @@ def spot(hole="AhKd", board="", pot=100, to_call=0, stack=2000, their_stack=2000
     return replace(snapshot, **changes)
 
 
+def facing_all_ins(hole, board, *stakes, dead=100):
+    """On the button with 2,000 chips, after each opponent has gone all in for their stake."""
+    seats = zip((0, 2, 3, 4, 5), ("SB", "BB", "UTG", "HJ", "CO"), stakes, strict=False)
+    players = [Player(seat, f"p{seat}", at, 0, stake, stake, False) for seat, at, stake in seats]
+    players.append(Player(1, "hero", "BTN", 2000, 0, 0, False))
+    changes = {"players": tuple(players), "opponents": len(stakes), "whole": False}
+    return spot(hole, board, pot=dead + sum(stakes), to_call=min(max(stakes), 2000), **changes)
+
+
 def answers(equity=None):
     """Gives every opponent a random hand, and the hero this equity, or else the true one."""
 

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 from treys import Card, Evaluator
 
-from sixmax import Engine
+from sixmax import Engine, equity
 from sixmax.simulator.sitting import run_sitting
 from sixmax.simulator.tally import Sitting
 from sixmax_actors.connection.ladder import settle
@@ -15,8 +15,10 @@ from sixmax_actors.policy.default import DefaultPolicy
 from sixmax_actors.policy.driver import decide
 from sixmax_actors.policy.loader import resolve_policy
 from sixmax_actors.policy.local import LocalAnswers
+from sixmax_schemas.decision import Player
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.poker import Move
+from sixmax_schemas.reads import ReadsRequest
 from tests.actors.policy.spots import random_frames, random_spots, spot
 
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
@@ -64,6 +66,37 @@ def test_it_never_folds_the_nuts_on_the_river():
 
 def test_it_never_folds_a_board_that_nobody_can_beat():
     assert record_of(spot("3h2d", "AsKsQsJsTs", pot=2020, to_call=2000, their_stack=0)).action != "fold"
+
+
+def two_shoves(hole, board, street):
+    """Three limp, check to this street, and two go all in for 99 big blinds."""
+    players = (
+        Player(0, "a", "SB", 0, 1980, 2000, False),
+        Player(2, "b", "BB", 0, 1980, 2000, False),
+        Player(1, "hero", "BTN", 1980, 0, 20, False),
+    )
+    moves = (
+        Move(1, "preflop", "call", added=20, total=20, to_call=20, pot_before=30),
+        Move(0, "preflop", "call", added=10, total=20, to_call=10, pot_before=50),
+        Move(0, street, "raise", added=1980, total=1980, to_call=0, pot_before=60, all_in=True),
+        Move(2, street, "call", added=1980, total=1980, to_call=1980, pot_before=2040, all_in=True),
+    )
+    return spot(hole, board, pot=4020, to_call=1980, stack=1980, players=players, moves=moves, opponents=2)
+
+
+def test_it_calls_two_all_ins_with_the_nut_straight():
+    snapshot = two_shoves("Th3d", "AsKdQcJh", "turn")
+    ranges = LocalAnswers(None, None).answer(ReadsRequest(snapshot=snapshot)).ranges
+    record = record_of(snapshot)
+    assert record.action == "call"
+    assert record.intent.features["equity"] == pytest.approx(
+        equity("Th3d", "AsKdQcJh", ranges).equity, abs=0.005
+    )
+
+
+def test_a_call_on_a_royal_flush_is_worth_its_share_of_the_pot():
+    record = record_of(two_shoves("Th3d", "AsKsQsJsTs", "river"))
+    assert (record.action, record.intent.features["value_bb"]) == ("call", pytest.approx(300 / 3 - 99))
 
 
 def test_it_plays_on_when_moves_were_missed():

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from treys import Evaluator
 
 from sixmax_poker.cards.boards import every_board
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.cards.evaluator import add_card, card_set, rank_of
-from sixmax_poker.cards.ranking import BEST_RANK, CATEGORY_FLOORS, category_name, hand_rank
+from sixmax_poker.cards.ranking import BEST_RANK, CATEGORY_FLOORS, category_name, hand_name, hand_rank
 from sixmax_poker.compiled.jit import kernel
 from tests.poker.equity.spots import treys_rank
 
@@ -82,3 +83,11 @@ def test_categories_have_their_names():
         "AsKsQsJsTs": "Straight flush",
     }
     assert {hand: category_name(hand_rank(parse_cards(hand))) for hand in names} == names
+
+
+def test_people_see_the_name_that_treys_gives():
+    evaluator = Evaluator()
+    hands = np.random.default_rng(2).random((2000, 24)).argsort(axis=1)[:, :7] + 28
+    for hand in [*hands.tolist(), parse_cards("AsKsQsJsTs"), parse_cards("7c5d4h3s2c")]:
+        rank_class = evaluator.get_rank_class(BEST_RANK + 1 - treys_rank(hand))
+        assert hand_name(hand) == evaluator.class_to_string(rank_class)

@@ -62,10 +62,33 @@ def test_a_range_holds_its_hands(text, hands, combos):
         ("AKs:.5", "AKs:0.5"),
         ("15 %", "15%"),
         ("RANDOM", "random"),
+        ("Ah-Kd", "AhKd"),
+        ("AA,[50]KK,QQ[/50]", "AA,KK:0.5,QQ:0.5"),
+        ("[12.5]AKs[/12.5], [75.0]22-44,AhQh[/75.0],JJ", "AKs:0.125,22-44:0.75,AhQh:0.75,JJ"),
+        ("{ 99+, AJs+ }", "99+,AJs+"),
+        ("{99+,AJs+}", "99+,AJs+"),
+        ("AA@25", "AA:0.25"),
+        ("AA@25,KK@0.5,22", "AA:0.25,KK:0.005,22"),
+        ("A5s:1e-05", "A5s:0.00001"),
+        ("AK, 0.25(QQ+, KQs)", "AK,QQ+:0.25,KQs:0.25"),
+        ("25%(QQ+)", "QQ+:0.25"),
+        ("{ 0.5(AA:0.5, KK), QQ }", "AA:0.25,KK:0.5,QQ"),
+        ("Ax", "AA,A2+"),
+        ("Axs", "A2s+"),
+        ("KXo:0.5", "K2o+:0.5,AKo:0.5"),
     ],
 )
 def test_a_range_as_players_type_it_is_the_plain_one(typed, plain):
     assert np.array_equal(parse_range(typed), parse_range(plain))
+
+
+def test_two_digits_alone_are_a_hand_and_the_percentage_is_pointed_out(caplog):
+    parse_range.cache_clear()
+    assert starting_hands("25") == {"52s", "52o"}
+    assert caplog.messages == ["The range 25 is read as five-deuce. For the top quarter of hands, write 25%."]
+    for plain in "22", "25%", "52s", "AA,52":
+        parse_range(plain)
+    assert len(caplog.messages) == 1
 
 
 def test_weights_apply_to_their_token_and_later_tokens_win():
@@ -92,7 +115,15 @@ def test_the_preflop_table_holds_what_its_script_works_out(hand):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("22+,AXs,KK", "cannot read 'AXs'"),
+        ("22+,AYs,KK", "cannot read 'AYs'"),
+        ("AA,[50]KK", r"\[/50\] is missing"),
+        ("[50]KK[/25]", "cannot read"),
+        ("{ AA )", "cannot read"),
+        ("AA}", "cannot read"),
+        ("25(QQ+)", "weight in '25"),
+        ("AA@101", "weight in 'AA@101'"),
+        ("AA@0,75", "decimal point"),
+        ("AA:1e999", "weight in"),
         ("AKx", "cannot read 'AKx'"),
         ("Ah", "cannot read 'Ah'"),
         ("AhKdQc", "cannot read 'AhKdQc'"),
@@ -122,7 +153,7 @@ def test_weights_written_out_by_hand_read_back(thousandths):
     assert {combo: round(1000 * weights[combo]) for combo in np.flatnonzero(weights)} == thousandths
 
 
-@given(st.text("AKT9210sohd+-:%., ♥") | st.text())
+@given(st.text("AKT9210sohdxe+-:@%.,[]/(){} ♥") | st.text())
 def test_any_text_is_a_range_or_a_clear_error(text):
     try:
         weights = parse_range(text)
@@ -133,7 +164,9 @@ def test_any_text_is_a_range_or_a_clear_error(text):
         assert weights.any()
 
 
-@pytest.mark.parametrize("typed", ["Th7d2c", "th 7D 2c", "10♥, 7♦, 2♣", ["10h", "7d", "2C"], "[Th 7d 2c]"])
+@pytest.mark.parametrize(
+    "typed", ["Th7d2c", "th 7D 2c", "10♥, 7♦, 2♣", ["10h", "7d", "2C"], "[Th 7d 2c]", "Th-7d-2c"]
+)
 def test_cards_are_read_as_typed(typed):
     assert [CARD_NAMES[card] for card in parse_cards(typed)] == ["Th", "7d", "2c"]
 

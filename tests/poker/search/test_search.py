@@ -8,15 +8,19 @@ from treys import Card, Deck, Evaluator
 import sixmax
 from sixmax_poker.cards.deck import live_combos, parse_cards
 from sixmax_poker.cards.ranges import parse_range
+from sixmax_poker.model.history import betting_now
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.terms import HABITS, TERM_INDEX, Sizing
+from sixmax_poker.rules.compiled import Kind
 from sixmax_poker.search.pricing import price_options
+from sixmax_poker.search.setup import build_game
+from sixmax_poker.search.tree import value_of
 from sixmax_schemas.decision import Player
 from sixmax_schemas.equity import Range
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.reads import Reads, ReadsRequest
 from sixmax_schemas.search import SearchJob, SearchSettings
-from tests.actors.policy.spots import spot
+from tests.actors.policy.spots import facing_all_ins, spot
 
 OPENER = "22+,A2s+,K9s+,Q9s+,J9s+,T8s+,98s,87s,76s,ATo+,KTo+,QTo+,JTo"
 
@@ -90,6 +94,58 @@ def test_a_side_pot_is_played_only_against_those_who_are_in_it():
     snapshot = spot("KhKd", "7dTs2c3s9h", pot=1300, to_call=1000, players=players, opponents=2)
     [call] = price(snapshot, ["AA", "QQ"]).options
     assert call.value_bb == pytest.approx((1600 - 1000) / 20, abs=0.01)
+
+
+TIES = [
+    ("3h2d", "AsKsQsJsTs", ["random"] * 2),
+    ("3h2d", "AsKsQsJsTs", ["random"] * 5),
+    ("Th3d", "AsKdQcJh", ["Tx,22+", "Tx,Ax"]),
+    ("Ah3d", "KsKdQcQh2s", ["40%", "random", "Ax"]),
+    ("4h3d", "9s8d7c6h5s", ["random"] * 4),
+    ("Ah5d", "KsKdKc", ["Ax", "random"]),
+    ("AhKd", "", ["AK,QQ+", "AK"]),
+]
+
+
+@pytest.mark.parametrize(("hole", "board", "ranges"), TIES)
+def test_a_call_of_several_all_ins_is_worth_the_calculators_equity(hole, board, ranges):
+    truth = sixmax.equity(hole, board, ranges, trials=400_000).equity
+    result = price(facing_all_ins(hole, board, *[2000] * len(ranges)), ranges)
+    assert result.equity == pytest.approx(truth, abs=0.005)
+    assert result.options[0].value_bb == pytest.approx(
+        result.equity * (105 + 100 * len(ranges)) - 100, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("hole", "board", "ranges", "within"),
+    [
+        ("3h2d", "AsKsQsJsTs", ["random"] * 5, 1e-5),
+        ("Th3d", "AsKdQcJh2s", ["Td9d,99", "Tc8c,88", "Ts7s,77"], 1e-5),
+        ("Th3d", "AsKdQcJh", ["Td9d,99", "Tc8c,88"], 0.01),
+        ("4h3d", "9s8d7c6h5s", ["random"] * 4, 0.01),
+        ("AhKd", "", ["AKo", "AKo"], 0.03),
+    ],
+)
+def test_the_tree_splits_a_pot_among_all_who_tie(hole, board, ranges, within):
+    """Nobody has bet, so the showdown is a leaf of the tree."""
+    truth = sixmax.equity(hole, board, ranges).equity
+    result = price(facing_all_ins(hole, board, *[0] * len(ranges)), ranges)
+    assert result.equity == pytest.approx(truth, abs=within)
+
+
+def test_each_side_pot_is_split_among_those_who_tie_in_it():
+    ranges = ["Td9d,99", "Tc8c,88", "Ts7s,77"]
+    stakes_bb = {0: 5 + 4 * 10, 1: 3 * 40, 2: 2 * 50}
+    truth = sum(
+        bb * sixmax.equity("Th3d", "AsKdQcJh2s", ranges[first:]).equity for first, bb in stakes_bb.items()
+    )
+    job = job_for(facing_all_ins("Th3d", "AsKdQcJh2s", 200, 1000, 3000), ranges)
+    assert price_options(job, lambda: False).options[0].value_bb == pytest.approx(truth - 100, abs=0.5)
+    game = build_game(
+        betting_now(job.snapshot), 3, job.snapshot.hole, job.snapshot.board, job.reads.opponents, job.settings
+    )
+    assert value_of(game, Kind.CALL.value, 0.0)[0] == pytest.approx(truth - 100, abs=0.001)
 
 
 def test_a_bet_wins_the_pot_from_a_folder_and_is_paid_by_a_caller():
