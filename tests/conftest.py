@@ -42,7 +42,7 @@ def cluster():
 
 @pytest.fixture(autouse=True)
 def no_real_model(monkeypatch, tmp_path_factory):
-    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "SIXMAX_ADVISER_MODEL"):
+    for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "SIXMAX_ADVISER_MODEL", "SIXMAX_ADVISER_EFFORT"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
 

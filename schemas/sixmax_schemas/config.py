@@ -1,4 +1,4 @@
-"""What `sixmax.toml` holds. It names the variables that hold secrets, so a Config is safe to log."""
+"""What `sixmax.toml` holds. It names the variables that hold secrets, and holds none but a seed."""
 
 from typing import Annotated
 
@@ -69,8 +69,10 @@ class AdviserConfig(Section, frozen=True, kw_only=True):
     """None reads OPENAI_BASE_URL."""
     model: str | None = None
     """None reads SIXMAX_ADVISER_MODEL."""
-    key_env: str = "OPENAI_API_KEY"
-    """A local server needs no key."""
+    key_env: str | None = None
+    """None is OPENAI_API_KEY for OpenAI and for the address in OPENAI_BASE_URL, and no key for any other."""
+    reasoning_effort: Annotated[str, Meta(pattern="^[a-z]{1,16}$")] | None = None
+    """Passed on as it is, since each model has its own levels. None reads SIXMAX_ADVISER_EFFORT."""
     timeout_s: Annotated[float, Meta(gt=0, le=40)] = 20.0
     """For one call. The decision budget ends it sooner."""
     max_reply_tokens: Annotated[int, Meta(ge=16, le=32_000)] = 200
@@ -85,7 +87,8 @@ class Config(Section, frozen=True, kw_only=True):
     """Empty follows `url`, so that a key for one server never reaches another. Loading fills it in."""
     data_dir: str = DEFAULT_DATA_DIR
     equity_workers: Annotated[int, Meta(ge=1, le=MOST_EQUITY_WORKERS)] = 1
-    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
+    """None draws a secret one at each start."""
     time_scale: Annotated[float, Meta(gt=0, le=1000)] = 1.0
     """Multiplies every wait and rate-limit window: 0.01 runs a hundred times as fast. For local arenas."""
     decision_budget_s: Annotated[float, Meta(gt=0, le=40)] = 5.0

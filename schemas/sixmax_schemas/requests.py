@@ -28,6 +28,8 @@ class PolicySpec(Message, frozen=True, kw_only=True):
 class Decide(Message, frozen=True):
     snapshot: DecisionSnapshot
     budget_s: float
+    advice: tuple[Advice, ...] = ()
+    """For a shadow, which calls no model: what the real turn was told."""
 
 
 class Decided(Message, frozen=True, kw_only=True):

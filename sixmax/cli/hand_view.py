@@ -1,6 +1,5 @@
 """`--show`: each hand as it ends, with the bot's reason beside each of its moves."""
 
-import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
@@ -32,9 +31,7 @@ class HandPrinter:
         elif isinstance(event, HandFinished) and event.hand.hero_seat is not None:
             records = [r for r in self._records.pop(bot, []) if r.snapshot.hand_id == event.hand.hand_id]
             lines = (Text(printable(line), style) for line, style in _lines(bot, event.hand, records))
-            # Rich exits when its reader has gone, as after `| head`. The bot must not.
-            with contextlib.suppress(OSError, SystemExit):
-                self._console.print(Text("\n").join(lines), soft_wrap=True)
+            self._console.print(Text("\n").join(lines), soft_wrap=True)
 
 
 def _lines(bot: str, hand: FinishedHand, records: list[DecisionRecord]) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """`sixmax demo` and `sixmax play`."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +12,7 @@ from sixmax.cli.output import say
 from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS, Config, MetricsConfig
 
 MOST_DEMO_BOTS = 10
+_PID_VARIABLE = "SIXMAX_PLAY_PID"
 
 _POLICY_HELP = "A built-in name, FILE.py:Class or FILE.toml."
 _WORKERS = Option(metavar="N", min=1, max=MOST_EQUITY_WORKERS, help="Processes in the pool.")
@@ -80,7 +82,12 @@ def play(
         metrics_port=metrics_port,
         data_dir=data_dir,
     )
-    plan = make_plan(settings, read_secrets(settings), hands)
+    # `restart` runs this command line again in the same process. That is no new choice of policy.
+    restarted = os.environ.get(_PID_VARIABLE) == str(os.getpid())
+    os.environ[_PID_VARIABLE] = str(os.getpid())
+    plan = make_plan(
+        settings, read_secrets(settings), hands, overrules_releases=bool(policy) and not restarted
+    )
     if check:
         from sixmax.cli.play_check import check_plan
 

@@ -13,6 +13,7 @@ from rich.table import Table
 from sixmax.arena.ledger import Ledger
 from sixmax.cli.hand_view import HandPrinter
 from sixmax.cli.output import err, out, print_json, progress_bar, say
+from sixmax.cli.spool import spooled_output
 from sixmax.lab.report.winrate import WinRate
 from sixmax_actors.fleet.bot import Bot
 from sixmax_actors.fleet.plan import Plan
@@ -64,22 +65,22 @@ def watch_fleet(plan: Plan, *, show: bool, as_json: bool, restartable: bool) -> 
                 rate = rates[bot]
                 rate.add(profit, profit, event.hand.big_blind)
                 if not with_bar and rate.hands % _REPORT_EVERY_HANDS == 0:
-                    tell(f"{bot}: {rate.hands:,} hands, {rate.chips:+,} chips")
+                    say(f"{bot}: {rate.hands:,} hands, {rate.chips:+,} chips")
         elif isinstance(event, StateChanged) and not plan.hands:
             if event.state != "failed" and states.get(bot) != event.state:
-                tell(f"{bot}: {event.state}")
+                say(f"{bot}: {event.state}")
             states[bot] = event.state
         if printer:
             printer.observe(bot, event)
 
-    with progress if with_bar else contextlib.nullcontext():
-        return Played(run_fleet(plan, tell, observe, restartable=restartable), rates)
-
-
-def tell(message: str) -> None:
-    """Play goes on when the terminal has gone, or the file behind it is full."""
-    with contextlib.suppress(OSError, SystemExit):
-        say(message)
+    with spooled_output() as spools:
+        with progress if with_bar else contextlib.nullcontext():
+            outcome = run_fleet(plan, say, observe, restartable=restartable)
+        if plan.hands and all(bot.status().hands >= plan.hands for bot in outcome.bots):
+            # Nobody asked it to stop, so whoever reads in a pager gets every hand and the result.
+            for spool in spools:
+                spool.drain(None)
+    return Played(outcome, rates)
 
 
 def finish(

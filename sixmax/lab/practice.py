@@ -31,9 +31,10 @@ def practice(
     config: Config, hands: int, field: str, fault_every_hands: int | None = None
 ) -> Iterator[tuple[Arena, Plan]]:
     """The keys are made up here, so the owner's real ones are never read."""
+    config = replace(config, seed=config.seed or 0)
     keys = {bot.name: secrets.token_urlsafe(24) for bot in config.bots}
     # Checked first, so that a mistake does not wait for the arena to start.
-    plan = make_plan(check_config(config), Secrets(keys), hands)
+    plan = make_plan(check_config(config), Secrets(keys), hands, overrules_releases=True)
     venue = ArenaSettings()
     settings = ArenaSettings(
         field=field,
@@ -54,9 +55,9 @@ def practice(
 
 def _unused_seed(config: Config) -> int:
     """A second run into one folder must not be dealt the first run's hands again."""
-    path = DataDir(config.data_dir).store
+    seed, path = config.seed or 0, DataDir(config.data_dir).store
     if not path.exists():
-        return config.seed
+        return seed
     with StoreReader(path) as store:
         played = store.count_hands()
-    return Random(f"{config.seed}/{played}").getrandbits(62) if played else config.seed
+    return Random(f"{seed}/{played}").getrandbits(62) if played else seed

@@ -168,7 +168,7 @@ class Bot:
             rest_url=config.rest_url,
             buy_in=self._config.buy_in,
             seat=config.seat,
-            seed=config.seed,
+            seed=self._plan.secrets.seed(config),
             time_scale=config.time_scale,
             budget_s=config.decision_budget_s,
             bots=len(config.bots),

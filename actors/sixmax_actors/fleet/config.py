@@ -74,7 +74,8 @@ def check_config(config: Config) -> Config:
     config = replace(config, bots=bots)
     _check_bots(config.bots)
     _check_variable(config.heartbeat_url_env, "heartbeat_url_env")
-    _check_variable(config.adviser.key_env, "adviser.key_env")
+    if config.adviser.key_env is not None:
+        _check_variable(config.adviser.key_env, "adviser.key_env")
     if config.ray_address and not config.ray_token_file:
         raise SixmaxError("ray_address needs ray_token_file: Ray runs any code that it is sent")
     socket = _check_url(config.url, "url", ("wss", "ws"))

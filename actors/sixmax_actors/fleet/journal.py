@@ -64,7 +64,7 @@ def open_journal(
         open_logs(folder.logs, disk.log_bytes(config), secrets, echo),
         Store(folder.store) as store,
     ):
-        log.info("starting with %s", msgspec.json.encode(config).decode())
+        log.info("starting with %s", msgspec.json.encode(replace(config, seed=None)).decode())
         journal = Journal(config, secrets, store, metrics, port)
         try:
             journal.upkeep()
@@ -112,7 +112,7 @@ class Journal:
     def start_recording(self, bot: str, spec: PolicySpec) -> None:
         """Begin a file for a connection actor that starts from what the journal holds now."""
         spec = self._secrets.scrub_message(spec)
-        header = Header(bot=bot, seed=self._config.seed, policy=spec)
+        header = Header(bot=bot, seed=self._secrets.seed(self._config), policy=spec)
         self._recorders.start(replace(self._brought_up_to_date(header), opened=self.opened(bot)))
         self.metrics.set_policy(bot, spec.version)
 

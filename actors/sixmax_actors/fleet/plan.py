@@ -22,13 +22,17 @@ class Plan:
     adviser_key: str | None = field(repr=False)
     hands: int | None
     """For each bot. None plays until stopped."""
+    overrules_releases: bool = False
+    """The command line named the policy, so no earlier release may replace it."""
 
     @property
     def folder(self) -> Path:
         return Path(self.config.data_dir)
 
 
-def make_plan(config: Config, secrets: Secrets, hands: int | None = None) -> Plan:
+def make_plan(
+    config: Config, secrets: Secrets, hands: int | None = None, *, overrules_releases: bool = False
+) -> Plan:
     if config.ray_address and not config.ray_token_file:
         raise SixmaxError("ray_address needs ray_token_file: Ray runs any code that it is sent")
     names = dict.fromkeys(name for bot in config.bots for name in (bot.policy, bot.shadow) if name)
@@ -36,4 +40,4 @@ def make_plan(config: Config, secrets: Secrets, hands: int | None = None) -> Pla
     policies = {bot.name: specs[bot.policy] for bot in config.bots}
     shadows = {bot.name: specs[bot.shadow] for bot in config.bots if bot.shadow}
     adviser = adviser_settings(config.adviser, policies.values())
-    return Plan(config, secrets, policies, shadows, adviser, adviser_key(adviser), hands)
+    return Plan(config, secrets, policies, shadows, adviser, adviser_key(adviser), hands, overrules_releases)

@@ -85,6 +85,11 @@ class Releases:
         last = f"{version} was rolled back: {why}"
         self._set("rolled_back", pins=self._pins(before), before={}, canary=None, last=last)
 
+    def overrule(self) -> None:
+        """Go back to the configured policies, and save that: a restart must not bring a release back."""
+        last = "the command line's policy took over" if self.state.last else ""
+        self._set(None, pins={}, before={}, canary=None, last=last)
+
     def count_decision(self, bot: str, record: DecisionRecord) -> None:
         if not (trial := self._trial_of(bot, record.policy_version)):
             return

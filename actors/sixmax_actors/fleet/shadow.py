@@ -4,8 +4,10 @@ import asyncio
 from collections import Counter
 from typing import NoReturn
 
+from msgspec.structs import replace
 from ray.exceptions import RayError
 
+from sixmax_actors.connection.guard import guard
 from sixmax_actors.connection.ladder import playable
 from sixmax_actors.fleet.journal import Journal
 from sixmax_actors.fleet.supervised import SupervisedActor
@@ -53,12 +55,16 @@ class Shadow:
         policy = await actor.running()
         try:
             async with asyncio.timeout(self._budget_s):
-                answer = await policy.decide.remote(pack(Decide(real.snapshot, self._budget_s)))
+                answer = await policy.decide.remote(pack(Decide(real.snapshot, self._budget_s, real.advice)))
         except (RayError, TimeoutError):
             actor.suspect()
             return None
         decided = unpack(answer, Decided)
-        return None if decided.rung == "default" else decided.intent
+        if decided.intent is None or decided.rung == "default":
+            return None
+        # As it would have been sent, since that is what it is compared with.
+        action, amount, _ = guard(real.snapshot, decided.intent.action, decided.intent.amount)
+        return replace(decided.intent, action=action, amount=amount)
 
     def _record(self, real: DecisionRecord, intent: DecisionIntent | None) -> None:
         comparison = compare(real, intent)

@@ -44,6 +44,8 @@ class Fleet:
         self._releases = Releases(
             plan.policies, plan.shadows, plan.config.release, saved, self._release_changed
         )
+        if plan.overrules_releases:
+            self._releases.overrule()
         self._show_canary(self._releases.state)
         context = Context(cluster, journal, plan.config.time_scale)
         self._pool = SupervisedActor(

@@ -6,6 +6,7 @@ import logging
 import ray
 from msgspec.structs import replace
 
+from sixmax_actors.opponents.past import PastRows
 from sixmax_actors.support.outbox import Outbox
 from sixmax_poker.model.opponent_model import OpponentModel, warm_up
 from sixmax_schemas.events import HandLearned, IncidentSeen
@@ -20,6 +21,7 @@ class Opponents:
     def __init__(self, state: bytes) -> None:
         warm_up()
         self._model = OpponentModel(unpack(state, ModelState))
+        self._past = PastRows(self._model.state())
         self._early: dict[int, FinishedHand] = {}
         self._learned = asyncio.Condition()
         self._outbox = Outbox()
@@ -35,10 +37,12 @@ class Opponents:
             self._learned.notify_all()
 
     async def reads(self, packed: bytes) -> bytes:
-        """Waits, within the request's budget, for the hands that the snapshot says must be included."""
+        """From exactly the hands that the snapshot counts, for which it waits within the request's budget."""
         request = unpack(packed, ReadsRequest)
         async with asyncio.timeout(request.budget_s), self._learned:
             await self._learned.wait_for(lambda: self._model.hands_seen >= request.snapshot.hands_seen)
+        if self._model.hands_seen > request.snapshot.hands_seen:
+            return pack(OpponentModel(self._past.state_at(request.snapshot)).reads(request))
         return pack(self._model.reads(request))
 
     async def forget_early(self) -> int:
@@ -57,7 +61,9 @@ class Opponents:
             log.exception("hand %s taught nothing", hand.hand_id)
             self._outbox.put(IncidentSeen("unlearned_hand", f"{hand.hand_id}: {error!r}"))
             self._model = OpponentModel(replace(self._model.state(), hands_seen=hand.number))
-        self._outbox.put(HandLearned(hand, self._model.take_update()))
+        update = self._model.take_update()
+        self._past.apply(update)
+        self._outbox.put(HandLearned(hand, update))
 
 
 OpponentsActor = ray.remote(num_cpus=0)(Opponents)

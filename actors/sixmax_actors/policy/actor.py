@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -95,7 +95,7 @@ class PolicyActor:
 
     async def decide(self, packed: bytes) -> bytes:
         turn = unpack(packed, Decide)
-        answer = partial(self._answer, time.monotonic() + turn.budget_s)
+        answer = partial(self._answer, time.monotonic() + turn.budget_s, iter(turn.advice))
         spec = self._setup.policy
         # Built-in policies wait only for requests, which keep to the budget. Nobody waits for a shadow.
         if spec.source is None or self._setup.shadow:
@@ -111,7 +111,7 @@ class PolicyActor:
             raise RuntimeError("the policy hangs, turn after turn")
         return await self._outbox.drain(after, wait_s)
 
-    async def _answer(self, deadline: float, request: Request) -> Answer:
+    async def _answer(self, deadline: float, advised: Iterator[Advice], request: Request) -> Answer:
         began = time.monotonic()
         left_s = deadline - began
         if left_s <= 0:
@@ -120,7 +120,7 @@ class PolicyActor:
             if isinstance(request, ReadsRequest):
                 return await self._reads(request, left_s * _READS_SHARE)
             if isinstance(request, AdviceRequest):
-                return await self._advice(request, left_s * _ADVICE_SHARE)
+                return next(advised, None) or await self._advice(request, left_s * _ADVICE_SHARE)
             return await self._result(request, left_s)
         finally:
             if not self._setup.shadow:

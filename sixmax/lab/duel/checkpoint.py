@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from sixmax.simulator.tally import Sitting, Tally
-from sixmax_actors.policy.adviser.settings import MODEL_VARIABLE
+from sixmax_actors.policy.adviser.settings import EFFORT_VARIABLE, MODEL_VARIABLE
 from sixmax_actors.support.textfile import read_lines
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
@@ -42,7 +42,9 @@ def _key(sitting: Sitting) -> _Key:
 
 def _leans_on(policy: PolicySpec) -> str:
     """The language model, for a policy that can ask one. No version names it."""
-    return os.environ.get(MODEL_VARIABLE, "") if policy.source is not None or policy.name == "adviser" else ""
+    if policy.source is None and policy.name != "adviser":
+        return ""
+    return " ".join(filter(None, map(os.environ.get, (MODEL_VARIABLE, EFFORT_VARIABLE))))
 
 
 class Checkpoint:

@@ -156,3 +156,20 @@ def test_scrubbing_takes_out_the_key_and_nothing_else(before, after):
     assert secrets.scrub_message(batch) == Batch(1, (FrameSeen(masked), IncidentSeen("resync", "call")))
     assert secrets.scrub(before + KEY + after) == masked
     assert KEY not in repr(secrets)
+
+
+@pytest.mark.parametrize(
+    ("text", "repeats"),
+    [
+        ("", False),
+        ('url = "ws://127.0.0.1:1/ws"', False),
+        ("seed = 0", False),
+        ('url = "ws://127.0.0.1:1/ws"\nseed = 0', True),
+        ("seed = 7", True),
+    ],
+)
+def test_the_seed_is_drawn_unless_the_owner_chose_one(load, text, repeats):
+    config, one_run, another = load(text), Secrets({}), Secrets({})
+    assert one_run.seed(config) == one_run.seed(config)
+    assert (one_run.seed(config) == another.seed(config) == config.seed) == repeats
+    assert repeats or one_run.seed(config) != another.seed(config)

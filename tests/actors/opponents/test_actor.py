@@ -2,6 +2,7 @@ from sixmax_actors.opponents.actor import Opponents
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_schemas.events import Batch, HandLearned, IncidentSeen
 from sixmax_schemas.message import pack, unpack
+from sixmax_schemas.reads import ReadsRequest
 from tests.poker.model.watching import deals, played_hands
 
 
@@ -23,3 +24,14 @@ async def test_a_hand_that_cannot_be_learned_is_reported_and_holds_up_no_other(m
     assert [event for event in events if isinstance(event, IncidentSeen)] == [
         IncidentSeen("unlearned_hand", f"{hands[1].hand_id}: ValueError('no such seat')")
     ]
+
+
+async def test_a_turn_asked_about_later_gets_the_reads_that_it_had():
+    opponents, live = Opponents(pack(OpponentModel().state())), {}
+    for played in played_hands(deals(0), 110):
+        for record in played.records:
+            request = pack(ReadsRequest(snapshot=record.snapshot))
+            live[request] = await opponents.reads(request)
+        await opponents.learn(pack(played.seen))
+    assert len(live) > 100
+    assert sum([await opponents.reads(request) != reads for request, reads in live.items()]) == 0

@@ -173,14 +173,14 @@ def test_the_question_has_the_facts_and_a_strict_schema_but_no_name(server):
         f"Bearer {KEY}",
         "stand-in",
     )
-    assert "villain" not in json.dumps(body)
+    assert not any(word in json.dumps(body) for word in ("villain", "minimum", "maximum", "reasoning_effort"))
     facts = json.loads(body["messages"][1]["content"])
     assert (facts["legal"], facts["pot_odds"]) == (["fold", "call", "raise", "all_in"], 0.25)
     assert facts["opponents"][0]["range"]
     schema = body["response_format"]["json_schema"]
     validator = jsonschema.Draft202012Validator(schema["schema"])
     assert schema["strict"] and validator.is_valid({"action": "raise", "amount": 100})
-    for action, amount in (("check", 100), ("raise", 99), ("raise", 2001), ("raise", None)):
+    for action, amount in (("check", 100), ("raise", None)):
         assert not validator.is_valid({"action": action, "amount": amount})
 
 
@@ -278,3 +278,38 @@ async def test_engine_asks_the_model_in_the_environment_even_inside_an_event_loo
     assert not any(record.violations for record in records)
     assert all((r.rung == "policy") == (r.intent.reason_code != "advice_rejected") for r in records)
     assert ledger.user_ledger().spend(0) == 312 * len(server.requests)
+
+
+def test_a_reasoning_model_is_told_its_effort_and_charged_for_its_thought(server):
+    usage = {"prompt_tokens": 300, "completion_tokens": 12, "total_tokens": 1312}
+    server.respond = responds(json.dumps(json.loads(completion(CALL)) | {"usage": usage}).encode())
+    client = client_of(server, book := ReportingLedger(0, lambda event: None), reasoning_effort="low")
+    assert (client.ask_blocking(QUESTION).reply_tokens, book.spend(0)) == (1012, 1312)
+    assert server.requests[0][2]["reasoning_effort"] == "low"
+
+
+def test_one_run_with_the_clock_a_year_ahead_does_not_stop_the_cap_from_resetting(tmp_path, monkeypatch):
+    book, totals = FileLedger(tmp_path / "spent.json"), []
+    for day in (375, 10, 11, 12):
+        monkeypatch.setattr(ledger, "_today", lambda day=day: day)
+        totals.append(book.spend(5))
+    assert totals == [5, 10, 5, 5]
+
+
+@pytest.mark.parametrize(
+    ("base_url", "key_env", "sent"),
+    [
+        (None, None, True),
+        ("https://shell.invalid/v1", None, True),
+        ("https://api.openai.com/v1", None, True),
+        ("https://other.invalid/v1", "OPENAI_API_KEY", True),
+        ("https://other.invalid/v1", None, False),
+        ("https://shell.invalid/another-tenant", None, False),
+        ("https://api.openai.com.other.invalid/v1", None, False),
+        ("http://127.0.0.1:8080/v1", None, False),
+    ],
+)
+def test_the_shells_key_goes_only_where_it_was_meant_to(base_url, key_env, sent):
+    shell = {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": "https://shell.invalid/v1/"}
+    settings = adviser_settings(AdviserConfig(base_url=base_url, model="m", key_env=key_env), environ=shell)
+    assert adviser_key(settings, shell) == (KEY if sent else None)

@@ -31,6 +31,12 @@ _Tokens = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
 class _Usage(msgspec.Struct):
     prompt_tokens: _Tokens = 0
     completion_tokens: _Tokens = 0
+    total_tokens: _Tokens | None = None
+
+    @property
+    def reply_tokens(self) -> int:
+        """Thought included, which Gemini counts only in the total."""
+        return max(self.completion_tokens, (self.total_tokens or 0) - self.prompt_tokens)
 
 
 class _Said(msgspec.Struct):
@@ -99,6 +105,7 @@ class AdviceClient:
 
     def _body(self, request: AdviceRequest) -> bytes:
         schema = {"name": "action", "strict": True, "schema": msgspec.Raw(request.reply_schema)}
+        effort = self._settings.reasoning_effort
         return msgspec.json.encode(
             {
                 "model": self._settings.model,
@@ -108,6 +115,7 @@ class AdviceClient:
                 ],
                 "response_format": {"type": "json_schema", "json_schema": schema},
                 self._reply_limit: self._settings.max_reply_tokens,
+                **({"reasoning_effort": effort} if effort else {}),
             }
         )
 
@@ -151,7 +159,7 @@ class AdviceClient:
             outcome=outcome,
             text=self._secrets.scrub(text) if outcome == "answered" else "",
             prompt_tokens=usage.prompt_tokens,
-            reply_tokens=usage.completion_tokens,
+            reply_tokens=usage.reply_tokens,
         )
 
     def _read_failure(self, response: httpx.Response, data: bytearray) -> Advice:
@@ -163,6 +171,8 @@ class AdviceClient:
         # Some models refuse the older name, and some servers ignore the newer one.
         if response.status_code == httpx.codes.BAD_REQUEST and _NEWER_REPLY_LIMIT.encode() in data:
             self._reply_limit = _NEWER_REPLY_LIMIT
+        if response.status_code == httpx.codes.UNAUTHORIZED and "Authorization" not in self._headers:
+            return Advice(outcome="http_error", detail="HTTP 401, with no key sent: see adviser.key_env")
         return Advice(outcome="http_error", detail=f"HTTP {response.status_code}")
 
     def _log_change(self, advice: Advice) -> None:

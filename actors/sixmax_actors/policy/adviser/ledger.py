@@ -30,9 +30,11 @@ class _Spending(msgspec.Struct, frozen=True):
     format: int = 1
 
     def plus(self, tokens: int) -> "_Spending":
-        # A clock set back must not open a new day's allowance.
-        day = max(_today(), self.day)
-        return _Spending(day, max(0, tokens + (self.tokens if day == self.day else 0)))
+        # A clock set back must not open a new allowance. One that was far ahead must not close it until that
+        # date, so what was spent then counts as today's.
+        today = _today()
+        day = self.day if self.day == today + 1 else today
+        return _Spending(day, max(0, tokens + (self.tokens if self.day >= today else 0)))
 
 
 def _today() -> int:

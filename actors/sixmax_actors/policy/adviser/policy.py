@@ -95,10 +95,13 @@ def _choices(snapshot: DecisionSnapshot) -> list[Action]:
 
 
 def _reply_schema(snapshot: DecisionSnapshot) -> dict[str, Any]:
-    """Whatever fits it is legal. A nullable amount would let a raise through with no size."""
+    """A nullable amount would let a raise through with no size.
+
+    The bounds are only described, because Anthropic's structured output refuses `minimum` and `maximum`.
+    """
     amount: dict[str, Any] = {"type": "null"}
     if "raise" in snapshot.legal:
-        amount = {"type": "integer", "minimum": snapshot.min_raise, "maximum": snapshot.max_raise}
+        amount = {"type": "integer", "description": f"From {snapshot.min_raise} to {snapshot.max_raise}."}
     return {
         "type": "object",
         "properties": {"action": {"type": "string", "enum": _choices(snapshot)}, "amount": amount},
