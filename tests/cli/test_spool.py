@@ -11,7 +11,7 @@ def test_unread_output_neither_blocks_nor_grows_and_the_gap_is_named(monkeypatch
         output.write(f"{number:<999}\n".encode())
     assert not output.drain(0.01)
     numbers = []
-    with open(reading, "rb") as reader:
+    with os.fdopen(reading, "rb") as reader:
         while not (line := reader.readline()).startswith(b"["):
             numbers.append(int(line))
         assert numbers == list(range(len(numbers))) and len(numbers) < 200

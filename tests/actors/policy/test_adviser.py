@@ -11,7 +11,7 @@ from sixmax_actors.connection.ladder import settle
 from sixmax_actors.policy.adviser import ledger
 from sixmax_actors.policy.adviser.client import AdviceClient
 from sixmax_actors.policy.adviser.ledger import FileLedger, ReportingLedger
-from sixmax_actors.policy.adviser.settings import adviser_settings
+from sixmax_actors.policy.adviser.settings import adviser_key, adviser_settings
 from sixmax_actors.policy.describe import describe_range
 from sixmax_actors.policy.driver import decide
 from sixmax_actors.policy.loader import build_policy, resolve_policy
@@ -266,7 +266,9 @@ def test_there_is_no_default_host():
 )
 def test_a_bad_address_is_refused_without_repeating_the_key(url, message):
     with pytest.raises(SixmaxError, match=message) as refusal:
-        adviser_settings(AdviserConfig(base_url=url, model="m"), environ={"OPENAI_API_KEY": KEY})
+        adviser_settings(
+            AdviserConfig(base_url=url, key_env="OPENAI_API_KEY", model="m"), environ={"OPENAI_API_KEY": KEY}
+        )
     assert KEY not in str(refusal.value)
 
 
