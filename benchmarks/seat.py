@@ -34,8 +34,7 @@ from sixmax.simulator.lineup import HERO, Lineup
 from sixmax.simulator.rules import SEATS, Deal, next_button, shuffle
 from sixmax.simulator.sitting import play_hand
 from sixmax.simulator.view import BETWEEN_HANDS_S
-from sixmax_actors.connection.seating.reseating import CHANGE_TABLE_WAIT_S
-from sixmax_actors.connection.seating.seat import SeatPolicy
+from sixmax_actors.connection.seating.seat import CHANGE_TABLE_WAIT_S, SeatPolicy
 from sixmax_actors.policy.loader import resolve_policy
 from sixmax_schemas.config import SeatRules
 from sixmax_schemas.connection import LeaderboardRow

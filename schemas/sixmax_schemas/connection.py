@@ -77,10 +77,14 @@ class LeaderboardRow(Body, frozen=True):
     chip_balance: int | None = None
     chips_at_table: int | None = None
     rebuys: int | None = None
+    listed_score: int | None = msgspec.field(default=None, name="score")
 
     @property
     def score(self) -> int | None:
-        return None if self.chip_balance is None else self.chip_balance + (self.chips_at_table or 0)
+        """The venue's own figure, which would include any penalty for rebuys, or else the chips."""
+        if self.listed_score is not None or self.chip_balance is None:
+            return self.listed_score
+        return self.chip_balance + (self.chips_at_table or 0)
 
 
 class Leaderboard(Body, frozen=True):

@@ -76,6 +76,9 @@ class BotStatus(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     state: BotState
     detail: str
+    """Why it is not playing."""
+    retry_in_s: float | None = None
+    """Until its next try: 0 while one is under way, and None when it is waiting for none."""
     policy: str
     score: int | None
     rank: int | None

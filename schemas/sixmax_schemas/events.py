@@ -8,7 +8,7 @@ from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.message import Message
 from sixmax_schemas.reads import ModelUpdate
 
-BotState = Literal["connecting", "lobby", "playing", "rebuying", "leaving", "stopped", "failed"]
+BotState = Literal["connecting", "standby", "lobby", "playing", "rebuying", "leaving", "stopped", "failed"]
 Stage = Literal["snapshot", "policy", "reads", "equity", "search", "advice", "send"]
 Incident = Literal[
     "reconnect",
@@ -21,6 +21,8 @@ Incident = Literal[
     "hash_mismatch",
     "server_error",
     "rest_error",
+    "blocked",
+    "key_in_use",
     "rebuy",
     "unlearned_hand",
 ]
@@ -81,6 +83,9 @@ class Dialled(Message, frozen=True):
 class StateChanged(Message, frozen=True):
     state: BotState
     detail: str = ""
+    """Why the bot is not playing."""
+    retry_in_s: float | None = None
+    """Real seconds until its next try, if it is waiting for one."""
 
 
 class SeatChosen(Message, frozen=True):

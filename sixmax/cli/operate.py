@@ -138,8 +138,8 @@ def _notes(fleet: control.FleetStatus) -> list[str]:
     notes = [""]
     for bot in fleet.bots:
         notes.append(f"{bot.name} plays {bot.policy}: {bot.violations} violations, {bot.fallbacks} fallbacks")
-        if bot.state == "failed":
-            notes.append(f"  failed: {bot.detail}")
+        if bot.detail:
+            notes.append(f"  {bot.state}: {bot.detail}{_next_try(bot.retry_in_s)}")
         if seen := bot.shadow:
             notes.append(
                 f"  shadow {seen.policy} agreed on {seen.agreed} of {seen.turns} turns, "
@@ -154,6 +154,12 @@ def _notes(fleet: control.FleetStatus) -> list[str]:
     elif fleet.last_release:
         notes.append(f"last release: {fleet.last_release}")
     return notes
+
+
+def _next_try(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    return f"; next try in {seconds:.0f} s" if seconds >= 1 else "; trying now"
 
 
 def _known(value: int | None, style: str) -> str:

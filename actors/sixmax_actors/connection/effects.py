@@ -11,6 +11,10 @@ from sixmax_schemas.requests import Decide
 
 Endpoint = Literal["active_game", "entry", "rebuy", "me", "season", "leaderboard"]
 
+KEY_REFUSED = "the server refused the API key: check it, or make a new one under Self Host in the dashboard"
+# The venue's REST API, a firewall and a proxy all say no with these. 407 is a proxy that wants a password.
+UNAUTHORIZED = (401, 403, 407)
+
 # The network is no faster when time is scaled, so a wait for an answer keeps at least this long.
 _LEAST_PATIENCE_S = 1.0
 
@@ -37,6 +41,21 @@ class Reply:
     body: Body | None = None
     code: str = ""
     retry_after_s: float | None = None
+    from_venue: bool = False
+    """Whether an error is in the venue's own format. A proxy's or a firewall's is not."""
+
+    @property
+    def refuses_key(self) -> bool:
+        return self.status in UNAUTHORIZED and self.from_venue
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    """Why a socket ended, or never opened."""
+
+    why: str
+    kind: Literal["lost", "closed_by_server", "too_often", "blocked", "key_refused"] = "lost"
+    retry_after_s: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,9 +90,10 @@ class Agenda:
     def report(self, incident: Incident, detail: str = "") -> None:
         self.put(IncidentSeen(incident, detail[:300]))
 
-    def enter(self, state: BotState, detail: str = "") -> None:
-        change = StateChanged(state, detail)
-        if change != self.state and not self.ended:
+    def enter(self, state: BotState, detail: str = "", *, until: str | None = None) -> None:
+        """`detail` says why the bot is not playing, and `until` names the timer of its next try."""
+        change = StateChanged(state, detail, max(0.0, self._timers[until][0] - self.now) if until else None)
+        if (until or change != self.state) and not self.ended:
             self.put(change)
             self.state = change
 

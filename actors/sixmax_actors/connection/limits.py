@@ -3,19 +3,21 @@
 import random
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from sixmax_actors.connection.effects import Agenda, Call, Endpoint, Reply
+from sixmax_actors.connection.effects import UNAUTHORIZED, Agenda, Call, Endpoint, Reply
 
+# Half of the venue's limit for each endpoint, or less. Where it states none, half of its usual 60.
 _CALLS_A_MINUTE: dict[Endpoint, int] = {
     "active_game": 30,
     "entry": 30,
     "rebuy": 5,
     "me": 30,
-    # These two are public, so they may be counted by address: five bots' worth must fit.
+    # These two are public, so they may be counted by address: five bots' worth must fit, with every page.
     "season": 6,
-    "leaderboard": 3,
+    "leaderboard": 2,
 }
-_LONGEST_HOLD_S = 3600.0
+_DEFAULT_HOLD_S = 60.0
 
 
 class Window:
@@ -69,10 +71,12 @@ class Calls:
     def answer(self, call: Call, reply: Reply) -> None:
         agenda = self._agenda
         if reply.status == 429 or reply.retry_after_s:
-            hold_s = min(reply.retry_after_s or 60, _LONGEST_HOLD_S)
+            hold_s = reply.retry_after_s or _DEFAULT_HOLD_S
             self._held_until[call.endpoint] = agenda.now + hold_s * agenda.time_scale
-            reply = Reply(reply.status, code=reply.code, retry_after_s=hold_s)
-        if not 200 <= reply.status < 300 and reply.status != 404:
+            reply = replace(reply, retry_after_s=hold_s)
+        if reply.status in UNAUTHORIZED and not reply.from_venue:
+            agenda.report("blocked", f"{call.endpoint}: a proxy or firewall answered HTTP {reply.status}")
+        elif not 200 <= reply.status < 300 and reply.status != 404:
             agenda.report(
                 "rest_error", f"{call.endpoint}: {reply.status or 'no answer'} {reply.code}".strip()
             )

@@ -9,7 +9,9 @@ from sixmax_schemas.client import Act, ClientMessage
 from sixmax_schemas.connection import ConnectionSetup
 from sixmax_schemas.events import Dialled
 
+# The venue's figures: attempts from one address, and how long it keeps the seat of a bot that has dropped.
 ATTEMPTS_A_MINUTE = 10
+SEAT_HELD_S = 120.0
 # The venue allows 20. Messages bunch up on the way, so some room is left.
 MESSAGES_A_SECOND = 16
 _HEALTHY_SPELL_S = 30.0
@@ -24,7 +26,7 @@ class Link:
         self._on_up, self._on_down = on_up, on_down
         self.up = False
         """Open, and greeted by the server."""
-        self._was_up = False
+        self.was_up = False
         # Each bot keeps to its own share, so one that keeps dropping cannot lock the others out.
         share = max(1, ATTEMPTS_A_MINUTE // setup.bots)
         span_s = 60 * setup.time_scale * max(1, setup.bots / ATTEMPTS_A_MINUTE)
@@ -37,9 +39,10 @@ class Link:
         self._waiting: deque[ClientMessage] = deque()
         self._paused_until = agenda.now
 
-    def dial(self, wait_s: float = 0.0) -> None:
+    def dial(self, why: str, wait_s: float = 0.0) -> None:
         agenda = self._agenda
         agenda.at("dial", max(agenda.now + wait_s * agenda.time_scale, self._attempts.free_at()), self._dial)
+        agenda.enter("connecting", why, until="dial")
 
     def _dial(self) -> None:
         self._attempts.use(self._agenda.now)
@@ -47,6 +50,7 @@ class Link:
         self._agenda.put(Dial())
 
     def opened(self) -> None:
+        """The venue greets a socket with `connected`. Should it not, the bot goes on after a wait."""
         self._agenda.unless_answered("greeting", _GREETING_S, self.greeted)
 
     def greeted(self) -> None:
@@ -55,9 +59,9 @@ class Link:
         agenda = self._agenda
         agenda.cancel("greeting")
         agenda.after("healthy", _HEALTHY_SPELL_S, self.proved_healthy)
-        if self._was_up:
+        if self.was_up:
             agenda.report("reconnect")
-        self.up = self._was_up = True
+        self.up = self.was_up = True
         self._on_up()
 
     def proved_healthy(self) -> None:
@@ -66,12 +70,14 @@ class Link:
 
     def closed(self, why: str, *, too_often: bool = False, retry_after_s: float = 0.0) -> None:
         """`too_often` is the server's refusal of one more connection attempt."""
+        self.down()
+        self.dial(why, max(retry_after_s, (self._refusals if too_often else self._backoff).take()))
+
+    def down(self) -> None:
         self.up = False
         self._waiting.clear()
         self._agenda.cancel("greeting", "healthy", "flush")
-        self.dial(max(retry_after_s, (self._refusals if too_often else self._backoff).take()))
         self._on_down()
-        self._agenda.enter("connecting", why)
 
     def hang_up(self, why: str, *, too_often: bool = False) -> None:
         self._agenda.put(HangUp())

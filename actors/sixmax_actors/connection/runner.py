@@ -14,9 +14,8 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from sixmax_actors.connection.dialling import Dialler, explain
 from sixmax_actors.connection.effects import Call, Dial, Effect, HangUp, Send
 from sixmax_actors.connection.rest import RestClient
-from sixmax_actors.connection.seating.reseating import SeatChooser
+from sixmax_actors.connection.seating.seat import SeatChooser
 from sixmax_actors.connection.session import Session
-from sixmax_actors.support.urls import require_encrypted
 from sixmax_schemas.client import Act, ClientMessage
 from sixmax_schemas.connection import ConnectionSetup
 from sixmax_schemas.events import ActionSent, Event, StageTimed, StateChanged
@@ -36,9 +35,9 @@ class Runner:
         emit: Callable[[Event], None],
         chooser: SeatChooser | None = None,
     ) -> None:
-        require_encrypted(setup.url, "url")
         self._rest = RestClient(setup.rest_url, key)
         self._dial = partial(Dialler, setup.url, key, setup.time_scale)
+        self._dial()  # Opens nothing until it is awaited, but checks the URL and the proxy setting.
         self._decide, self._emit = decide, emit
         self._session = Session(setup, time.monotonic(), chooser)
         self._wake = asyncio.Event()
@@ -133,21 +132,12 @@ class Runner:
         self._step(lambda: self._session.calls.answer(call, reply))
 
     async def _hold_socket(self) -> None:
-        session = self._session
         try:
             await self._converse(await self._dial())
         except (OSError, WebSocketException, EOFError) as error:
             drop = explain(error)
-            if self._socket_task is not asyncio.current_task():
-                return
-            if drop.fatal:
-                self._step(lambda: session.agenda.enter("failed", drop.why))
-            else:
-                self._step(
-                    lambda: session.link.closed(
-                        drop.why, too_often=drop.too_often, retry_after_s=drop.retry_after_s
-                    )
-                )
+            if self._socket_task is asyncio.current_task():
+                self._step(lambda: self._session.dropped(drop))
 
     async def _converse(self, socket: ClientConnection) -> None:
         writer = asyncio.create_task(self._write(socket, self._outgoing))

@@ -5,13 +5,14 @@ Set the time with `advance`, tell it what happened, then carry out what `take_ef
 
 from msgspec.structs import replace
 
-from sixmax_actors.connection.effects import Agenda, Effect
+from sixmax_actors.connection.effects import KEY_REFUSED, Agenda, Drop, Effect, Reply
 from sixmax_actors.connection.limits import Calls
-from sixmax_actors.connection.link import Link
+from sixmax_actors.connection.link import SEAT_HELD_S, Link
 from sixmax_actors.connection.resync import Resync
+from sixmax_actors.connection.rival import Rival
 from sixmax_actors.connection.seating.bankroll import MOST_BUY_IN
 from sixmax_actors.connection.seating.lobby import Lobby
-from sixmax_actors.connection.seating.reseating import Reseating, SeatChooser
+from sixmax_actors.connection.seating.seat import Reseating, SeatChooser
 from sixmax_actors.connection.seating.standing import Standings
 from sixmax_actors.connection.table.tracker import Outcome, Table
 from sixmax_actors.connection.turns import REJECTIONS, TURN_CLOCK_S, Turns
@@ -21,13 +22,11 @@ from sixmax_schemas.connection import ConnectionSetup
 from sixmax_schemas.events import FrameSeen, HandFinished, HandOpened
 from sixmax_schemas.hands import FinishedHand
 
-KEY_REFUSED = "the server refused the API key: check it, or make a new one under Self Host in the dashboard"
 _FATAL = {
     "auth_failed": KEY_REFUSED,
     "portfolio_pro_required": "an extra bot needs a Pro account: renew Pro, or take it out of the config",
     "scope_connection_already_active": "another connection of this owner's is already in the competition",
 }
-_SEAT_HELD_S = 120.0
 _PROMPT_DUE_S = 10.0
 _KICKED_PAUSE_S = 30.0
 _DETACH_S = 10.0
@@ -39,6 +38,7 @@ class Session:
         table = self.table = Table(setup.seed, setup.hands_seen, setup.opened, setup.finished)
         self.calls = Calls(agenda)
         self.link = Link(agenda, setup, self._on_link_up, self._on_link_down)
+        self._rival = Rival(agenda, self.link, self.calls)
         self._resync = Resync(agenda, self.link, table, lambda: self.turns.doubt())
         self.turns: Turns = Turns(agenda, self.link, self._resync, setup.budget_s)
         self._lobby = Lobby(agenda, self.link, self.calls, table, self._resync, setup.buy_in, self._on_gone)
@@ -50,8 +50,9 @@ class Session:
         self._detaching = False
         self._in_step_at: float | None = None
         """When the bot last knew that it was missing no prompt."""
-        agenda.enter("connecting")
-        self.link.dial()
+        self._has_played = setup.hands_seen > 0 or setup.opened is not None
+        """Before this connection began."""
+        self.link.dial("opening the socket")
         if setup.hands_left is not None and setup.hands_left <= 0:
             self._lobby.leave("the last hand is played", for_good=True)
 
@@ -79,6 +80,26 @@ class Session:
         self._detaching = True
         self.agenda.at("detach", self.agenda.now + self._budget_s + _DETACH_S, self.turns.close)
 
+    def dropped(self, drop: Drop) -> None:
+        """The socket has ended, or did not open."""
+        link = self.link
+        if drop.kind == "key_refused":
+            self.agenda.enter("failed", drop.why)
+        elif drop.kind == "closed_by_server" and link.up and self._lobby.phase != "leaving":
+            # After a leave it means nothing: older servers close the socket then.
+            self._rival.socket_closed(drop.why)
+        else:
+            link.closed(drop.why, too_often=drop.kind == "too_often", retry_after_s=drop.retry_after_s)
+        if drop.kind == "blocked":
+            self.agenda.report("blocked", drop.why)
+            if not (link.was_up or self._has_played):
+                # Whether the venue itself ever refuses a key this way is not known, so ask it.
+                self.calls.make("me", self._on_key_checked)
+
+    def _on_key_checked(self, reply: Reply) -> None:
+        if reply.refuses_key and not self.link.was_up:
+            self.agenda.enter("failed", KEY_REFUSED)
+
     def _on_link_up(self) -> None:
         self._lobby.heard()
         self._lobby.link_up()
@@ -94,10 +115,10 @@ class Session:
 
     def _stop_unless_in_hand(self) -> None:
         """A hand in play is worth a reconnect. An idle seat is given back by the server anyway."""
-        if not self.table.in_hand:
+        if not self.table.in_hand or self._rival.standing_by:
             self._stop()
         elif not self.agenda.is_set("give up"):
-            self.agenda.unless_answered("give up", _SEAT_HELD_S, self._stop)
+            self.agenda.unless_answered("give up", SEAT_HELD_S, self._stop)
 
     def _on_gone(self) -> None:
         self.turns.close()
@@ -107,7 +128,7 @@ class Session:
 
     def _stop(self) -> None:
         self._take(self.table.abandon())
-        self.agenda.enter("stopped")
+        self.agenda.enter("stopped", self._lobby.leaving_why)
 
     def receive(self, text: str) -> None:
         agenda = self.agenda
@@ -179,14 +200,14 @@ class Session:
                 lobby.table_closed()
             case f.SeasonEnded() if not has_seat:
                 self._standings.new_season(frame.next_season_number)
-                lobby.purse.expect(MOST_BUY_IN)
-                lobby.unseated()
+                lobby.bankroll.expect(MOST_BUY_IN)
+                lobby.unseated("the season has ended")
             case f.Busted():
                 lobby.busted()
             case f.AutoRebuyScheduled():
-                lobby.purse.rebuy_scheduled(frame.cooldown_seconds)
+                lobby.bankroll.rebuy_scheduled(frame.cooldown_seconds)
             case f.RebuyConfirmed():
-                lobby.purse.rebuy_confirmed(frame.chip_balance)
+                lobby.bankroll.rebuy_confirmed(frame.chip_balance)
             case f.PlayerLeft() if not has_seat and (had_seat or self.table.is_own(frame)):
                 lobby.no_seat()
             case _ if has_seat and not had_seat and self.link.up and lobby.phase != "leaving":
@@ -240,7 +261,7 @@ class Session:
         stack = next((p.final_stack for p in hand.players if p.seat == hand.hero_seat), None)
         if stack is not None:
             balance = self._standings.balance
-            self._lobby.purse.expect(MOST_BUY_IN if balance is None else balance + stack)
+            self._lobby.bankroll.expect(MOST_BUY_IN if balance is None else balance + stack)
             self.link.proved_healthy()
             self._lobby.hand_played()
         if self._hands_left is not None:
@@ -252,6 +273,7 @@ class Session:
         hand = self.table.hand
         if hand and hand.hand_id != self._opened_id and hand.hero_seat in hand.start_stacks:
             self._opened_id, seat = hand.hand_id, hand.hero_seat or 0
+            self._lobby.dealt_in()
             self.agenda.put(HandOpened(hand.hand_id, hand.start_stacks[seat], seat))
 
     def _on_error(self, frame: f.Error | f.ActionRejected) -> None:
@@ -289,10 +311,10 @@ class Session:
             case "insufficient_funds" | "insufficient_season_chips":
                 lobby.too_poor()
             case "cannot_rebuy":
-                lobby.purse.rebuy_refused()
+                lobby.bankroll.rebuy_refused()
             case "not_registered_for_season":
                 lobby.not_registered()
             case "flood_warning":
                 self.turns.stop_retrying()
             case "flood_kick":
-                lobby.unseated(_KICKED_PAUSE_S)
+                lobby.unseated("removed for too many invalid actions", _KICKED_PAUSE_S)

@@ -14,6 +14,7 @@ from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.policies import Policies
 from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
+from sixmax_actors.fleet.telemetry.activity import Activity
 from sixmax_actors.fleet.telemetry.tally import BotTotals
 from sixmax_actors.support.tasks import first_of, poll
 from sixmax_schemas import events
@@ -66,7 +67,7 @@ class Bot:
             self.rewire,
             self._begin,
         )
-        self._state = StateChanged("connecting")
+        self._activity = Activity(self.name)
         self._ended = asyncio.Event()
         self._keep_seat: bool | None = None
         self._has_connected = False
@@ -112,10 +113,12 @@ class Bot:
             "shadow": self._policies.shadow_actor,
         }
         shadow, tally = self._policies.shadow, self.tally
+        now = self._activity.now(connection_runs=self._connection.ready.is_set())
         return BotStatus(
             name=self.name,
-            state=self._state.state if self.has_ended or self._connection.ready.is_set() else "connecting",
-            detail=self._plan.secrets.scrub(self._state.detail),
+            state=now.state,
+            detail=self._plan.secrets.scrub(now.detail),
+            retry_in_s=now.retry_in_s,
             policy=self._policies.current.version,
             score=tally.score,
             rank=tally.standing.rank,
@@ -208,7 +211,7 @@ class Bot:
             case events.Dialled():
                 self._dialled_at.append(time.monotonic())
             case StateChanged(state, detail):
-                self._state = event
+                self._activity.change(event)
                 if state == "failed":
                     log.error("sixmax: %s has stopped: %s", self.name, detail)
                 if state in ("stopped", "failed"):

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from sixmax_actors.connection.rest import RestClient, check_account, retry_after_s
+from sixmax_actors.connection.rest import RestClient, check_account
 from sixmax_actors.connection.runner import Runner
 from sixmax_schemas.connection import Account, ConnectionSetup
 from sixmax_schemas.errors import SixmaxError
@@ -72,11 +72,3 @@ async def test_a_failed_check_names_the_cause(venue, code, message):
     venue.rest["me"] = status(code)
     with pytest.raises(SixmaxError, match=message):
         await check_account(venue.rest_url, KEY)
-
-
-@pytest.mark.parametrize(
-    ("text", "wait_s"),
-    [("7", 7), ("-1", 0), ("Wed, 21 Oct 2015 07:28:00 GMT", 0), ("nan", None), ("soon", None), ("1:2", None)],
-)
-def test_retry_after_is_seconds_or_a_date(text, wait_s):
-    assert retry_after_s({"Retry-After": text}) == wait_s

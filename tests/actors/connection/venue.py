@@ -13,7 +13,8 @@ BARRIER = {"type": "a_type_that_no_client_knows"}
 
 
 class Venue:
-    def __init__(self):
+    def __init__(self, tls=None, host="127.0.0.1"):
+        self._tls, self._host = tls, host
         self.script = Script()
         self.heard = []
         """Every client message, with its time under `at`."""
@@ -40,9 +41,10 @@ class Venue:
         app.add_routes([web.get("/ws", self._serve), web.route("*", "/api/{path:.*}", self._answer)])
         self._runner = web.AppRunner(app, shutdown_timeout=0.1)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self._tls).start()
         self.port = self._runner.addresses[0][1]
-        self.url, self.rest_url = f"ws://127.0.0.1:{self.port}/ws", f"http://127.0.0.1:{self.port}/api"
+        address = f"{'s' if self._tls else ''}://{self._host}:{self.port}"
+        self.url, self.rest_url = f"ws{address}/ws", f"http{address}/api"
         return self
 
     async def __aexit__(self, *_):

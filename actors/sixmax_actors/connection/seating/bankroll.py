@@ -8,16 +8,18 @@ from sixmax_actors.connection.link import Link
 from sixmax_schemas.client import Rebuy
 from sixmax_schemas.connection import SeasonEntry
 
+# The venue's figures.
 LEAST_BUY_IN = 1000
 MOST_BUY_IN = 5000
 REBUY_CHIPS = 1500
+# Automatic and manual rebuys share one cooldown, so a manual one waits until the other is clearly late.
 _AUTO_REBUY_GRACE_S = 30.0
 _LONGEST_COOLDOWN_S = 3600.0
 _READS_BEFORE_GUESSING = 3
 _GUESSES = (MOST_BUY_IN, 3000, 2000, REBUY_CHIPS, LEAST_BUY_IN, 0)
 
 
-class Purse:
+class Bankroll:
     """Works out a buy-in afresh for every join, and rebuys first if that is what it takes."""
 
     def __init__(
@@ -39,7 +41,7 @@ class Purse:
 
     def cancel(self) -> None:
         self._search = None
-        self._agenda.cancel("purse")
+        self._agenda.cancel("bankroll")
 
     def seated(self) -> None:
         self._rebuy_at, self._rebought = None, False
@@ -90,7 +92,8 @@ class Purse:
                 self._rebuy_when_due(automatic=entry.auto_rebuy is not False)
         elif self._failed_reads < _READS_BEFORE_GUESSING - 1 and (reply.retry_after_s or 0) <= 60:
             self._failed_reads += 1
-            self._agenda.after("purse", reply.retry_after_s or self._failed_reads, self._read_balance)
+            self._agenda.after("bankroll", reply.retry_after_s or self._failed_reads, self._read_balance)
+            self._agenda.enter("lobby", "the balance could not be read", until="bankroll")
         elif self._guess >= LEAST_BUY_IN:
             self._buy_in(self._guess)
         else:
@@ -102,12 +105,14 @@ class Purse:
 
     def _rebuy_when_due(self, *, automatic: bool) -> None:
         agenda = self._agenda
-        agenda.enter("rebuying", f"the balance is under {LEAST_BUY_IN}")
+        why = f"the balance is under {LEAST_BUY_IN:,}"
         if self._rebuy_at is None:
             self._rebuy_at = agenda.now + automatic * _AUTO_REBUY_GRACE_S * agenda.time_scale
         if agenda.now < self._rebuy_at:
-            agenda.at("purse", self._rebuy_at, self._read_balance)
+            agenda.at("bankroll", self._rebuy_at, self._read_balance)
+            agenda.enter("rebuying", f"{why}, and an automatic rebuy is due", until="bankroll")
         else:
+            agenda.enter("rebuying", why)
             self._call("rebuy", self._on_rebuy)
 
     def _on_rebuy(self, reply: Reply) -> None:
@@ -118,8 +123,11 @@ class Purse:
             self._agenda.enter("failed", why)
         elif reply.status in (400, 404, 409):
             # Not due or not registered, whatever the last reading said.
-            self._agenda.after("purse", self._retries.take(), self.rebuy_refused)
+            self._agenda.after("bankroll", self._retries.take(), self.rebuy_refused)
+            self._agenda.enter("rebuying", "the venue says that no rebuy is due", until="bankroll")
         else:
             if reply.status != 429:
                 self._link.send(Rebuy(REBUY_CHIPS))
-            self._agenda.after("purse", reply.retry_after_s or self._retries.take(), self._read_balance)
+            self._agenda.after("bankroll", reply.retry_after_s or self._retries.take(), self._read_balance)
+            why = "too soon after the last rebuy" if reply.status == 429 else "the request for a rebuy failed"
+            self._agenda.enter("rebuying", why, until="bankroll")

@@ -7,7 +7,7 @@ from sixmax_actors.connection.effects import Agenda, Reply
 from sixmax_actors.connection.limits import Backoff, Calls
 from sixmax_actors.connection.link import Link
 from sixmax_actors.connection.resync import Resync
-from sixmax_actors.connection.seating.bankroll import LEAST_BUY_IN, Purse
+from sixmax_actors.connection.seating.bankroll import LEAST_BUY_IN, Bankroll
 from sixmax_actors.connection.table.tracker import Table
 from sixmax_schemas.client import JoinLobby, LeaveTable, SetAutoRebuy
 from sixmax_schemas.connection import ActiveGame
@@ -15,7 +15,9 @@ from sixmax_schemas.connection import ActiveGame
 Phase = Literal["new", "away", "joining", "queued", "seated", "leaving"]
 
 _ANSWER_S = 10.0
+# After a table closes the venue has been seen to queue its players itself, within this time.
 _REQUEUE_S = 3.0
+# The venue can remove a bot and leave its socket open and silent. No hand is quiet for this long.
 _SILENCE_S = 180.0
 _LEAVE_PENDING_S = 180.0
 _SILENCES_BEFORE_REJOINING = 10
@@ -35,27 +37,27 @@ class Lobby:
     ) -> None:
         self._agenda, self._link, self._calls = agenda, link, calls
         self._table, self._resync, self._on_gone = table, resync, on_gone
-        self.purse = Purse(agenda, link, calls, buy_in, self._join)
+        self.bankroll = Bankroll(agenda, link, calls, buy_in, self._join)
         self.phase: Phase = "new"
         self.for_good = False
         """Once out of its seat, the bot stops."""
-        self._leaving_why: str | None = None
+        self.leaving_why = ""
         self._stay_away_s = 0.0
         self._buy_in = LEAST_BUY_IN
-        self._auto_rebuy_due = False
+        self._auto_rebuy_due = self._table_is_idle = False
         self._joins = Backoff(1, 60, first_is_free=True)
         self._changes = self._silences = self._hands_watched = 0
 
     @property
     def settled(self) -> bool:
         """Seated, with no plan to leave."""
-        return self.phase == "seated" and self._leaving_why is None
+        return self.phase == "seated" and not self.leaving_why
 
     def _enter(self, phase: Phase) -> None:
         self.phase = phase
         self._changes += 1
         self._silences = 0
-        self.purse.cancel()
+        self.bankroll.cancel()
         self._agenda.cancel("lobby")
 
     def link_up(self) -> None:
@@ -65,6 +67,7 @@ class Lobby:
             if self._resync.unanswered:
                 self.check_seat()
         elif self.phase in ("new", "seated"):
+            self._agenda.enter("connecting", "asking the venue whether it holds a seat")
             self.check_seat()
         else:
             self.unseated()
@@ -81,9 +84,28 @@ class Lobby:
         self._silences += 1
         if self.phase == "queued" and self._silences >= _SILENCES_BEFORE_REJOINING:
             # Harmless if the bot is still in the queue, and the only way to find out.
-            self.unseated()
+            self.unseated("the queue has given no seat")
         elif self.phase in ("queued", "seated"):
+            self._table_is_idle = self.phase == "seated"
+            self._show_state()
             self.check_seat()
+
+    def _show_state(self) -> None:
+        """For a bot that is queued or seated."""
+        if self.leaving_why:
+            self._agenda.enter("leaving", self.leaving_why)
+        elif self.phase == "queued":
+            self._agenda.enter("lobby", "in the queue for a seat", until="silence")
+        elif self._table_is_idle:
+            why = "seated, but no hand is dealt: the table lacks players, or the season is ending"
+            self._agenda.enter("playing", why, until="silence")
+        else:
+            self._agenda.enter("playing")
+
+    def dealt_in(self) -> None:
+        if self._table_is_idle and self.phase == "seated":
+            self._table_is_idle = False
+            self._show_state()
 
     def check_seat(self) -> None:
         changes = self._changes
@@ -112,29 +134,29 @@ class Lobby:
 
     def seated(self) -> None:
         self._enter("seated")
-        self.purse.seated()
-        self._agenda.enter("leaving" if self._leaving_why else "playing", self._leaving_why or "")
+        self.bankroll.seated()
+        self._show_state()
         self._set_auto_rebuy()
 
-    def unseated(self, wait_s: float = 0.0) -> None:
-        self._table.seat, self._hands_watched = None, 0
+    def unseated(self, why: str = "the bot has no seat", wait_s: float = 0.0) -> None:
+        self._table.seat, self._hands_watched, self._table_is_idle = None, 0, False
         self._resync.cancel()
         self._enter("away")
         self._on_gone()
         if self.for_good or not self._link.up:
             return
         wait_s = max(wait_s, self._stay_away_s, self._joins.take())
-        self._leaving_why, self._stay_away_s = None, 0.0
-        self._agenda.enter("lobby")
-        self._agenda.after("lobby", wait_s, self.purse.find_buy_in)
+        why, self.leaving_why, self._stay_away_s = self.leaving_why or why, "", 0.0
+        self._agenda.after("lobby", wait_s, self.bankroll.find_buy_in)
+        self._agenda.enter("lobby", why, until="lobby")
 
     def _join(self, buy_in: int) -> None:
         self._enter("joining")
         self._buy_in, self._auto_rebuy_due = buy_in, True
-        self._agenda.enter("lobby")
         self._link.send(JoinLobby(buy_in))
         self._set_auto_rebuy()
-        self._agenda.unless_answered("lobby", _ANSWER_S, self.unseated)
+        self._agenda.unless_answered("lobby", _ANSWER_S, lambda: self.unseated("the lobby did not answer"))
+        self._agenda.enter("lobby", "waiting for the lobby's answer", until="lobby")
 
     def _set_auto_rebuy(self) -> None:
         if self._auto_rebuy_due:
@@ -144,19 +166,20 @@ class Lobby:
     def queued(self) -> None:
         if self.phase in ("new", "away", "joining"):
             self._enter("queued")
-            self._agenda.enter("lobby")
+            self._show_state()
             self._set_auto_rebuy()
 
     def too_poor(self) -> None:
         if self.phase in ("joining", "queued"):
-            self.purse.refused(self._buy_in)
-            self.unseated()
+            self.bankroll.refused(self._buy_in)
+            self.unseated(f"the balance does not cover a buy-in of {self._buy_in:,}")
 
     def not_registered(self) -> None:
         self._auto_rebuy_due = True
         if self.phase in ("away", "queued"):
-            self.purse.cancel()
-            self._agenda.after("lobby", self._joins.take(), lambda: self._join(self.purse.wanted))
+            self.bankroll.cancel()
+            self._agenda.after("lobby", self._joins.take(), lambda: self._join(self.bankroll.wanted))
+            self._agenda.enter("lobby", "not yet registered for the season", until="lobby")
 
     def no_seat(self) -> None:
         """Out of any other phase this is a late answer to a leave, and must not undo a new join."""
@@ -172,7 +195,7 @@ class Lobby:
         if self.phase == "leaving" or self.for_good:
             self._send_leave()
         else:
-            self.unseated(_REQUEUE_S)
+            self.unseated("the table has closed", _REQUEUE_S)
 
     def resend(self) -> None:
         if self.phase == "joining":
@@ -194,7 +217,7 @@ class Lobby:
         """Give up the seat once the hand is over."""
         if self.for_good:
             return
-        self._leaving_why, self.for_good, self._stay_away_s = why or "leaving", for_good, stay_away_s
+        self.leaving_why, self.for_good, self._stay_away_s = why or "leaving", for_good, stay_away_s
         self._agenda.enter("leaving", why)
         if for_good and self.phase in ("joining", "queued") and self._link.up:
             self._send_leave()
@@ -203,15 +226,19 @@ class Lobby:
 
     def leave_if_due(self) -> None:
         settled = self._link.up and not self._resync.waiting and not self._table.in_hand
-        if self._leaving_why and self.phase == "seated" and settled:
+        if self.leaving_why and self.phase == "seated" and settled:
             self._send_leave()
 
     def _send_leave(self) -> None:
         self._enter("leaving")
         self._link.send(LeaveTable())
         self._agenda.unless_answered("lobby", _ANSWER_S, self.check_seat)
+        self._agenda.enter("leaving", self.leaving_why, until="lobby")
 
     def leave_pending(self) -> None:
         if self.phase in ("leaving", "joining"):
             self._enter("leaving")
             self._agenda.unless_answered("lobby", _LEAVE_PENDING_S, self.check_seat)
+            self._agenda.enter(
+                "leaving", self.leaving_why or "the venue is ending the last seat", until="lobby"
+            )

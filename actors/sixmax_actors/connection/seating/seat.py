@@ -1,9 +1,12 @@
 """The seat policy: stay, top up, bank or change table, from the wire and the leaderboard alone."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Protocol
 
+from sixmax_actors.connection.effects import Agenda
 from sixmax_actors.connection.seating.bankroll import LEAST_BUY_IN, MOST_BUY_IN, REBUY_CHIPS
+from sixmax_actors.connection.seating.lobby import Lobby
+from sixmax_actors.connection.seating.standing import Standings
 from sixmax_poker.model.counts import Stat, count_into, hands_dealt, rate
 from sixmax_schemas.config import SeatRules
 from sixmax_schemas.connection import LeaderboardRow
@@ -12,7 +15,11 @@ from sixmax_schemas.hands import FinishedHand
 
 Standard = Literal["weak", "even", "strong", "unknown"]
 
+# Long enough, as a rule, for someone else to be given the seat that was left.
+CHANGE_TABLE_WAIT_S = 20.0
+
 _STARTING_CHIPS = 5000
+# How much evidence it takes to judge a player: on the leaderboard, and at the table.
 _TELLING_LEADERBOARD_HANDS = 1000
 _TELLING_BB_PER_100 = 50.0
 _TELLING_HANDS = 50
@@ -133,3 +140,32 @@ class SeatPolicy:
         if weak >= self._rules.min_weak_seats:
             return None
         return SeatChosen("change_table", f"the table has {weak} weak of {len(opponents)} opponents")
+
+
+class SeatChooser(Protocol):
+    def mark(self, rows: Iterable[LeaderboardRow]) -> None:
+        """Take in a fresh leaderboard."""
+
+    def after_hand(self, hand: FinishedHand, balance: int | None) -> SeatChosen | None:
+        """Told of every hand. `balance` is off the table, or None if unknown. None stays, unrecorded."""
+
+
+class Reseating:
+    """The venue has no top-up, so every move is the same: leave, wait, and buy in afresh."""
+
+    def __init__(self, agenda: Agenda, lobby: Lobby, standings: Standings, chooser: SeatChooser) -> None:
+        self._agenda, self._lobby, self._standings, self._chooser = agenda, lobby, standings, chooser
+        self._marked = standings.leaderboard
+
+    def after_hand(self, hand: FinishedHand) -> None:
+        lobby, standings = self._lobby, self._standings
+        if standings.leaderboard is not self._marked:
+            self._marked = standings.leaderboard
+            self._chooser.mark(self._marked.values())
+        chosen = self._chooser.after_hand(hand, standings.balance)
+        if chosen is None or not lobby.settled:
+            return
+        self._agenda.put(chosen)
+        if chosen.choice != "stay":
+            away_s = CHANGE_TABLE_WAIT_S if chosen.choice == "change_table" else 0.0
+            lobby.leave(chosen.reason, stay_away_s=away_s)

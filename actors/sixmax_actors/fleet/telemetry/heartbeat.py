@@ -1,11 +1,12 @@
 """Call a URL while hands complete, so that the service behind it can report a silent machine."""
 
+import asyncio
 import logging
 import math
 import threading
 from collections.abc import Callable
 
-import httpx
+from sixmax_actors.support.network import http_client, why_unreachable
 
 log = logging.getLogger(__name__)
 
@@ -35,14 +36,19 @@ class Heartbeat:
             self._caller.start()
 
     def _call(self) -> None:
-        # A proxy would see a plain URL, and an error's text may hold it.
-        encrypted = self._url.lower().startswith("https:")
         try:
-            with httpx.stream("GET", self._url, timeout=_TIMEOUT_S, trust_env=encrypted) as reply:
-                problem = "" if reply.is_success else f"HTTP {reply.status_code}"
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-            problem = type(error).__name__
+            problem = asyncio.run(self._get())
+        except Exception as error:  # A SOCKS proxy and TLS raise more kinds than `httpx.HTTPError`.
+            problem = why_unreachable(error)
         if problem and not self._failing:
             log.warning("the heartbeat failed: %s", problem)
         self._failing = bool(problem)
         self._on_outcome("failed" if problem else "ok")
+
+    async def _get(self) -> str:
+        async with (
+            asyncio.timeout(_TIMEOUT_S),
+            http_client(self._url) as http,
+            http.stream("GET", self._url) as reply,
+        ):
+            return "" if reply.is_success else f"HTTP {reply.status_code}"

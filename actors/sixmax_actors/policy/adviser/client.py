@@ -11,6 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sixmax_actors.policy.adviser.ledger import Ledger
+from sixmax_actors.support.network import http_client, retry_after_s, why_unreachable
 from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.config import AdviserConfig
@@ -21,7 +22,6 @@ log = logging.getLogger(__name__)
 MAX_RESPONSE_BYTES = 512 * 1024
 MAX_TEXT_CHARACTERS = 4000
 _DEFAULT_PAUSE_S = 10.0
-_LONGEST_PAUSE_S = 3600.0
 _REPLY_LIMIT, _NEWER_REPLY_LIMIT = "max_tokens", "max_completion_tokens"
 _FREE_OUTCOMES = ("rate_limited", "http_error", "unreachable")
 
@@ -65,7 +65,6 @@ class AdviceClient:
         self._headers = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
         if key:
             self._headers["Authorization"] = f"Bearer {key}"
-        self._tls = httpx.create_ssl_context()
         self._reply_limit = _REPLY_LIMIT
         self._paused_until = 0.0
         self._last_outcome = "answered"
@@ -121,12 +120,10 @@ class AdviceClient:
 
     async def _call(self, body: bytes, timeout_s: float) -> Advice:
         url = f"{self._settings.base_url}/chat/completions"
-        # A proxy from the environment would see a plain request's key.
-        use_proxy = url.startswith("https:")
         try:
             async with (
                 asyncio.timeout(timeout_s),
-                httpx.AsyncClient(verify=self._tls, timeout=None, trust_env=use_proxy) as http,
+                http_client(url) as http,
                 http.stream("POST", url, content=body, headers=self._headers) as response,
             ):
                 data = bytearray()
@@ -139,7 +136,7 @@ class AdviceClient:
         except (httpx.RemoteProtocolError, httpx.ReadError):
             return Advice(outcome="cut_off")
         except Exception as error:  # a bad port or proxy raises more kinds than `httpx.HTTPError`
-            return Advice(outcome="unreachable", detail=type(error).__name__)
+            return Advice(outcome="unreachable", detail=why_unreachable(error))
         return self._read(data) if response.is_success else self._read_failure(response, data)
 
     def _read(self, data: bytearray) -> Advice:
@@ -164,9 +161,8 @@ class AdviceClient:
 
     def _read_failure(self, response: httpx.Response, data: bytearray) -> Advice:
         if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-            wait = response.headers.get("Retry-After", "")
-            pause_s = float(wait) if wait.isascii() and wait.isdigit() else _DEFAULT_PAUSE_S
-            self._paused_until = time.monotonic() + min(pause_s, _LONGEST_PAUSE_S)
+            pause_s = retry_after_s(response.headers)
+            self._paused_until = time.monotonic() + (_DEFAULT_PAUSE_S if pause_s is None else pause_s)
             return Advice(outcome="rate_limited")
         # Some models refuse the older name, and some servers ignore the newer one.
         if response.status_code == httpx.codes.BAD_REQUEST and _NEWER_REPLY_LIMIT.encode() in data:
