@@ -69,7 +69,7 @@ class RestClient:
         return await (self._read_leaderboard() if endpoint == "leaderboard" else self._request(endpoint))
 
     async def _read_leaderboard(self) -> Reply:
-        """Best first. Ranks move between two requests, so pages can overlap. A failure keeps those before it."""
+        """Best first. Ranks move between requests, so pages can overlap. A failure keeps the earlier ones."""
         rows: dict[str | None, LeaderboardRow] = {}
         for page in range(_MOST_LEADERBOARD_PAGES):
             size = LEADERBOARD_PAGE_ROWS

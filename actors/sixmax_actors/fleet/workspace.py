@@ -7,7 +7,7 @@ from collections.abc import Iterator
 _INHERITED = frozenset({"PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "TMPDIR", "SIXMAX_CACHE_DIR"})
 _INHERITED_PREFIXES = ("LC_", "PYTHON", "NUMBA_", "XDG_", "SSL_CERT_", "LD_", "DYLD_", "COVERAGE_")
 # The connection actors reach the venue as the user's other programs would. Ray's own calls ignore these.
-_PROXIES = frozenset({"http_proxy", "https_proxy", "all_proxy", "no_proxy", "ws_proxy", "wss_proxy"})
+_PROXIES = frozenset({"http_proxy", "https_proxy", "all_proxy", "no_proxy", "socks_proxy", "wss_proxy"})
 # Those who encrypt a cluster set these on every machine.
 _RAY_TLS = ("RAY_USE_TLS", "RAY_TLS_")
 
@@ -43,6 +43,10 @@ def ray_settings() -> dict[str, str]:
 @contextlib.contextmanager
 def environment_for_ray() -> Iterator[None]:
     """Keep only what is known to be harmless, since a key can be in a variable of any name."""
+    # The actors run in another folder.
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        if os.environ.get(name):
+            os.environ[name] = os.pathsep.join(map(os.path.abspath, os.environ[name].split(os.pathsep)))
     hidden = {name: os.environ.pop(name) for name in list(os.environ) if not _is_inherited(name)}
     try:
         yield

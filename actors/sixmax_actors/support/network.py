@@ -64,6 +64,8 @@ def proxy_for(url: str) -> str | None:
 
 def http_client(url: str) -> httpx.AsyncClient:
     """A client for the host of `url`. It follows no redirect, and leaves deadlines to its caller."""
+    if not url.lower().startswith("https:"):
+        return httpx.AsyncClient(verify=False, trust_env=False, timeout=None)  # No TLS, so no store to load.
     tls, proxy = tls_context(), proxy_for(url)
     through = httpx.Proxy(proxy, ssl_context=tls if proxy.startswith("https:") else None) if proxy else None
     return httpx.AsyncClient(verify=tls, proxy=through, trust_env=False, timeout=None)
