@@ -23,8 +23,9 @@ class FinishedHand(Message, frozen=True, kw_only=True, omit_defaults=True):
     number: int = 0
     """Counts this bot's finished hands from 1, across restarts; 0 outside a bot's own play."""
     table_id: str = ""
+    started_at: str = ""
     ended_at: str = ""
-    """The server's time in ISO 8601, when known."""
+    """Both are the server's time in ISO 8601, when known."""
     small_blind: int
     big_blind: int
     players: tuple[HandPlayer, ...]

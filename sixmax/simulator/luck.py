@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from sixmax.simulator.rules import BOARD_SIZES, RIVER, Hand, side_pots
+from sixmax.simulator.rules import BOARD_SIZES, RIVER, Hand
 from sixmax_poker.cards.deck import card_index
 from sixmax_poker.equity.all_in import expected_winnings
+from sixmax_poker.rules.betting import matched, side_pots
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import STREETS
 
@@ -49,8 +50,7 @@ def adjusted_profits(hand: Hand) -> Sequence[float]:
 def _expected_profits(
     put_in: Sequence[int], holes: Mapping[int, tuple[int, int]], board: Sequence[int]
 ) -> list[float]:
-    matched = sorted(put_in)[-2]
-    staked = [min(chips, matched) for chips in put_in]
+    staked = matched(put_in)
     # Other cards draw another sample, so that the errors cancel over many hands.
     seed = sum(1 << card for hole in holes.values() for card in hole)
     pots = side_pots(staked, list(holes))

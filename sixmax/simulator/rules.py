@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sixmax_poker.cards.ranking import hand_rank
-from sixmax_schemas.poker import STREETS, Action, Move, MoveKind
+from sixmax_poker.rules.betting import Betting, matched, side_pots
+from sixmax_schemas.poker import Action, Move, MoveKind
 
 SEATS = 6
 SMALL_BLIND = 10
@@ -47,19 +48,8 @@ def next_button(stacks: Sequence[int], button: int) -> int:
     return next(seat for seat in _CLOCKWISE[button] if stacks[seat])
 
 
-def side_pots(staked: Sequence[int], live_seats: Sequence[int]) -> list[tuple[int, tuple[int, ...]]]:
-    """Each pot's chips and the seats that can win it, the main pot first."""
-    pots = []
-    below = 0
-    for level in sorted({staked[seat] for seat in live_seats}):
-        upto = sum([chips if chips < level else level for chips in staked])
-        pots.append((upto - below, tuple([seat for seat in live_seats if staked[seat] >= level])))
-        below = upto
-    return pots
-
-
-class Hand:
-    """The betting, from the blinds to the payout. A seat with no chips is not dealt in."""
+class Hand(Betting):
+    """Judges the betting, from the blinds to the payout. A seat with no chips is not dealt in."""
 
     __slots__ = (
         "_acted_at",
@@ -68,21 +58,13 @@ class Hand:
         "_with_chips",
         "actions",
         "actor",
-        "bets",
         "board",
         "button",
-        "current_bet",
         "deal",
-        "folded",
         "live",
-        "moves",
         "order",
-        "pot",
-        "put_in",
         "raises",
-        "stacks",
         "start_stacks",
-        "street",
         "to_call",
     )
 
@@ -90,28 +72,24 @@ class Hand:
         dealt = tuple([seat for seat in _CLOCKWISE[button] if stacks[seat]])
         if len(dealt) < 2 or dealt[-1] != button:
             raise ValueError("a hand needs two stacks or more, one of them on the button")
+        Betting.__init__(self, stacks)
         # Heads-up, the venue's button posts the big blind and is first after the flop.
         self.order = dealt[::-1] if len(dealt) == 2 else dealt
         self.button = button
         self.deal = deal
         self.start_stacks = tuple(stacks)
-        self.stacks = list(stacks)
-        self.bets = [0] * SEATS
-        self.put_in = [0] * SEATS
-        self.folded = [False] * SEATS
         self.live = self._with_chips = len(dealt)
-        self.pot = self.street = self.raises = self.to_call = 0
+        self.raises = self.to_call = 0
         self.board: tuple[int, ...] = ()
-        self.moves: list[Move] = []
         self.actions: list[Action] = []
         """Each move in the word that its player used."""
         self.actor: int | None = None
         self._acted_at = [_NOT_ACTED] * SEATS
+        """By seat, the bet that stood after its last action in this street."""
         self._raise_size = BIG_BLIND
         self._settlement: Settlement | None = None
-        self._pay(dealt[0], min(SMALL_BLIND, stacks[dealt[0]]))
-        self._pay(dealt[1], min(BIG_BLIND, stacks[dealt[1]]))
-        self.current_bet = max(self.bets)
+        for seat, blind in ((dealt[0], SMALL_BLIND), (dealt[1], BIG_BLIND)):
+            self._with_chips -= self.post(seat, blind) == stacks[seat]
         self._pass_turn(dealt[1])
 
     @property
@@ -123,11 +101,7 @@ class Hand:
         acted_at = self._acted_at[seat]
         if acted_at != _NOT_ACTED and self.current_bet - acted_at < self._raise_size:
             return False
-        stacks, bets, folded, current_bet = self.stacks, self.bets, self.folded, self.current_bet
-        for other in self.order:
-            if other != seat and not folded[other] and stacks[other] + bets[other] > current_bet:
-                return True
-        return False
+        return self.opponent_can_exceed(seat, self.current_bet)
 
     @property
     def max_raise_to(self) -> int:
@@ -153,11 +127,10 @@ class Hand:
         seat = self.actor
         if seat is None:
             raise IllegalAction("the betting is over")
-        to_call, pot_before = self.to_call, self.pot
+        to_call = self.to_call
         kind: MoveKind
         if action == "fold":
             kind, added = "fold", 0
-            self.folded[seat] = True
             self.live -= 1
             self._with_chips -= 1
         elif action == "check" and not to_call:
@@ -169,11 +142,9 @@ class Hand:
             added = self._raise_to(self.max_raise_to if action == "all_in" else amount) - self.bets[seat]
         else:
             raise IllegalAction(f"{action} is not offered")
-        if added:
-            self._pay(seat, added)
-        all_in = not self.stacks[seat]
-        move = Move(seat, STREETS[self.street], kind, added, self.bets[seat], to_call, pot_before, all_in)
-        self.moves.append(move)
+        move = self.record(seat, kind, added, to_call)
+        if move.all_in:
+            self._with_chips -= 1
         self.actions.append(action)
         self._acted_at[seat] = self.current_bet
         self._pass_turn(seat)
@@ -183,8 +154,7 @@ class Hand:
         if self.actor is not None:
             raise ValueError("the betting is not over")
         if self._settlement is None:
-            matched = sorted(self.put_in)[-2]
-            staked = [chips if chips < matched else matched for chips in self.put_in]
+            staked = matched(self.put_in)
             payouts = self._payouts(staked)
             final = [self.start_stacks[seat] - staked[seat] + payouts[seat] for seat in range(SEATS)]
             self._settlement = Settlement(final, payouts, staked, self.live > 1)
@@ -214,17 +184,8 @@ class Hand:
         if total is None or not self.min_raise_to <= total <= self.max_raise_to:
             raise IllegalAction(f"a raise must be from {self.min_raise_to} to {self.max_raise_to}")
         self._raise_size = max(self._raise_size, total - self.current_bet)
-        self.current_bet = total
         self.raises += 1
         return total
-
-    def _pay(self, seat: int, chips: int) -> None:
-        self.stacks[seat] -= chips
-        self.bets[seat] += chips
-        self.put_in[seat] += chips
-        self.pot += chips
-        if not self.stacks[seat]:
-            self._with_chips -= 1
 
     def _pass_turn(self, last: int) -> None:
         """Find the next actor, on the next street if this one is closed."""
@@ -238,16 +199,15 @@ class Hand:
                         self.to_call = owed if owed < stacks[seat] else stacks[seat]
                         return
             if contested and self.street < RIVER:
-                self._open_street()
+                self._deal_street()
                 return
         self.actor = None
         self.to_call = 0
 
-    def _open_street(self) -> None:
-        self.street += 1
+    def _deal_street(self) -> None:
+        self.open_street(self.street + 1)
         self.board = self.deal.board[: BOARD_SIZES[self.street]]
-        self.bets = [0] * SEATS
         self._acted_at = [_NOT_ACTED] * SEATS
         self._raise_size = BIG_BLIND
-        self.current_bet = self.raises = 0
+        self.raises = 0
         self._pass_turn(self.order[-1])

@@ -78,8 +78,8 @@ def test_the_events_alone_give_each_following_state(capture, name, states):
             continue
         betting = table.hand.betting
         seats = {s["seat"]: (s["stack"], s["bet"], s["folded"]) for s in frame["seats"] if s.get("in_hand")}
-        assert {p.seat: (p.stack, p.bet, p.folded) for p in betting.order} == seats
-        assert (betting.pot, betting.street) == (frame["pot"], frame["street"])
+        assert {s: (betting.stacks[s], betting.bets[s], betting.folded[s]) for s in betting.order} == seats
+        assert (betting.pot, betting.street_name) == (frame["pot"], frame["street"])
         assert list(table.hand.board) == frame["board"]
         compared += 1
     assert compared == states

@@ -250,6 +250,45 @@ def test_lost_and_repeated_events_change_no_fact_and_no_profit():
             assert not turn.whole or (open_with(truth[1], turn.moves) and len(turn.moves) == count)
 
 
+def met_midway(seed):
+    """The hand as a new process sees it, and as it was dealt."""
+    frames, _, hand, seat = generated(seed)
+    states = [at for at, f in enumerate(frames) if f["type"] == "table_state" and f["street"] != "idle"]
+    rng = random.Random(seed)
+    # The venue's clients go all in with a `raise` or a `call` of the whole stack as often as with `all_in`.
+    frames[-1]["actions"] = [
+        listed | {"action": move.kind, "amount": move.total if move.kind == "raise" else None}
+        if rng.random() < 0.5
+        else listed
+        for listed, move in zip(frames[-1]["actions"], hand.moves, strict=True)
+    ]
+    _, [finished] = feed(frames[rng.choice(states) :])
+    return finished, hand, seat
+
+
+def test_a_hand_met_midway_is_rebuilt_truly_unless_two_unseen_all_ins_leave_it_open():
+    after_all_ins = 0
+    for seed in range(400):
+        finished, hand, seat = met_midway(seed)
+        # What a call of a short big blind costs at the venue is not known.
+        if hand.start_stacks[hand.order[len(hand.order) > 2]] < 20 or not hand.moves:
+            continue
+        final, _, staked, _ = hand.settle()
+        all_ins = sum(staked[s] == hand.start_stacks[s] for s in hand.order)
+        assert finished.whole or all_ins > 1, seed
+        assert finished.profit in (None, final[seat] - hand.start_stacks[seat]), seed
+        if finished.whole:
+            assert [p.start_stack for p in finished.players] == [hand.start_stacks[s] for s in hand.order]
+            assert list(finished.moves) == hand.moves, seed
+            after_all_ins += all_ins > 0
+    assert after_all_ins > 100
+
+
+def test_a_start_after_an_all_in_by_raise_prices_the_hand(shared):
+    _, hand = play((shared / "faults" / "restart_after_raise_all_in.jsonl").read_text().splitlines())
+    assert (hand.whole, hand.profit) == (True, -20)
+
+
 def garble(frame, rng):
     """Replace one value, at any depth."""
     holder = frame

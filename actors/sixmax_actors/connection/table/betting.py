@@ -1,30 +1,15 @@
-"""The chips of one hand: who has what, and the moves that put it there."""
+"""The betting as the venue reports it, which may have gaps."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 
-from sixmax_schemas.poker import STREETS, Move, MoveKind, Street
+from sixmax_poker.rules.betting import Betting
+from sixmax_schemas.poker import STREETS, MoveKind, Street
 
+SEATS = range(6)
 STREET_INDEX: dict[str | None, int] = {street: index for index, street in enumerate(STREETS)}
 
-
-@dataclass(slots=True)
-class Dealt:
-    """A player in the hand."""
-
-    seat: int
-    name: str
-    stack: int
-    bet: int = 0
-    put_in: int = 0
-    blind: int = 0
-    folded: bool = False
-    acted_on: Street | None = None
-
-    def pay(self, chips: int) -> None:
-        self.stack -= chips
-        self.bet += chips
-        self.put_in += chips
+# Seat to name and stack.
+Roster = Mapping[int, tuple[str, int]]
 
 
 def play_order(seats: Iterable[int], dealer_seat: int) -> list[int]:
@@ -33,79 +18,60 @@ def play_order(seats: Iterable[int], dealer_seat: int) -> list[int]:
     return order[::-1] if len(order) == 2 else order
 
 
-def blind_seats(order: list[Dealt]) -> tuple[Dealt, Dealt]:
+def blind_seats(order: Sequence[int]) -> tuple[int, int]:
     """The small and the big blind, from the order of play after the flop."""
     return (order[1], order[0]) if len(order) == 2 else (order[0], order[1])
 
 
-class Betting:
-    __slots__ = ("high_bet", "moves", "order", "players", "pot", "street")
+class ObservedBetting(Betting):
+    """It takes every action as told, and says when one must have been missed."""
 
-    def __init__(self, order: list[Dealt]) -> None:
+    __slots__ = ("acted", "blinds", "names", "order")
+
+    def __init__(self, order: list[int], roster: Roster) -> None:
+        """`order` is the seats dealt in, in the order of play after the flop."""
+        super().__init__([roster[seat][1] if seat in order else 0 for seat in SEATS])
         self.order = order
-        self.players = {player.seat: player for player in order}
-        self.street: Street = "preflop"
-        self.pot = 0
-        self.high_bet = 0
-        self.moves: list[Move] = []
+        self.names = {seat: roster[seat][0] for seat in order}
+        self.blinds: dict[int, int] = {}
+        self.acted: dict[int, int] = {}
+        """By seat, the street of its latest action."""
+
+    @property
+    def street_name(self) -> Street:
+        return STREETS[self.street]
 
     def post_blinds(self, small_blind: int, big_blind: int) -> None:
-        if len(self.order) < 2:
-            return
-        for player, blind in zip(blind_seats(self.order), (small_blind, big_blind), strict=True):
-            player.blind = min(blind, player.stack)
-            player.pay(player.blind)
-            self.pot += player.blind
-        self.high_bet = big_blind
+        if len(self.order) > 1:
+            small, big = blind_seats(self.order)
+            self.blinds = {small: self.post(small, small_blind), big: self.post(big, big_blind)}
+            self.current_bet = max(self.current_bet, big_blind)
 
-    def owed(self, player: Dealt) -> int:
-        return max(0, min(self.high_bet - player.bet, player.stack))
-
-    def checks_missed(self, actor: Dealt) -> bool:
+    def checks_missed(self, actor: int) -> bool:
         """A missed check moves no chips, so it shows only as a player who was passed over."""
-        if self.street != "preflop":
-            for player in self.order:
-                if player is actor:
+        if self.street:
+            for seat in self.order:
+                if seat == actor:
                     break
-                if player.stack and not player.folded and player.acted_on != self.street:
+                if self.stacks[seat] and not self.folded[seat] and self.acted.get(seat) != self.street:
                     return True
         return False
 
-    def act(self, player: Dealt, action: str, added: int, forced: bool = False) -> None:
-        to_call, pot_before = self.owed(player), self.pot
+    def act(self, seat: int, action: str, added: int, forced: bool = False) -> None:
         kind: MoveKind
-        if action == "fold":
-            kind = "fold"
-            player.folded = True
-        elif added <= 0:
-            kind = "check"
+        if not added:
+            kind = "fold" if action == "fold" else "check"
         else:
-            player.pay(added)
-            self.pot += added
-            kind = "raise" if player.bet > self.high_bet and action != "call" else "call"
-            self.high_bet = max(self.high_bet, player.bet)
-        player.acted_on = self.street
-        all_in = added > 0 and player.stack == 0
-        self.moves.append(
-            Move(player.seat, self.street, kind, added, player.bet, to_call, pot_before, all_in, forced)
-        )
+            kind = "raise" if self.bets[seat] + added > self.current_bet and action != "call" else "call"
+        self.record(seat, kind, added, self.owed(seat), forced)
+        self.acted[seat] = self.street
 
     def advance(self, street: str | None) -> bool:
         """Move on to a later street, if it is one. False if that skips someone's turn."""
-        index = STREET_INDEX.get(street, 0)
-        skipped = index - STREET_INDEX[self.street]
-        if skipped <= 0:
+        steps = STREET_INDEX.get(street, 0) - self.street
+        if steps <= 0:
             return True
-        able = [player for player in self.order if not player.folded and player.stack]
-        complete = len(able) < 2 or (skipped == 1 and all(p.acted_on == self.street for p in able))
-        self.street = STREETS[index]
-        self.high_bet = 0
-        for player in self.order:
-            player.bet = 0
+        able = [seat for seat in self.order if self.stacks[seat] and not self.folded[seat]]
+        complete = len(able) < 2 or (steps == 1 and all(self.acted.get(s) == self.street for s in able))
+        self.open_street(self.street + steps)
         return complete
-
-    def matched(self) -> dict[int, int]:
-        """What each seat put in, less any uncalled bet."""
-        amounts = sorted(player.put_in for player in self.order)
-        cap = amounts[-2] if len(amounts) > 1 else 0
-        return {player.seat: min(player.put_in, cap) for player in self.order}

@@ -1,11 +1,18 @@
 """One hand, tracked from the frames that belong to it."""
 
 from bisect import insort
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from sixmax_actors.connection.table.betting import STREET_INDEX, Betting, Dealt, blind_seats, play_order
+from sixmax_actors.connection.table.betting import (
+    SEATS,
+    STREET_INDEX,
+    ObservedBetting,
+    Roster,
+    blind_seats,
+    play_order,
+)
 from sixmax_schemas.frames import (
     CommunityCards,
     Frame,
@@ -18,12 +25,8 @@ from sixmax_schemas.frames import (
 )
 from sixmax_schemas.poker import ACTIONS, STREET_BY_BOARD_SIZE
 
-SEATS = range(6)
 CARDS = frozenset(rank + suit for rank in "23456789TJQKA" for suit in "cdhs")
 MAX_FRAMES = 2000
-
-# Seat to name and stack.
-Roster = Mapping[int, tuple[str, int]]
 
 
 def are_cards(cards: Sequence[str]) -> bool:
@@ -55,6 +58,7 @@ class Hand:
         self.small_blind, self.big_blind = blinds
         self.dealer_seat: int | None = None
         self.hero_seat: int | None = None
+        self.started_at = ""
         self.hole: tuple[str, str] | None = None
         self.board: tuple[str, ...] = ()
         self.tokens: set[str] = set()
@@ -64,8 +68,9 @@ class Hand:
         self._forget_betting()
 
     def _forget_betting(self) -> None:
-        self.betting = Betting([])
+        self.betting = ObservedBetting([], {})
         self.whole = True
+        """False once any action is known to have been missed."""
         self.seen_state = False
         self.start_stacks: dict[int, int] = {}
 
@@ -108,7 +113,7 @@ class Hand:
         elif type(frame) is HoleCards:
             self._read_hole(frame.cards)
         elif type(frame) is HandStart:
-            self.dealer_seat = frame.dealer_seat
+            self.dealer_seat, self.started_at = frame.dealer_seat, frame.ts or ""
             if frame.blinds:
                 self.small_blind = frame.blinds.small_blind or self.small_blind
                 self.big_blind = frame.blinds.big_blind or self.big_blind
@@ -122,7 +127,7 @@ class Hand:
             self.board = cards
 
     def _advance(self, street: str | None) -> None:
-        if street != self.betting.street:
+        if street != self.betting.street_name:
             self.assume_opening()
             self.whole &= self.betting.advance(street)
 
@@ -139,22 +144,22 @@ class Hand:
         if self.hero_seat is not None:
             roster.setdefault(self.hero_seat, (name_of(self.hero_seat, None), 0))
         order = play_order(roster, self.dealer_seat or 0)
-        street = self.betting.street
+        street = self.betting.street_name
         # A stack that is out of date must not cut a blind short. The first action corrects it.
-        self.betting = Betting([Dealt(s, roster[s][0], max(roster[s][1], self.big_blind)) for s in order])
+        roster = {seat: (name, max(stack, self.big_blind)) for seat, (name, stack) in roster.items()}
+        self.betting = ObservedBetting(order, roster)
         self.betting.post_blinds(self.small_blind, self.big_blind)
         self.betting.advance(street)
         self.whole &= self.dealer_seat is not None and len(order) > 1 and street == "preflop"
 
-    def player_at(self, seat: int, name: str | None, stack: int) -> Dealt:
-        """The player in a seat that is known to be in the hand, added if the roster lacked them."""
+    def deal_in(self, seat: int, name: str | None, stack: int) -> None:
+        """Add a seat that is known to be in the hand, if the roster lacked it."""
         self.assume_opening()
         betting = self.betting
-        if seat not in betting.players:
+        if seat not in betting.names:
             self.whole = False
-            betting.players[seat] = Dealt(seat, name_of(seat, name), stack)
-            betting.order = [betting.players[s] for s in play_order(betting.players, self.dealer_seat or 0)]
-        return betting.players[seat]
+            betting.names[seat], betting.stacks[seat] = name_of(seat, name), stack
+            betting.order = play_order(betting.names, self.dealer_seat or 0)
 
     def _read_action(self, frame: PlayerAction) -> None:
         if frame.table_seq is not None:
@@ -162,22 +167,24 @@ class Hand:
         if frame.seat not in SEATS or frame.action not in ACTIONS:
             self.whole = False
             return
-        player = self.betting.players.get(frame.seat) or self.player_at(frame.seat, frame.name, 0)
-        betting = self.betting
+        seat = frame.seat
+        if seat not in self.betting.names:
+            self.deal_in(seat, frame.name, 0)
+        betting, stacks = self.betting, self.betting.stacks
         if frame.table_seq is None and self._repeats(frame):
             return
-        if frame.stack_before and frame.stack_before != player.stack:
-            self.whole &= not self.seen_state and player.acted_on is None
-            player.stack = frame.stack_before
+        if frame.stack_before and frame.stack_before != stacks[seat]:
+            self.whole &= not self.seen_state and seat not in betting.acted
+            stacks[seat] = frame.stack_before
         if frame.pot_before is not None and frame.pot_before != betting.pot:
             self.whole = False
             betting.pot = frame.pot_before
-        if betting.checks_missed(player):
+        if betting.checks_missed(seat):
             self.whole = False
-        added = _chips_added(frame, player, betting)
-        if added > player.stack:
-            player.stack = added + max(0, frame.stack or 0)
-        betting.act(player, frame.action, added, forced=bool(frame.reason) and not added)
+        added = _chips_added(frame, betting)
+        if added > stacks[seat]:
+            stacks[seat] = added + max(0, frame.stack or 0)
+        betting.act(seat, frame.action, added, forced=bool(frame.reason) and not added)
         # The frame's street is the one after the action.
         self._advance(frame.street)
 
@@ -210,77 +217,75 @@ class Hand:
             self._read_first_state(state, seats, street)
             return
         self._advance(street)
-        if street == self.betting.street:
+        if street == self.betting.street_name:
             self._correct(state)
 
     def _read_first_state(self, state: TableState, seats: list[Seat], street: str | None) -> None:
         self._read_setting(state)
         assumed = self.betting
-        if assumed.moves and assumed.players.keys() == {seat.seat for seat in seats}:
+        if assumed.moves and assumed.names.keys() == {seat.seat for seat in seats}:
             self._advance(street)
             self._correct(state)
-            for seat in seats:
-                assumed.players[seat.seat].name = name_of(seat.seat, seat.name)
+            assumed.names = {seat.seat: name_of(seat.seat, seat.name) for seat in seats}
         else:
             self.betting = self._betting_from(state, seats, street)
-            self.betting.moves = [move for move in assumed.moves if move.seat in self.betting.players]
+            self.betting.moves = [move for move in assumed.moves if move.seat in self.betting.names]
             self.whole = not assumed.moves and self._find_blinds()
         self.seen_state = True
         betting = self.betting
-        if self.whole or (street == "preflop" and betting.pot == sum(p.bet for p in betting.order)):
-            self.start_stacks = {p.seat: p.stack + (p.put_in if self.whole else p.bet) for p in betting.order}
+        if self.whole or (street == "preflop" and betting.pot == sum(betting.bets)):
+            paid = betting.put_in if self.whole else betting.bets
+            self.start_stacks = {seat: betting.stacks[seat] + paid[seat] for seat in betting.order}
 
-    def _betting_from(self, state: TableState, seats: list[Seat], street: str | None) -> Betting:
-        players = {
-            s.seat: Dealt(s.seat, name_of(s.seat, s.name), max(0, s.stack or 0), folded=bool(s.folded))
-            for s in seats
-        }
-        betting = Betting([players[seat] for seat in play_order(players, self.dealer_seat or 0)])
+    def _betting_from(self, state: TableState, seats: list[Seat], street: str | None) -> ObservedBetting:
+        roster = {s.seat: (name_of(s.seat, s.name), max(0, s.stack or 0)) for s in seats}
+        betting = ObservedBetting(play_order(roster, self.dealer_seat or 0), roster)
         betting.advance(street)
         for seat in seats:
-            players[seat.seat].bet = players[seat.seat].put_in = max(0, seat.bet or 0)
-        bets = [player.bet for player in betting.order]
-        betting.high_bet = max(*bets, self.big_blind if street == "preflop" else 0)
-        betting.pot = max(state.pot or 0, sum(bets))
-        if earlier_streets := betting.pot - sum(bets):
-            live = [player for player in betting.order if not player.folded]
-            for player in live:
-                player.put_in += earlier_streets // len(live)
+            betting.folded[seat.seat] = bool(seat.folded)
+            betting.bets[seat.seat] = betting.put_in[seat.seat] = max(0, seat.bet or 0)
+        betting.current_bet = max(*betting.bets, self.big_blind if street == "preflop" else 0)
+        betting.pot = max(state.pot or 0, sum(betting.bets))
+        # A state does not say who paid for earlier streets, so the live players share that equally.
+        if earlier_streets := betting.pot - sum(betting.bets):
+            live = [seat for seat in betting.order if not betting.folded[seat]]
+            for live_seat in live:
+                betting.put_in[live_seat] += earlier_streets // len(live)
         return betting
 
     def _find_blinds(self) -> bool:
         """Whether the only bets are the blinds. If so they, not the button, fix the positions."""
         betting = self.betting
-        order = betting.order
-        if len(order) < 2 or betting.street != "preflop" or any(player.folded for player in order):
+        order, bets = betting.order, betting.bets
+        if len(order) < 2 or betting.street or any(betting.folded):
             return False
         for turn in range(len(order)):
             turned = order[turn:] + order[:turn]
             small, big = blind_seats(turned)
-            posted = _posts(small, self.small_blind) and _posts(big, self.big_blind)
-            if posted and betting.pot == small.bet + big.bet:
-                small.blind, big.blind = small.bet, big.bet
-                betting.order = turned
+            posted = _posted(betting, small, self.small_blind) and _posted(betting, big, self.big_blind)
+            if posted and betting.pot == bets[small] + bets[big]:
+                betting.order, betting.blinds = turned, {small: bets[small], big: bets[big]}
                 return True
         return False
 
     def _correct(self, state: TableState) -> None:
         betting = self.betting
-        for seat in state.seats or ():
-            player = betting.players.get(seat.seat)
-            if player is None or player.folded:
+        stacks, bets = betting.stacks, betting.bets
+        for listed in state.seats or ():
+            seat = listed.seat
+            if seat not in betting.names or betting.folded[seat]:
                 continue
-            if seat.folded or seat.in_hand is False or seat.status == "empty":
-                player.folded = True
-                self.whole = False
-            if seat.in_hand is False or seat.status == "empty" or seat.stack is None:
+            gone = listed.in_hand is False or listed.status == "empty"
+            if listed.folded or gone:
+                betting.folded[seat], self.whole = True, False
+            if gone or listed.stack is None:
                 continue
-            bet = player.bet if seat.bet is None else max(0, seat.bet)
-            if seat.stack != player.stack or bet != player.bet:
+            bet = bets[seat] if listed.bet is None else max(0, listed.bet)
+            if listed.stack != stacks[seat] or bet != bets[seat]:
                 self.whole = False
-                player.put_in = max(bet, player.put_in + player.stack - seat.stack)
-                player.stack, player.bet = max(0, seat.stack), bet
-                betting.high_bet = max(betting.high_bet, bet)
+                betting.put_in[seat] = max(bet, betting.put_in[seat] + stacks[seat] - listed.stack)
+                stacks[seat], bets[seat] = max(0, listed.stack), bet
+                betting.current_bet = max(betting.current_bet, bet)
         self._correct_pot(state.pot)
 
     def _correct_pot(self, pot: int | None) -> None:
@@ -294,32 +299,35 @@ class Hand:
         self._advance(STREET_BY_BOARD_SIZE[len(self.board)])
         betting = self.betting
         # The list says nothing about who is live, so only its stacks are used.
+        pot = betting.pot
         for listed in frame.players or ():
-            player = betting.players.get(listed.seat)
-            if player is None or player.folded or listed.stack is None or listed.stack == player.stack:
+            seat, stack = listed.seat, listed.stack
+            if seat not in betting.names or betting.folded[seat] or stack is None:
                 continue
-            if self.seen_state:
+            if self.seen_state and stack != betting.stacks[seat]:
                 self.whole = False
-                player.pay(max(0, player.stack - max(0, listed.stack)))
-                betting.high_bet = max(betting.high_bet, player.bet)
-            player.stack = max(0, listed.stack)
+                betting.pay(seat, max(0, betting.stacks[seat] - max(0, stack)))
+            betting.stacks[seat] = max(0, stack)
+        betting.pot = pot
         self._correct_pot(frame.pot)
 
 
-def _posts(player: Dealt, blind: int) -> bool:
-    return player.bet == blind or (player.stack == 0 and 0 < player.bet < blind)
+def _posted(betting: ObservedBetting, seat: int, blind: int) -> bool:
+    bet = betting.bets[seat]
+    return bet == blind or (betting.stacks[seat] == 0 and 0 < bet < blind)
 
 
-def _chips_added(frame: PlayerAction, player: Dealt, betting: Betting) -> int:
+def _chips_added(frame: PlayerAction, betting: ObservedBetting) -> int:
+    stack = betting.stacks[frame.seat]
     if frame.action in ("fold", "check"):
         return 0
     if frame.action == "all_in":
-        # The frame shows no chips moving.
-        return player.stack
+        # The venue reports this action as if no chips had moved.
+        return stack
     if frame.contribution_delta:
         return max(0, frame.contribution_delta)
     if frame.action == "raise" and frame.amount:
-        return max(0, frame.amount - player.bet)
-    if frame.stack is not None and frame.pot == betting.pot + player.stack - frame.stack:
-        return max(0, player.stack - frame.stack)
-    return betting.owed(player) or max(0, frame.amount or 0)
+        return max(0, frame.amount - betting.bets[frame.seat])
+    if frame.stack is not None and frame.pot == betting.pot + stack - frame.stack:
+        return max(0, stack - frame.stack)
+    return betting.owed(frame.seat) or max(0, frame.amount or 0)

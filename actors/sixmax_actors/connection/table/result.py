@@ -1,7 +1,10 @@
 """A tracked hand and its result, made into a finished hand."""
 
-from sixmax_actors.connection.table.betting import Betting, Dealt, play_order
-from sixmax_actors.connection.table.hand import SEATS, Hand, are_cards, name_of
+from bisect import bisect_left
+
+from sixmax_actors.connection.table.betting import SEATS, ObservedBetting, play_order
+from sixmax_actors.connection.table.hand import Hand, are_cards, name_of
+from sixmax_poker.rules.betting import matched
 from sixmax_schemas.frames import HandResult
 from sixmax_schemas.hands import FinishedHand, HandPlayer
 from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE
@@ -18,7 +21,7 @@ def finish_hand(
     whole = result is not None and _saw_everything(hand, result)
     if result and not whole and (rebuilt := _rebuild(hand, result)):
         betting, whole = rebuilt, True
-        start_stacks = {player.seat: player.stack + player.put_in for player in betting.order}
+        start_stacks = {seat: betting.stacks[seat] + betting.put_in[seat] for seat in betting.order}
     hero = hand.hero_seat
     start = start_stacks.get(hero, hero_start_stack) if hero is not None else None
     shown = (result.shown_cards if result else None) or {}
@@ -28,26 +31,27 @@ def finish_hand(
         hand_id=hand.hand_id,
         number=number,
         table_id=table_id,
+        started_at=hand.started_at,
         ended_at=(result.ts if result else None) or "",
         small_blind=hand.small_blind,
         big_blind=hand.big_blind,
         players=tuple(
             [
                 HandPlayer(
-                    p.seat,
-                    p.name,
+                    seat,
+                    betting.names[seat],
                     position,
-                    start if p.seat == hero else start_stacks.get(p.seat),
-                    finals.get(p.seat),
-                    p.blind,
-                    _two_cards(shown[p.seat]) if p.seat in shown else None,
+                    start if seat == hero else start_stacks.get(seat),
+                    finals.get(seat),
+                    betting.blinds.get(seat, 0),
+                    _two_cards(shown[seat]) if seat in shown else None,
                 )
-                for p, position in zip(betting.order, positions, strict=False)
+                for seat, position in zip(betting.order, positions, strict=False)
             ]
         ),
         moves=tuple(betting.moves),
         board=hand.board,
-        pot=sum(betting.matched().values()) if total_pot is None else total_pot,
+        pot=sum(matched(betting.put_in)) if total_pot is None else total_pot,
         whole=whole and _board_covers(hand, betting),
         hero_seat=hero,
         hole=hand.hole if hero is not None else None,
@@ -59,7 +63,7 @@ def _two_cards(cards: tuple[str, ...]) -> tuple[str, str] | None:
     return (cards[0], cards[1]) if len(cards) == 2 and are_cards(cards) else None
 
 
-def _board_covers(hand: Hand, betting: Betting) -> bool:
+def _board_covers(hand: Hand, betting: ObservedBetting) -> bool:
     last_street = betting.moves[-1].street if betting.moves else "preflop"
     return len(hand.board) >= {"preflop": 0, "flop": 3, "turn": 4, "river": 5}[last_street]
 
@@ -69,72 +73,93 @@ def _saw_everything(hand: Hand, result: HandResult) -> bool:
     return hand.whole and hand.seen_state and (listed is None or len(listed) == len(hand.betting.moves))
 
 
-def _rebuild(hand: Hand, result: HandResult) -> Betting | None:
+def _rebuild(hand: Hand, result: HandResult) -> ObservedBetting | None:
     """Play the result's list of actions again. It counts only if every chip is accounted for."""
     finals, payouts = result.final_stacks, result.payouts
     if not (result.actions and finals and payouts and len(finals) > 1 and all(s in SEATS for s in finals)):
         return None
-    won = dict.fromkeys(finals, 0)
+    order = _order(hand, result, finals)
+    if order is None or not finals.keys() >= {a.seat for a in result.actions} | {p.seat for p in payouts}:
+        return None
+    unstaked = dict(finals)
     for payout in payouts:
-        won[payout.seat] = won.get(payout.seat, 0) + (payout.amount or 0)
-    start_stacks = hand.start_stacks
-    if not start_stacks:
-        # What each seat put in gives its starting stack, as long as any all-in was seen.
-        draft = _play_listed(hand, result, dict.fromkeys(finals, _BOTTOMLESS))
-        if draft is None:
-            return None
-        start_stacks = {seat: finals[seat] - won[seat] + paid for seat, paid in draft.matched().items()}
+        unstaked[payout.seat] -= payout.amount or 0
+    pot = sum(payout.amount or 0 for payout in payouts)
+    start_stacks = hand.start_stacks or _infer_start_stacks(hand, result, order, unstaked, pot)
     if start_stacks.keys() != finals.keys() or min(start_stacks.values()) <= 0:
         return None
-    betting = _play_listed(hand, result, start_stacks)
-    if betting is None:
-        return None
-    matched = betting.matched()
-    balanced = all(start_stacks[seat] - matched[seat] + won[seat] == finals[seat] for seat in finals)
-    return betting if balanced and sum(matched.values()) == sum(won.values()) else None
+    betting, plausible = _play_listed(hand, result, order, start_stacks)
+    staked = matched(betting.put_in)
+    balanced = sum(staked) == pot and all(start_stacks[s] - staked[s] == unstaked[s] for s in finals)
+    return betting if plausible and balanced else None
 
 
-def _play_listed(hand: Hand, result: HandResult, stacks: dict[int, int]) -> Betting | None:
-    seen = hand.betting
-    order = _order(hand, result, stacks)
-    if order is None:
-        return None
-    betting = Betting([Dealt(seat, _name(hand, seat), stacks[seat]) for seat in order])
+def _infer_start_stacks(
+    hand: Hand, result: HandResult, order: list[int], unstaked: dict[int, int], pot: int
+) -> dict[int, int]:
+    """Each is the chips that the seat never staked, plus those that the list has it stake.
+
+    The list has no amount for a call or an `all_in`, which may be all that a short stack had. The size of
+    the pot settles one such stack, but not two.
+    """
+    last_actions = {listed.seat: listed.action for listed in result.actions or ()}
+    seen_all_in = {move.seat for move in hand.betting.moves if move.all_in}
+    unknown = [
+        seat
+        for seat in order
+        if not unstaked[seat] and seat not in seen_all_in and last_actions.get(seat) != "raise"
+    ]
+
+    def staked(short_stack: int) -> list[int]:
+        stacks = {seat: short_stack if seat in unknown else _BOTTOMLESS for seat in order}
+        return matched(_play_listed(hand, result, order, stacks)[0].put_in)
+
+    short_stack = _BOTTOMLESS
+    if len(unknown) == 1 and pot > 0:
+        short_stack = bisect_left(range(pot), pot, key=lambda chips: sum(staked(chips)))
+    stakes = staked(short_stack)
+    return {seat: unstaked[seat] + stakes[seat] for seat in order}
+
+
+def _play_listed(
+    hand: Hand, result: HandResult, order: list[int], stacks: dict[int, int]
+) -> tuple[ObservedBetting, bool]:
+    """The betting, and whether these stacks allow every action and skip nobody's turn."""
+    betting = ObservedBetting(order, {seat: (_name(hand, seat), stacks[seat]) for seat in order})
     betting.post_blinds(hand.small_blind, hand.big_blind)
-    all_ins = {(move.seat, move.street): move.total for move in seen.moves if move.all_in}
-    forced = {(move.seat, move.street, move.kind) for move in seen.moves if move.forced}
+    all_ins = {(move.seat, move.street): move.total for move in hand.betting.moves if move.all_in}
+    forced = {(move.seat, move.street, move.kind) for move in hand.betting.moves if move.forced}
+    plausible = True
     for listed in result.actions or ():
-        player = betting.players.get(listed.seat)
-        if player is None or player.folded or not betting.advance(listed.street):
-            return None
-        bottomless = stacks[listed.seat] == _BOTTOMLESS
-        all_in_total = all_ins.get((listed.seat, betting.street))
-        most = all_in_total - player.bet if bottomless and all_in_total else player.stack
-        if listed.action in ("fold", "check"):
-            added = 0
-        elif listed.action == "call":
-            added = min(betting.owed(player), most)
+        seat = listed.seat
+        plausible &= betting.advance(listed.street) and not betting.folded[seat]
+        street, bet, most = betting.street_name, betting.bets[seat], betting.stacks[seat]
+        if stacks[seat] == _BOTTOMLESS and (seat, street) in all_ins:
+            most = all_ins[seat, street] - bet
+        if listed.action == "call":
+            added = min(betting.owed(seat), most)
         elif listed.action == "raise" and listed.amount:
-            added = listed.amount - player.bet
-        elif listed.action == "all_in" and (all_in_total or not bottomless):
+            added = listed.amount - bet
+        elif listed.action == "all_in":
             added = most
         else:
-            return None
-        if not 0 <= added <= player.stack:
-            return None
-        betting.act(player, listed.action, added, (listed.seat, betting.street, listed.action) in forced)
-    return betting
+            added = 0
+            plausible &= listed.action in ("fold", "check")
+        affordable = max(0, min(added, betting.stacks[seat]))
+        plausible &= added == affordable
+        betting.act(seat, listed.action, affordable, (seat, street, listed.action) in forced)
+    return betting, plausible
 
 
 def _name(hand: Hand, seat: int) -> str:
-    if seat in hand.betting.players:
-        return hand.betting.players[seat].name
+    if seat in hand.betting.names:
+        return hand.betting.names[seat]
     return hand.roster[seat][0] if seat in hand.roster else name_of(seat, None)
 
 
 def _order(hand: Hand, result: HandResult, stacks: dict[int, int]) -> list[int] | None:
-    if hand.seen_state and hand.betting.players.keys() == stacks.keys():
-        return [player.seat for player in hand.betting.order]
+    if hand.seen_state and hand.betting.names.keys() == stacks.keys():
+        return hand.betting.order
     if hand.dealer_seat is not None:
         return play_order(stacks, hand.dealer_seat)
     # The first to act sits three places after the button, heads-up too.

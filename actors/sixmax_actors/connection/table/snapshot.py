@@ -2,8 +2,8 @@
 
 from hashlib import blake2b
 
-from sixmax_actors.connection.table.betting import Betting, Dealt
-from sixmax_actors.connection.table.hand import SEATS, Hand
+from sixmax_actors.connection.table.betting import SEATS, ObservedBetting
+from sixmax_actors.connection.table.hand import Hand
 from sixmax_schemas.decision import DecisionSnapshot, Player
 from sixmax_schemas.frames import Offer, YourTurn
 from sixmax_schemas.poker import ACTIONS, POSITIONS_BY_TABLE_SIZE
@@ -25,42 +25,44 @@ def take_snapshot(
     legal = tuple(a for a in ACTIONS if a in offers and (a != "raise" or min_raise is not None))
     if not legal:
         return None
-    hero = hand.player_at(seat, None, 0)
-    if hero.folded:
-        hero.folded = hand.whole = False
-    _ensure_opponent(hand, seat)
+    hand.deal_in(seat, None, 0)
     betting = hand.betting
+    stacks, bets, folded = betting.stacks, betting.bets, betting.folded
+    # The prompt is the venue's own word, so it overrules what was tracked.
+    if folded[seat]:
+        folded[seat] = hand.whole = False
+    _ensure_opponent(hand, seat)
     most = max_raise or (offers["all_in"].amount if "all_in" in offers else None)
-    if most and most > hero.bet and most != hero.bet + hero.stack:
-        hero.stack = most - hero.bet
-    to_call = _to_call(offers, hero, betting)
-    hero.stack = max(hero.stack, to_call)
+    if most and most > bets[seat]:
+        stacks[seat] = most - bets[seat]
+    to_call = _to_call(offers, seat, betting)
+    stacks[seat] = max(stacks[seat], to_call)
     positions = POSITIONS_BY_TABLE_SIZE[len(betting.order)]
     return DecisionSnapshot(
         hand_id=hand.hand_id,
         turn_token=prompt.turn_token,
-        street=betting.street,
+        street=betting.street_name,
         hole=hand.hole or UNKNOWN_HOLE,
         board=hand.board,
         pot=betting.pot,
-        stack=hero.stack,
-        bet=hero.bet,
+        stack=stacks[seat],
+        bet=bets[seat],
         to_call=to_call,
-        opponents=sum([not player.folded for player in betting.order]) - 1,
+        opponents=len(betting.order) - sum(folded) - 1,
         seat=seat,
-        position=positions[[player.seat for player in betting.order].index(seat)],
+        position=positions[betting.order.index(seat)],
         legal=legal,
         min_raise=min_raise,
         max_raise=max_raise,
         big_blind=hand.big_blind,
         players=tuple(
             [
-                Player(p.seat, p.name, position, p.stack, p.bet, p.put_in, p.folded)
-                for p, position in zip(betting.order, positions, strict=True)
+                Player(s, betting.names[s], position, stacks[s], bets[s], betting.put_in[s], folded[s])
+                for s, position in zip(betting.order, positions, strict=True)
             ]
         ),
         moves=tuple(betting.moves),
-        whole=hand.whole and not betting.checks_missed(hero),
+        whole=hand.whole and not betting.checks_missed(seat),
         hands_seen=hands_seen,
         seed=turn_seed(run_seed, hand.hand_id, len(betting.moves)),
     )
@@ -74,21 +76,23 @@ def _raise_limits(offer: Offer | None, prompt: YourTurn) -> tuple[int, int] | tu
     return None, None
 
 
-def _to_call(offers: dict[str, Offer], hero: Dealt, betting: Betting) -> int:
+def _to_call(offers: dict[str, Offer], seat: int, betting: ObservedBetting) -> int:
+    stack = betting.stacks[seat]
     if "check" in offers:
         return 0
     if "call" not in offers:
-        return hero.stack if "raise" not in offers else betting.owed(hero)
+        return stack if "raise" not in offers else betting.owed(seat)
     amount = offers["call"].amount or 0
     if amount <= 0:
-        return betting.owed(hero)
-    return min(amount, hero.stack) if hero.stack else amount
+        return betting.owed(seat)
+    return min(amount, stack) if stack else amount
 
 
 def _ensure_opponent(hand: Hand, hero_seat: int) -> None:
     """A prompt proves that someone else is live, even if no frame has said who."""
-    others = [player for player in hand.betting.order if player.seat != hero_seat]
+    folded = hand.betting.folded
+    others = [seat for seat in hand.betting.order if seat != hero_seat]
     if not others:
-        hand.player_at((hero_seat + 1) % len(SEATS), None, 100 * hand.big_blind)
-    elif all(player.folded for player in others):
-        others[-1].folded = hand.whole = False
+        hand.deal_in((hero_seat + 1) % len(SEATS), None, 100 * hand.big_blind)
+    elif all(folded[seat] for seat in others):
+        folded[others[-1]] = hand.whole = False

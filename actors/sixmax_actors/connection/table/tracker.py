@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from sixmax_actors.connection.table.hand import SEATS, Hand, name_of
+from sixmax_actors.connection.table.betting import SEATS
+from sixmax_actors.connection.table.hand import Hand, name_of
 from sixmax_actors.connection.table.result import finish_hand
 from sixmax_actors.connection.table.snapshot import take_snapshot
 from sixmax_actors.connection.wire import FrameError, decode_frame
