@@ -11,9 +11,8 @@ from sixmax_actors.connection.wire import FrameError, UnknownFrame, decode_frame
 from sixmax_actors.policy.adviser.settings import adviser_key, adviser_settings
 from sixmax_actors.policy.api import Policy
 from sixmax_actors.policy.driver import decide
-from sixmax_actors.policy.loader import build_policy, resolve_policy
+from sixmax_actors.policy.loader import build_policy, require_policy, resolve_policy
 from sixmax_actors.policy.local import LocalAnswers
-from sixmax_actors.policy.source import require_policy
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.config import AdviserConfig
 from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot

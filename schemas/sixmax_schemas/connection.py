@@ -61,10 +61,13 @@ class SeasonEntry(Body, frozen=True):
     chips_at_table: int | None = None
     rank: int | None = None
     auto_rebuy: bool | None = None
+    hands_played: int | None = None
+    rebuys: int | None = None
 
 
 class Season(Body, frozen=True):
     season_number: int | None = None
+    start_date: object = None
     time_remaining_seconds: float | None = None
     winding_down: bool | None = None
 

@@ -82,6 +82,8 @@ class BotStatus(msgspec.Struct, frozen=True, kw_only=True):
     policy: str
     score: int | None
     rank: int | None
+    rank_age_s: float | None = None
+    """Since the venue gave that rank. The score is current."""
     gap_to_30th: int | None
     """The score less that of 30th place, the last that is paid."""
     time_left_s: float | None

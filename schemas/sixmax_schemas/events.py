@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+import msgspec
+
 from sixmax_schemas.advice import TokensSpent
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord
 from sixmax_schemas.hands import FinishedHand
@@ -93,6 +95,18 @@ class SeatChosen(Message, frozen=True):
     reason: str
 
 
+class ExactScore(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Marks a score taken between two hands, against which the hands' profits can be checked."""
+
+    entry: str
+    """Names the account and the season. Only scores of one entry can be compared."""
+    after_hand: int
+    """The number of the last hand that it includes."""
+    hands_played: int | None = None
+    rebuys: int | None = None
+    """Both by the venue's count for the season, if it gives one."""
+
+
 class Standing(Message, frozen=True, kw_only=True):
     """The bot's place in the season. None is unknown, never zero."""
 
@@ -102,6 +116,13 @@ class Standing(Message, frozen=True, kw_only=True):
     rank: int | None = None
     thirtieth_score: int | None = None
     time_left_s: float | None = None
+    rank_age_s: float = 0.0
+    """The score follows every hand, but the rank is as the venue last gave it."""
+    exact: ExactScore | None = None
+
+    @property
+    def score(self) -> int | None:
+        return None if self.balance is None or self.table_chips is None else self.balance + self.table_chips
 
 
 class PoolLoad(Message, frozen=True, kw_only=True):

@@ -140,6 +140,8 @@ def _notes(fleet: control.FleetStatus) -> list[str]:
         notes.append(f"{bot.name} plays {bot.policy}: {bot.violations} violations, {bot.fallbacks} fallbacks")
         if bot.detail:
             notes.append(f"  {bot.state}: {bot.detail}{_next_try(bot.retry_in_s)}")
+        if bot.rank_age_s is not None:
+            notes.append(f"  its rank was read {bot.rank_age_s:,.0f} s ago")
         if seen := bot.shadow:
             notes.append(
                 f"  shadow {seen.policy} agreed on {seen.agreed} of {seen.turns} turns, "

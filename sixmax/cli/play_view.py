@@ -14,7 +14,7 @@ from sixmax.arena.ledger import Ledger
 from sixmax.cli.hand_view import HandPrinter
 from sixmax.cli.output import err, out, print_json, progress_bar, say
 from sixmax.cli.spool import spooled_output
-from sixmax.lab.report.winrate import WinRate
+from sixmax.lab.report.winnings import Winnings
 from sixmax_actors.fleet.bot import Bot
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.run import Outcome, run_fleet
@@ -27,7 +27,7 @@ _REPORT_EVERY_HANDS = 100
 
 class Played(NamedTuple):
     outcome: Outcome
-    rates: Mapping[str, WinRate]
+    rates: Mapping[str, Winnings]
 
 
 class BotResult(msgspec.Struct, frozen=True, kw_only=True):
@@ -51,7 +51,7 @@ class BotResult(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def watch_fleet(plan: Plan, *, show: bool, as_json: bool, restartable: bool) -> Played:
-    rates: dict[str, WinRate] = defaultdict(WinRate)
+    rates: dict[str, Winnings] = defaultdict(Winnings)
     printer = HandPrinter(err if as_json else out) if show else None
     with_bar = bool(plan.hands) and not show and err.is_terminal
     progress = progress_bar()
@@ -106,7 +106,7 @@ def finish(
         raise typer.Exit(1)
 
 
-def _result(bot: Bot, rate: WinRate, ledger: Ledger | None) -> BotResult:
+def _result(bot: Bot, rate: Winnings, ledger: Ledger | None) -> BotResult:
     """Where there is an arena, its count stands, since a bot may not notice its own mistakes."""
     tally = bot.tally
     rejected, timeouts = tally.incidents["rejected_action"], tally.incidents["turn_timeout"]

@@ -1,6 +1,7 @@
 """Win rates with their intervals, by the ratio estimator for cluster samples.
 
-A sitting's hands share opponents and reads, so the n sittings are the sample. With chips y and hands x:
+A sitting's hands share opponents and reads, so a duel's sample is its n sittings. The report's is its
+hands, one to a cluster. With chips y and hands x:
 
     R = sum(y) / sum(x)        SE = sqrt(n / (n - 1) * sum((y - R x)^2)) / sum(x)
 
@@ -10,10 +11,46 @@ together by Bonferroni's correction.
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import msgspec
 
 from sixmax.simulator.rules import BIG_BLIND
+
+Z95 = 1.96
+"""The t of a large sample."""
+
+
+@dataclass(slots=True)
+class Ratio:
+    """The running sums of the formula above."""
+
+    n: int = 0
+    y: float = 0.0
+    x: float = 0.0
+    yy: float = 0.0
+    xy: float = 0.0
+    xx: float = 0.0
+
+    def add(self, y: float, x: float = 1.0) -> None:
+        self.n += 1
+        self.y += y
+        self.x += x
+        self.yy += y * y
+        self.xy += x * y
+        self.xx += x * x
+
+    @property
+    def value(self) -> float:
+        return self.y / self.x if self.x else 0.0
+
+    def margin(self, tests: int = 1) -> float | None:
+        """Half the width of the 95% interval."""
+        if self.n < 2 or not self.x:
+            return None
+        squares = max(self.yy - 2 * self.value * self.xy + self.value**2 * self.xx, 0.0)
+        error = math.sqrt(squares * self.n / (self.n - 1)) / abs(self.x)
+        return student_t(1 - 0.025 / tests, self.n - 1) * error
 
 
 class WinRate(msgspec.Struct, frozen=True):
@@ -38,13 +75,10 @@ def ratio_with_margin(
     tops: Sequence[float], bottoms: Sequence[float], tests: int = 1
 ) -> tuple[float, float | None]:
     """The ratio of two sums over sittings, and half the width of its 95% interval."""
-    count, total = len(tops), math.fsum(bottoms)
-    ratio = math.fsum(tops) / total if total else 0.0
-    if count < 2 or not total:
-        return ratio, None
-    squares = math.fsum((top - ratio * bottom) ** 2 for top, bottom in zip(tops, bottoms, strict=True))
-    error = math.sqrt(squares * count / (count - 1)) / abs(total)
-    return ratio, student_t(1 - 0.025 / tests, count - 1) * error
+    ratio = Ratio()
+    for top, bottom in zip(tops, bottoms, strict=True):
+        ratio.add(top, bottom)
+    return ratio.value, ratio.margin(tests)
 
 
 def student_t(quantile: float, degrees: int) -> float:

@@ -42,7 +42,7 @@ class Session:
         self._resync = Resync(agenda, self.link, table, lambda: self.turns.doubt())
         self.turns: Turns = Turns(agenda, self.link, self._resync, setup.budget_s)
         self._lobby = Lobby(agenda, self.link, self.calls, table, self._resync, setup.buy_in, self._on_gone)
-        self._standings = Standings(agenda, self.calls, setup.seat.leaderboard)
+        self._standings = Standings(agenda, self.calls, table, setup.seat.leaderboard)
         self._reseating = chooser and Reseating(agenda, self._lobby, self._standings, chooser)
         self._hands_left = setup.hands_left
         self._budget_s = setup.budget_s
@@ -103,12 +103,13 @@ class Session:
     def _on_link_up(self) -> None:
         self._lobby.heard()
         self._lobby.link_up()
-        self._standings.start()
+        self._standings.link_up()
 
     def _on_link_down(self) -> None:
         self.turns.doubt()
         self._resync.link_down()
         self._lobby.link_down()
+        self._standings.link_down()
         self.agenda.cancel("prompt")
         if self._lobby.for_good:
             self._stop_unless_in_hand()
@@ -122,6 +123,7 @@ class Session:
 
     def _on_gone(self) -> None:
         self.turns.close()
+        self._standings.left_table()
         self.agenda.cancel("prompt")
         if self._lobby.for_good:
             self._stop()
@@ -259,6 +261,7 @@ class Session:
 
     def _count_played(self, hand: FinishedHand) -> None:
         stack = next((p.final_stack for p in hand.players if p.seat == hand.hero_seat), None)
+        self._standings.hand_played(hand, stack)
         if stack is not None:
             balance = self._standings.balance
             self._lobby.bankroll.expect(MOST_BUY_IN if balance is None else balance + stack)
@@ -275,6 +278,7 @@ class Session:
             self._opened_id, seat = hand.hand_id, hand.hero_seat or 0
             self._lobby.dealt_in()
             self.agenda.put(HandOpened(hand.hand_id, hand.start_stacks[seat], seat))
+            self._standings.hand_opened(hand.start_stacks[seat])
 
     def _on_error(self, frame: f.Error | f.ActionRejected) -> None:
         agenda, lobby, details = self.agenda, self._lobby, frame.details or {}

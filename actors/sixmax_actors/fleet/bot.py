@@ -122,6 +122,7 @@ class Bot:
             policy=self._policies.current.version,
             score=tally.score,
             rank=tally.standing.rank,
+            rank_age_s=tally.rank_age_s,
             gap_to_30th=tally.gap_to_30th,
             time_left_s=tally.time_left_s(self._plan.config.time_scale),
             hands=tally.hands,

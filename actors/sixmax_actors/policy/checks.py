@@ -1,12 +1,15 @@
-"""Whatever a policy yields or returns, made into a message that encodes, or refused."""
+"""A policy's mistakes: nonsense is refused, and an exception becomes one line that names its place."""
 
 import math
+import traceback
+from pathlib import PurePath
 from types import GeneratorType
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from sixmax_actors.support.text import printable
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.equity import EquityJob
 from sixmax_schemas.message import unpack
@@ -17,6 +20,7 @@ MAX_TRIALS = 50_000_000
 MAX_INTENT_BYTES = 64_000
 MAX_REQUEST_BYTES = 1_000_000
 _MAX_CHIPS = 2**53
+_MAX_CHARACTERS = 400
 
 
 class Nonsense(Exception):
@@ -96,3 +100,38 @@ def _without_gaps(intent: DecisionIntent) -> DecisionIntent:
         features={name: value for name, value in intent.features.items() if math.isfinite(value)},
         options=tuple(o for o in intent.options if math.isfinite(o.value_bb + (o.fold_chance or 0.0))),
     )
+
+
+def describe_fault(error: BaseException, policy_class: type) -> str:
+    """Where the policy's own module last ran; failing that, where its `decide` begins."""
+    place = last_place(error, policy_class.__module__)
+    code = getattr(getattr(policy_class, "decide", None), "__code__", None)
+    if not place and code is not None:
+        place = _place(code.co_filename, code.co_firstlineno)
+    return place + summary(error)
+
+
+def last_place(error: BaseException, module_name: str) -> str:
+    """`file.py:12: ` for the module's deepest line in the traceback, or nothing."""
+    places = [
+        _place(frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == module_name
+    ]
+    return places[-1] if places else ""
+
+
+def summary(error: BaseException) -> str:
+    try:
+        message = printable(str(error)[:_MAX_CHARACTERS])
+    except Exception:
+        message = ""
+    if isinstance(error, Nonsense):
+        return message
+    if isinstance(error, AttributeError) and isinstance(error.obj, GeneratorType):
+        message += "; is a `yield from` missing?"
+    return f"{type(error).__name__}: {message}" if message else type(error).__name__
+
+
+def _place(file: str, line: int) -> str:
+    return f"{printable(PurePath(file).name)}:{line}: "

@@ -11,8 +11,7 @@ from types import GeneratorType
 from msgspec.structs import replace
 
 from sixmax_actors.policy.api import FellBack, Policy
-from sixmax_actors.policy.checks import Nonsense, checked_intent, checked_request
-from sixmax_actors.policy.faults import describe_fault
+from sixmax_actors.policy.checks import Nonsense, checked_intent, checked_request, describe_fault
 from sixmax_actors.policy.loader import shared_built_in
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Rung, Violation

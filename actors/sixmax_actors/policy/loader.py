@@ -1,19 +1,21 @@
 """From a policy's name to a spec that can travel, and from that spec to a policy."""
 
+import hashlib
 import importlib
+import inspect
 import os
 import sys
 from contextlib import redirect_stdout
 from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from msgspec.structs import replace
 
 from sixmax_actors.policy.api import Decision, Policy
-from sixmax_actors.policy.faults import describe_fault
+from sixmax_actors.policy.checks import describe_fault, last_place, summary
 from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file
-from sixmax_actors.policy.source import load_class, require_policy
 from sixmax_actors.policy.version import dependency_digest, digest, sixmax_digest
 from sixmax_actors.support.textfile import MB, read_text
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
@@ -59,7 +61,7 @@ def build_policy(spec: PolicySpec) -> Policy:
             policy_class, fixed, _ = _built_in(spec.name)
         else:
             file, _, class_name = spec.name.rpartition(":")
-            policy_class, fixed = load_class(spec.source, file, class_name), {}
+            policy_class, fixed = _load_class(spec.source, file, class_name), {}
         params = checked_params(policy_class, fixed | spec.params, spec.name)
         try:
             policy: Policy = policy_class(**params)
@@ -134,3 +136,46 @@ def _built_in(name: str) -> tuple[type[Any], Params, str | None]:
         fixed,
         module.VERSION if module_name.startswith("baselines.") else None,
     )
+
+
+def _load_class(source: str, file: str, class_name: str) -> type[Any]:
+    """Runs the source afresh, so that no state is left over from an earlier policy."""
+    module = _run(source, file)
+    found = getattr(module, class_name, None)
+    if not isinstance(found, type):
+        own = [n for n, v in vars(module).items() if isinstance(v, type) and v.__module__ == module.__name__]
+        hint = did_you_mean(class_name, own) or (f" It has {', '.join(own)}." if own else "")
+        raise SixmaxError(f"{file} has no class {class_name!r}.{hint}")
+    return found
+
+
+def require_policy(policy: Any, name: str) -> None:
+    """Refuse what would fail on every turn."""
+    if isinstance(policy, type):
+        raise SixmaxError(f"give an instance of the class: {policy.__name__}()")
+    try:
+        inspect.signature(policy.decide).bind(None)
+    except (AttributeError, TypeError, ValueError):
+        raise SixmaxError(f"{name} needs a method `decide(self, snapshot)`") from None
+    if inspect.iscoroutinefunction(policy.decide) or inspect.isasyncgenfunction(policy.decide):
+        raise SixmaxError(f"{name}: `decide` must not be async; it asks for things with `yield from`")
+
+
+def _run(source: str, file: str) -> ModuleType:
+    module = ModuleType("sixmax_policy_" + hashlib.sha256(source.encode()).hexdigest()[:16])
+    # Dataclasses and type hints look their module up by name.
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        place = last_place(error, module.__name__)
+        if isinstance(error, SyntaxError) and not place:
+            raise SixmaxError(f"{file}:{error.lineno or 1}: {type(error).__name__}: {error.msg}") from None
+        raise SixmaxError(f"{place or f'{file}: '}{summary(error)}{_hint(error)}") from None
+    return module
+
+
+def _hint(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError) or (isinstance(error, NameError) and error.name == "__file__"):
+        return ". A policy travels as the text of one file, so it can use only that and installed packages."
+    return ""

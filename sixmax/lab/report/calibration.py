@@ -1,4 +1,9 @@
-"""Where the model is wrong: its predictions beside what happened."""
+"""Where the model is wrong: calibration of its predictions, by a z-test on each group of cases.
+
+With n outcomes r and their predictions p, if the model is right on average:
+
+    gap = mean(r) - mean(p)        SE = sqrt(sum((r - p)^2)) / n
+"""
 
 import math
 from collections import defaultdict
@@ -6,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sixmax.lab.report.winrate import Z95
+from sixmax.lab.interval import Z95
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.equity.all_in import expected_winnings
 from sixmax_schemas.decision import DecisionRecord

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import jinja2
 
-from sixmax.lab.report import calibration, charts, opponents, series, wording
-from sixmax.lab.report.checks import checks
+from sixmax.lab.report import calibration, charts, opponents, wording
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import Results
-from sixmax.lab.report.verdict import judge
+from sixmax.lab.report.verdict import checks, judge
 from sixmax_actors.support.text import printable
 from sixmax_schemas.decision import RUNGS, VIOLATIONS
 
@@ -41,7 +40,6 @@ def _environment() -> jinja2.Environment:
         checks=checks,
         splits=splits,
         charts=charts,
-        series=series,
         RUNGS=RUNGS,
         VIOLATIONS=VIOLATIONS,
         BIG_CALL_BB=calibration.BIG_CALL_BB,

@@ -1,10 +1,11 @@
 """The tables that split a result by position, street, policy version, season and table mix."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from sixmax.lab.report.opponents import STICKY_FOLD_RATE
-from sixmax.lab.report.summary import SHOWDOWN, Summary
-from sixmax.lab.report.winrate import WinRate
+from sixmax.lab.report.summary import SHOWDOWN, UNSEEN, Summary
+from sixmax.lab.report.winnings import Winnings
 from sixmax_schemas.poker import POSITIONS, STREETS
 
 _LATEST_ROWS = 14
@@ -41,8 +42,8 @@ def splits(summary: Summary) -> list[Split]:
         return []
     by = summary.splits
     streets = [
-        _share(label, by["street"][label], summary.total.hands)
-        for label in (*STREETS, SHOWDOWN, "unknown")
+        _share(label, by["street"][label], summary.total)
+        for label in (*STREETS, SHOWDOWN, "unknown", UNSEEN)
         if label in by["street"]
     ]
     positions = [
@@ -65,21 +66,22 @@ def splits(summary: Summary) -> list[Split]:
     return found
 
 
-def _row(label: str, rate: WinRate) -> Row:
+def _row(label: str, rate: Winnings) -> Row:
     return Row(label, rate.hands, rate.chips, rate.bb_per_100, rate.margin)
 
 
-def _share(label: str, rate: WinRate, all_hands: int) -> Row:
+def _share(label: str, rate: Winnings, total: Winnings) -> Row:
     """The same winnings spread over every hand, as if the others had each made nothing."""
-    spread = WinRate(all_hands, adjusted_bb=rate.adjusted_bb, adjusted_bb_squared=rate.adjusted_bb_squared)
+    own = rate.bb_per_hand
+    spread = Winnings(total.hands, bb_per_hand=replace(total.bb_per_hand, y=own.y, yy=own.yy, xy=own.xy))
     return Row(label, rate.hands, rate.chips, spread.bb_per_100, spread.margin)
 
 
-def _counted_rows(rates: dict[str, WinRate], noun: str) -> list[Row]:
+def _counted_rows(rates: dict[str, Winnings], noun: str) -> list[Row]:
     return [_row(f"{count} {noun}{'s' * (count != '1')}", rates[count]) for count in sorted(rates)]
 
 
-def _latest(title: str, note: str, rates: dict[str, WinRate]) -> Split:
+def _latest(title: str, note: str, rates: dict[str, Winnings]) -> Split:
     rows = [_row(label, rate) for label, rate in rates.items()]
     if len(rows) > _LATEST_ROWS:
         note = f"The latest {_LATEST_ROWS} of {len(rows):,}. {note}"

@@ -5,13 +5,14 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 from sixmax.lab.report.calibration import Calibration, Prediction, predictions
 from sixmax.lab.report.conduct import Agreement, Conduct
 from sixmax.lab.report.opponents import Opponents
 from sixmax.lab.report.pots import BiggestPots
-from sixmax.lab.report.winrate import WinRate
+from sixmax.lab.report.winnings import Gap, Reconciliation, Winnings
 from sixmax.simulator.luck import adjusted_profit
 from sixmax_actors.storage.store_reader import StoredHand, StoreReader
 from sixmax_schemas.events import IncidentSeen, Standing
@@ -19,6 +20,7 @@ from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE
 
 SHOWDOWN = "showdown"
+UNSEEN = "not seen"
 _MAY_BE_IN_PLAY_S = 10 * 60
 
 
@@ -27,15 +29,19 @@ class Summary:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.total = WinRate()
+        self.total = Winnings()
         self.unpriced = 0
+        self.unseen = Winnings()
+        """The part of `total` that only the score shows."""
+        self.unpriced_counted = 0
+        self.reconciled = False
         self.first_at: float | None = None
         self.last_at: float | None = None
         self.last_at_by_bot: dict[str, float] = {}
         self.chips = array("d")
         self.adjusted_chips = array("d")
         self.adjusted_bb = array("d")
-        self.splits: defaultdict[str, defaultdict[str, WinRate]] = defaultdict(lambda: defaultdict(WinRate))
+        self.splits: defaultdict[str, defaultdict[str, Winnings]] = defaultdict(lambda: defaultdict(Winnings))
         self.opponents = Opponents()
         self.pots = BiggestPots()
         self.conduct = Conduct()
@@ -43,6 +49,7 @@ class Summary:
         self.shadows: defaultdict[str, Agreement] = defaultdict(Agreement)
         self.incidents: Counter[str] = Counter()
         self.standing: Standing | None = None
+        self.standing_at = 0.0
 
     def add(self, played: "_Played") -> None:
         stored, hand = played.stored, played.stored.hand
@@ -51,19 +58,30 @@ class Summary:
         if hand.profit is None or played.adjusted_chips is None:
             self.unpriced += 1
         else:
-            result = hand.profit, played.adjusted_chips, max(hand.big_blind, 1)
-            self.total.add(*result)
-            self.chips.append(hand.profit)
-            self.adjusted_chips.append(played.adjusted_chips)
-            self.adjusted_bb.append(played.adjusted_chips / result[2])
-            for split, label in played.labels.items():
-                self.splits[split][label].add(*result)
+            self._count(hand.profit, played.adjusted_chips, max(hand.big_blind, 1), 1, played.labels)
         self.opponents.add(hand)
         self.pots.add(stored, played.adjusted_chips)
         for record in stored.decisions:
             self.conduct.add(record)
         for prediction in played.predictions:
             self.calibration[prediction.about].add(prediction)
+
+    def add_gap(self, gap: Gap, beside: "_Played") -> None:
+        """It goes to the version, season and day of a hand beside it."""
+        labels = {split: beside.labels[split] for split in ("version", "season", "day")} | {"street": UNSEEN}
+        result = gap.chips, gap.chips, max(beside.stored.hand.big_blind, 1), gap.unpriced + gap.missed
+        self.unseen.add(*result)
+        self.unpriced_counted += gap.unpriced
+        self._count(*result, labels)
+
+    def _count(self, chips: int, adjusted: float, big_blind: int, hands: int, labels: dict[str, str]) -> None:
+        self.total.add(chips, adjusted, big_blind, hands)
+        for split, label in labels.items():
+            self.splits[split][label].add(chips, adjusted, big_blind, hands)
+        # The curves take one point for each result.
+        self.chips.append(chips)
+        self.adjusted_chips.append(adjusted)
+        self.adjusted_bb.append(adjusted / big_blind)
 
 
 class _Played(NamedTuple):
@@ -90,9 +108,21 @@ def summarize(store: StoreReader, made_at: float, on_hand: Callable[[], None] = 
     bots = {name: Summary(name) for name in store.bots()}
     results = Results(next(iter(bots.values())) if len(bots) == 1 else Summary("All bots"), bots)
     versions = dict.fromkeys(bots, "unknown")
+    books = {bot: Reconciliation(row.event for row in store.events(Standing, bot)) for bot in bots}
+    gaps: dict[str, list[Gap]] = {bot: [] for bot in bots}
+    latest: dict[str, _Played] = {}
+
+    def add_gaps(beside: _Played) -> None:
+        bot = beside.stored.bot
+        for gap, summary in product(gaps[bot], results.counting(bot)):
+            summary.add_gap(gap, beside)
+        gaps[bot].clear()
+
     for stored in store.hands():
         on_hand()
         hand = stored.hand
+        gaps[stored.bot] += books[stored.bot].gaps_before(hand.number)
+        books[stored.bot].count(hand)
         if hand.hero_seat is None:
             continue
         # A hand with no decision in it, such as a walk, goes to the version that played last.
@@ -100,8 +130,15 @@ def summarize(store: StoreReader, made_at: float, on_hand: Callable[[], None] = 
         versions[stored.bot] = next(filter(None, named))
         labels = _labels(stored, versions[stored.bot], bots[stored.bot].opponents.callers_in(hand))
         played = _Played(stored, adjusted_profit(hand), labels, list(predictions(hand, stored.decisions)))
+        add_gaps(latest.get(stored.bot, played))
         for summary in results.counting(stored.bot):
             summary.add(played)
+        latest[stored.bot] = played
+    for bot, played in latest.items():
+        gaps[bot] += books[bot].gaps_before(books[bot].last_number + 1)
+        add_gaps(played)
+        for summary in results.counting(bot):
+            summary.reconciled |= books[bot].checked
     for unfinished in store.unfinished_hands():
         if made_at - unfinished.at > _MAY_BE_IN_PLAY_S:
             for summary in results.counting(unfinished.bot):
@@ -113,8 +150,10 @@ def summarize(store: StoreReader, made_at: float, on_hand: Callable[[], None] = 
 def _add_events(results: Results, store: StoreReader) -> None:
     for bot, own in results.bots.items():
         summaries = results.counting(bot)
-        for standing in store.events(Standing, bot):
-            own.standing = standing.event
+        for _, at, standing in store.events(Standing, bot):
+            # Just after a start, the season is known and the score is not yet.
+            if standing.balance is not None or not own.standing or own.standing.balance is None:
+                own.standing, own.standing_at = standing, at
         for incident in store.events(IncidentSeen, bot):
             for summary in summaries:
                 summary.incidents[incident.event.incident] += 1

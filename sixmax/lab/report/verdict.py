@@ -1,9 +1,11 @@
-"""The report's first lines: winning, losing or too few hands to tell, and how much was luck."""
+"""The top of the report: winning, losing or too few hands to tell, and whether anything needs the owner."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from sixmax.lab.report.winrate import WinRate
-from sixmax.lab.report.wording import counted, rough, signed
+from sixmax.lab.report.summary import Summary
+from sixmax.lab.report.winnings import Winnings
+from sixmax.lab.report.wording import counted, percent, rough, signed
 
 # A few all-ins make most of a result, and a short run that has met none of them looks surer than it is.
 MIN_HANDS_FOR_VERDICT = 1_000
@@ -15,6 +17,9 @@ _HEADLINES: dict[Outcome, str] = {
     "losing": "Losing",
     "unclear": "Too few hands to tell",
 }
+# As in the BotIdle alert: a rebuy or a change of season stops play for five minutes.
+_QUIET_AFTER_S = 15 * 60
+_QUIET_BOTS_NAMED = 5
 
 
 class Verdict(NamedTuple):
@@ -24,20 +29,20 @@ class Verdict(NamedTuple):
     luck: str
 
 
-def judge(rate: WinRate) -> Verdict:
+def judge(rate: Winnings) -> Verdict:
     if not rate.hands:
         return Verdict("unclear", _HEADLINES["unclear"], "No hand has a result yet.", "")
     outcome = _outcome(rate)
     return Verdict(outcome, _HEADLINES[outcome], _result(rate, outcome), _luck(rate))
 
 
-def _outcome(rate: WinRate) -> Outcome:
+def _outcome(rate: Winnings) -> Outcome:
     if rate.hands < MIN_HANDS_FOR_VERDICT or abs(rate.bb_per_100) <= (rate.margin or 0):
         return "unclear"
     return "winning" if rate.bb_per_100 > 0 else "losing"
 
 
-def _result(rate: WinRate, outcome: Outcome) -> str:
+def _result(rate: Winnings, outcome: Outcome) -> str:
     chips = (
         f"{'Up' if rate.chips > 0 else 'Down'} {counted(abs(rate.chips), 'chip')}" if rate.chips else "Even"
     )
@@ -57,7 +62,7 @@ def _result(rate: WinRate, outcome: Outcome) -> str:
     return f"{so_far} The true win rate could be anywhere {interval}. {outlook}"
 
 
-def _luck(rate: WinRate) -> str:
+def _luck(rate: Winnings) -> str:
     luck = round(rate.luck_chips)
     if not luck:
         return "None of it is all-in luck."
@@ -65,3 +70,72 @@ def _luck(rate: WinRate) -> str:
     if 0.005 <= luck / (rate.chips or float("inf")) <= 1:
         effect += f", {luck / rate.chips:.0%} of the {'profit' if luck > 0 else 'loss'}"
     return f"All-in luck {effect}: without it, the result would be {signed(rate.chips - luck)}."
+
+
+class Check(NamedTuple):
+    fine: bool
+    text: str
+    section: str = ""
+    """The part of the page that has the details."""
+
+
+def checks(summary: Summary, made_at: float) -> list[Check]:
+    return [*_playing(summary, made_at), *_conduct(summary), *_pricing(summary), *_model(summary)]
+
+
+def _playing(summary: Summary, made_at: float) -> Iterator[Check]:
+    if summary.last_at is None:
+        return
+    if (quiet_s := made_at - summary.last_at) > _QUIET_AFTER_S:
+        yield Check(False, f"The last hand ended {_span(quiet_s)} before this page was made.")
+        return
+    quiet = [
+        (made_at - at, bot) for bot, at in summary.last_at_by_bot.items() if made_at - at > _QUIET_AFTER_S
+    ]
+    for quiet_s, bot in sorted(quiet)[:_QUIET_BOTS_NAMED]:
+        yield Check(False, f"{bot} had finished no hand for {_span(quiet_s)} when this page was made.")
+    if not quiet:
+        yield Check(True, f"The last hand ended {_span(quiet_s)} before this page was made.")
+
+
+def _conduct(summary: Summary) -> Iterator[Check]:
+    conduct, incidents = summary.conduct, summary.incidents
+    counts = (
+        (incidents["turn_timeout"], "turn", " timed out"),
+        (incidents["rejected_action"], "action", " rejected"),
+        (conduct.violations.total(), "violation", ""),
+        (conduct.fallbacks, "fallback", ""),
+    )
+    decisions = counted(conduct.decisions, "decision")
+    if found := [counted(count, noun) + fate for count, noun, fate in counts if count]:
+        listed = " and ".join(filter(None, (", ".join(found[:-1]), found[-1])))
+        yield Check(False, f"{listed} in {decisions}.", "conduct")
+    elif conduct.decisions:
+        yield Check(True, f"{decisions}, with no lost turn, violation or fallback.")
+
+
+def _pricing(summary: Summary) -> Iterator[Check]:
+    unseen = summary.unseen
+    if unseen.hands or unseen.chips:
+        hands = counted(unseen.hands, "hand") if unseen.hands else "hands"
+        text = f"The score shows {signed(unseen.chips)} chips in {hands} unpriced or dealt while away."
+        yield Check(False, f"{text} Profit and win rate count them.")
+    elif summary.reconciled:
+        yield Check(True, "The hands add up to the score.")
+    if left_out := summary.unpriced - summary.unpriced_counted:
+        hands = counted(left_out, "unpriced hand")
+        yield Check(False, f"No result for {hands} whose start or end the bot has not seen.")
+
+
+def _model(summary: Summary) -> Iterator[Check]:
+    for about, what in (("folds", "folds"), ("equity", "equity at big calls")):
+        if (overall := summary.calibration[about].overall).is_off:
+            gap = f"{percent(overall.predicted)} {what} and got {percent(overall.real)}"
+            yield Check(False, f"The opponent model predicted {gap}, a gap beyond chance.", "model")
+
+
+def _span(seconds: float) -> str:
+    for unit, length_s, least in (("day", 86_400, 2), ("hour", 3600, 2), ("minute", 60, 1)):
+        if seconds >= least * length_s:
+            return counted(int(seconds // length_s), unit)
+    return "under a minute"

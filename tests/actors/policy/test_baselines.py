@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from sixmax_actors.connection.guard import guard
 from sixmax_actors.policy.baselines.arithmetic import hand_score
-from sixmax_actors.policy.baselines.street_sizing import StreetSizingPolicy
-from sixmax_actors.policy.baselines.texture import flop_texture
+from sixmax_actors.policy.baselines.street_sizing import StreetSizingPolicy, flop_texture
 from sixmax_actors.policy.driver import decide
 from sixmax_actors.policy.loader import build_policy, resolve_policy
 from sixmax_poker.cards.deck import CARD_NAMES
@@ -176,7 +175,7 @@ DIGESTS = {
 
 @pytest.mark.parametrize("name", BASELINES)
 def test_a_baseline_plays_as_it_always_has(name):
-    assert digest(name) == DIGESTS[resolve_policy(name).version]
+    assert digest(name) == DIGESTS[resolve_policy(name).version.partition(".")[0]]
 
 
 @pytest.mark.parametrize("name", ["street-sizing", "value"])

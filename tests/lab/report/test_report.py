@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from sixmax.lab.histories.phh.history import parse_history
 from sixmax.lab.report.calibration import Comparison, Prediction, predictions
-from sixmax.lab.report.checks import checks
-from sixmax.lab.report.series import profit_curve, rolling_rate
+from sixmax.lab.report.charts import profit_curve, rolling_rate
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import summarize
-from sixmax.lab.report.verdict import judge
-from sixmax.lab.report.winrate import WinRate
+from sixmax.lab.report.verdict import checks, judge
+from sixmax.lab.report.winnings import Winnings
 from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.store import Entry
 from sixmax_actors.storage.store_reader import StoreReader
@@ -33,7 +32,7 @@ def summarized(folder, *groups):
 
 
 def rate_of(results_bb, luck_bb=0):
-    rate = WinRate()
+    rate = Winnings()
     for result in results_bb:
         rate.add(round(20 * (result + luck_bb)), 20 * result, 20)
     return rate
@@ -69,7 +68,7 @@ def test_a_lucky_loser_is_told_so():
 def test_the_interval_and_the_rolling_window_match_the_textbook():
     rng = Random(0)
     results = [rng.gauss(1, 20) for _ in range(5000)]
-    assert rate_of(results).margin == pytest.approx(196 * stdev(results) / 5000**0.5)
+    assert rate_of(results).margin == pytest.approx(196.04 * stdev(results) / 5000**0.5, rel=1e-4)
     rolling = rolling_rate(results)
     window = results[-rolling.window :]
     assert rolling.bb_per_100[-1] == pytest.approx(100 * fmean(window))

@@ -66,6 +66,7 @@ class Metrics:
         # Unknown is not zero, so these appear with their first value.
         self._score = new(Gauge, "score_chips", "Balance plus chips at the table.", bot=())
         self._rank = new(Gauge, "rank", "Place on the leaderboard.", bot=())
+        self._rank_read = new(Gauge, "rank_read_timestamp_seconds", "When the rank was read.", bot=())
         self._thirtieth = new(Gauge, "thirtieth_score_chips", "Score of the last paid place.", bot=())
         self._season_end = new(Gauge, "season_end_timestamp_seconds", "When the season ends.", bot=())
 
@@ -162,10 +163,11 @@ class Metrics:
             self._state.labels(bot, state).set(state == now)
 
     def _set_standing(self, bot: str, standing: Standing) -> None:
-        balance, at_table, left_s = standing.balance, standing.table_chips, standing.time_left_s
+        left_s = standing.time_left_s
         for gauge, value in (
-            (self._score, None if balance is None or at_table is None else balance + at_table),
+            (self._score, standing.score),
             (self._rank, standing.rank),
+            (self._rank_read, None if standing.rank is None else time.time() - standing.rank_age_s),
             (self._thirtieth, standing.thirtieth_score),
             (self._season_end, None if left_s is None else time.time() + left_s),
         ):

@@ -37,8 +37,13 @@ class BotTotals:
 
     @property
     def score(self) -> int | None:
-        balance, table_chips = self.standing.balance, self.standing.table_chips
-        return None if balance is None or table_chips is None else balance + table_chips
+        return self.standing.score
+
+    @property
+    def rank_age_s(self) -> float | None:
+        if self.standing.rank is None:
+            return None
+        return self.standing.rank_age_s + time.monotonic() - self._standing_at
 
     @property
     def gap_to_30th(self) -> int | None:

@@ -1,8 +1,14 @@
-"""Equity by fixed rules of thumb, so that a baseline plays alike whatever becomes of the opponent model."""
+"""What the baselines make of a turn, by fixed rules of thumb that no change to the opponent model can move.
+
+With equity e against fixed ranges from before the flop, and s for the strength shown since, the estimate is
+e ^ (1 + s): about the equity against the best of 1 + s hands from each range.
+"""
 
 from msgspec.structs import replace
 
 from sixmax_actors.policy.api import Asking, ask_equity
+from sixmax_poker.cards.deck import card_index, combo_index
+from sixmax_poker.cards.ranges import parse_range
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.equity import EquityResult
 
@@ -18,7 +24,6 @@ def ask_rough_equity(snapshot: DecisionSnapshot, trials: int, caution: float = 0
     """Equity against ranges from before the flop, lowered for the betting since and by `caution`."""
     ranges = [_preflop_range(snapshot, player.seat) for player in snapshot.live_opponents]
     result = yield from ask_equity(snapshot, ranges, trials=trials)
-    # Equity to the power n is about the equity against the best of n hands from the range.
     return replace(result, equity=result.equity ** (1 + _shown_strength(snapshot) + caution))
 
 
@@ -48,3 +53,20 @@ def _shown_strength(snapshot: DecisionSnapshot) -> float:
             elif move.kind == "call":
                 shown += _CALL_RESPECT
     return shown / max(len(live), 1)
+
+
+def holds(snapshot: DecisionSnapshot, hands: str) -> bool:
+    """Whether the hero's cards are in a range."""
+    return bool(parse_range(hands)[combo_index(*map(card_index, snapshot.hole))])
+
+
+def raises_and_callers(snapshot: DecisionSnapshot) -> tuple[int, int]:
+    """The raises before the flop, and the calls since the last of them."""
+    raises = callers = 0
+    for move in snapshot.moves:
+        if move.street == "preflop" and move.kind == "raise":
+            raises, callers = raises + 1, 0
+        elif move.street == "preflop" and move.kind == "call":
+            callers += 1
+    # After a restart the moves may be missing, but the price still shows a raise.
+    return max(raises, snapshot.bet + snapshot.to_call > snapshot.big_blind), callers

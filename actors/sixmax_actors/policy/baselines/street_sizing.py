@@ -1,15 +1,15 @@
 """Positional ranges, value bets by equity and some bluffs, with a bet size for each street and board."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
 from sixmax_actors.policy.api import Asking, Decision, ask_equity
 from sixmax_actors.policy.baselines.arithmetic import call_by_margin, equity_features
-from sixmax_actors.policy.baselines.estimate import ask_rough_equity, strength_of
-from sixmax_actors.policy.baselines.preflop import holds, raises_and_callers
-from sixmax_actors.policy.baselines.texture import flop_texture
+from sixmax_actors.policy.baselines.estimate import ask_rough_equity, holds, raises_and_callers, strength_of
 from sixmax_actors.policy.sizing import check_or_call, check_or_fold, pot_total, raise_to
+from sixmax_poker.cards.deck import RANKS
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.equity import EquityResult
 from sixmax_schemas.errors import SixmaxError
@@ -37,6 +37,9 @@ _SMALL_RAISE_BB = 4
 _VALUE, _RIVER_VALUE, _SET_UP, _RAISE = 0.58, 0.68, 0.75, 0.82
 # A turn bluff takes the set-up size, which deeper than this is more than one and a half pots.
 _DEEPEST_TURN_BLUFF = 5.5
+Texture = Literal["monotone", "paired", "broadway", "wet", "dry", "medium"]
+
+_TEN, _ACE, _LOW_ACE = RANKS.index("T"), RANKS.index("A"), -1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,3 +150,20 @@ class StreetSizingPolicy:
         if self.turn_set_up and polar and stack > pot:
             return snapshot.bet + snapshot.to_call + (stack - pot) / 3
         return pot_total(snapshot, self.turn)
+
+
+def flop_texture(board: Sequence[str]) -> Texture:
+    """The first texture that fits the first three cards, in the order of `Texture`."""
+    ranks = {RANKS.index(card[0]) for card in board[:3]}
+    suits = {card[1] for card in board[:3]}
+    if len(suits) == 1:
+        return "monotone"
+    if len(ranks) < 3:
+        return "paired"
+    if min(ranks) >= _TEN:
+        return "broadway"
+    ace_low = {_LOW_ACE if rank == _ACE else rank for rank in ranks}
+    span = min(max(ranks) - min(ranks), max(ace_low) - min(ace_low))
+    if len(suits) == 2 or span <= 4:
+        return "wet"
+    return "dry" if span > 6 else "medium"

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from sixmax_actors.policy.api import Asking, Decision
 from sixmax_actors.policy.baselines.arithmetic import call_by_margin, equity_features
-from sixmax_actors.policy.baselines.estimate import ask_rough_equity, strength_of
-from sixmax_actors.policy.baselines.preflop import holds, raises_and_callers
+from sixmax_actors.policy.baselines.estimate import ask_rough_equity, holds, raises_and_callers, strength_of
 from sixmax_actors.policy.sizing import bet_pot, check_or_call, check_or_fold, raise_to
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.equity import EquityResult

@@ -1,0 +1,127 @@
+"""What a bot won: the sum of its priced hands, reconciled with its score at the venue.
+
+An outage hides hands, and those are the ones that time out and lose. Between two exact scores of one season:
+
+    unseen chips = change in score - profit of the priced hands - 1,500 * rebuys
+
+Buy-ins, top-ups and cash-outs only move chips within the score. The win rate is the ratio estimator of
+`lab.interval`, in which the hands of one gap count as one cluster.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sixmax.lab.interval import Ratio
+from sixmax_actors.connection.seating.bankroll import LEAST_BUY_IN, REBUY_CHIPS
+from sixmax_schemas.events import ExactScore, Standing
+from sixmax_schemas.hands import FinishedHand
+
+MIN_HANDS_FOR_INTERVAL = 30
+
+
+@dataclass(slots=True)
+class Winnings:
+    """The win rate counts all-ins at their expected value."""
+
+    hands: int = 0
+    chips: int = 0
+    adjusted_chips: float = 0.0
+    raw_bb: float = 0.0
+    bb_per_hand: Ratio = field(default_factory=Ratio)
+
+    def add(self, chips: int, adjusted_chips: float, big_blind: int, hands: int = 1) -> None:
+        self.hands += hands
+        self.chips += chips
+        self.adjusted_chips += adjusted_chips
+        self.raw_bb += chips / big_blind
+        self.bb_per_hand.add(adjusted_chips / big_blind, hands)
+
+    @property
+    def luck_chips(self) -> float:
+        return self.chips - self.adjusted_chips
+
+    @property
+    def raw_bb_per_100(self) -> float:
+        return 100 * self.raw_bb / max(self.hands, 1)
+
+    @property
+    def bb_per_100(self) -> float:
+        return 100 * self.bb_per_hand.value
+
+    @property
+    def margin(self) -> float | None:
+        """Half the width of the 95% interval, in bb/100."""
+        margin = self.bb_per_hand.margin() if self.hands >= MIN_HANDS_FOR_INTERVAL else None
+        return None if margin is None else 100 * margin
+
+
+class Gap(NamedTuple):
+    """What lies between two exact scores besides priced hands."""
+
+    chips: int
+    unpriced: int
+    missed: int
+    """Hands that the venue counted and the store does not hold."""
+
+
+class _Score(NamedTuple):
+    chips: int
+    balance: int
+    exact: ExactScore
+
+
+class Reconciliation:
+    """One bot's. Give it the bot's hands in order, each after asking for the gaps before it."""
+
+    def __init__(self, standings: Iterable[Standing]) -> None:
+        self._scores = (
+            _Score(s.score, s.balance or 0, s.exact) for s in standings if s.exact and s.score is not None
+        )
+        self._next = next(self._scores, None)
+        self._last: _Score | None = None
+        self._profit = self._priced = self._unpriced = self._missed = 0
+        self.last_number = 0
+        self.checked = False
+        """Whether any two scores could be compared."""
+
+    def count(self, hand: FinishedHand) -> None:
+        self.last_number = hand.number
+        if hand.hero_seat is not None:
+            self._profit += hand.profit or 0
+            self._priced += hand.profit is not None
+            self._unpriced += hand.profit is None
+
+    def gaps_before(self, number: int) -> Iterator[Gap]:
+        while (score := self._next) and score.exact.after_hand < number:
+            if self._last and self._last.exact.entry == score.exact.entry:
+                self.checked = True
+                if any(gap := self._gap(self._last, score)):
+                    yield gap
+            else:
+                self._missed = 0
+            self._last, self._next = score, next(self._scores, None)
+            self._profit = self._priced = self._unpriced = 0
+
+    def _gap(self, before: _Score, after: _Score) -> Gap:
+        chips = after.chips - before.chips - self._profit
+        chips -= REBUY_CHIPS * _rebuys(before, after, chips)
+        if before.exact.hands_played is not None and after.exact.hands_played is not None:
+            self._missed += after.exact.hands_played - before.exact.hands_played
+            self._missed -= self._priced + self._unpriced
+        # The venue's count can be a hand ahead of the socket, so it is believed only when chips are missing.
+        missed = max(self._missed, 0) if chips else 0
+        self._missed -= missed
+        return Gap(chips, self._unpriced, missed)
+
+
+def _rebuys(before: _Score, after: _Score, unexplained: int) -> int:
+    """Where the venue gives no count, a rebuy is known by its exact size, with a balance that allowed one."""
+    if before.exact.rebuys is not None and after.exact.rebuys is not None:
+        return after.exact.rebuys - before.exact.rebuys
+    if before.balance >= LEAST_BUY_IN:
+        return 0
+    if unexplained > 0 and unexplained % REBUY_CHIPS == 0:
+        return unexplained // REBUY_CHIPS
+    # The stack was lost unseen, and the bot is away from the table with its old balance and one rebuy.
+    return int(after.chips == after.balance == before.balance + REBUY_CHIPS)
