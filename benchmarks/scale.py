@@ -26,9 +26,9 @@ from sixmax.simulator.fields import get_field
 from sixmax.simulator.lineup import lineups
 from sixmax.simulator.sitting import Played, play_hand
 from sixmax_actors.policy.default import DefaultPolicy
+from sixmax_actors.storage import tables
 from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.store import Entry, Store
-from sixmax_actors.storage.store_format import Codec
 from sixmax_schemas.events import HandLearned
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.reads import ModelUpdate
@@ -89,14 +89,11 @@ class History:
     def _add_decisions(self, numbers: range) -> None:
         """Straight into the table, so that each is compressed once and not on every lap."""
         with closing(sqlite3.connect(self.store)) as db, db:
-            codec = Codec(db)
-            blobs = [[codec.encode(record) for record in played.records] for played in self._sample]
-            rows = (
-                (_bot(n), f"hand-{n}", str(turn), blob)
-                for n in numbers
-                for turn, blob in enumerate(blobs[n % SAMPLE_HANDS])
-            )
-            db.executemany("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?)", rows)
+            blobs = [[tables.encode(record) for record in played.records] for played in self._sample]
+            for n in numbers:
+                for turn, blob in enumerate(blobs[n % SAMPLE_HANDS]):
+                    row = {"bot": _bot(n), "hand_id": f"hand-{n}", "turn_token": str(turn), "data": blob}
+                    tables.insert(db, "decisions", row)
 
 
 def _bot(number: int) -> str:

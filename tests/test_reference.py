@@ -15,7 +15,7 @@ import sixmax
 from docs import reference_tables
 from sixmax.lab.study.stats import PlayerStats
 from sixmax_actors.fleet.config import setting_names
-from sixmax_actors.storage.store_format import MIGRATIONS, migrate
+from sixmax_actors.storage.tables import MIGRATIONS, migrate
 from sixmax_actors.support.textfile import MB
 from sixmax_schemas.config import Config
 from sixmax_schemas.recording import OwnLine
@@ -46,7 +46,7 @@ LIMITS = {
     "Characters in one PHH hand": "sixmax.lab.histories.phh.files:MAX_HAND_CHARS",
     "Opponents that a bot remembers": "sixmax_poker.model.opponent_model:MAX_OPPONENTS",
     "Incidents in the store": "sixmax_actors.storage.store:INCIDENTS_KEPT",
-    "Entries waiting while the store cannot be written": "sixmax_actors.storage.backlog:MOST_WAITING",
+    "Hands in memory while the disk takes none": "sixmax_actors.storage.backlog:MOST_WAITING",
     "Bots with a tab in the report": "sixmax.lab.report.page:MAX_BOT_TABS",
 }
 

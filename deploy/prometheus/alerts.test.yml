@@ -170,6 +170,26 @@ tests:
           - exp_labels: {outcome: failed, severity: warning}
             exp_annotations: {summary: "The heartbeat URL does not answer."}
 
+  - name: a store that is deleted, then damaged
+    interval: 1m
+    input_series:
+      - {series: 'sixmax_store_rescued_timestamp_seconds{cause="deleted"}', values: 0x4 300x70}
+      - {series: 'sixmax_store_rescued_timestamp_seconds{cause="damaged"}', values: 0x9 600x65}
+    alert_rule_test:
+      - {alertname: DataFolderDeleted, eval_time: 4m, exp_alerts: []}
+      - alertname: DataFolderDeleted
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {cause: deleted, severity: critical}
+            exp_annotations: {summary: "The data folder or its store was deleted during play. See `sixmax status`."}
+      - {alertname: StoreDamaged, eval_time: 9m, exp_alerts: []}
+      - alertname: StoreDamaged
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {cause: damaged, severity: critical}
+            exp_annotations: {summary: "The store was damaged, and has been set aside. See `sixmax status`."}
+      - {alertname: StoreDamaged, eval_time: 71m, exp_alerts: []}
+
   - name: a disk that fills
     interval: 1m
     input_series:
@@ -194,4 +214,4 @@ tests:
         eval_time: 16m
         exp_alerts:
           - exp_labels: {severity: critical}
-            exp_annotations: {summary: "The store cannot be written. Hands wait in memory, and the oldest will be lost."}
+            exp_annotations: {summary: "The store cannot be written. Hands wait beside it or, on a full disk, in memory."}

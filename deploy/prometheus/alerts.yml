@@ -116,7 +116,19 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "The store cannot be written. Hands wait in memory, and the oldest will be lost."
+          summary: "The store cannot be written. Hands wait beside it or, on a full disk, in memory."
+
+      - alert: DataFolderDeleted
+        expr: time() - (sixmax_store_rescued_timestamp_seconds{cause="deleted"} > 0) < 3600
+        labels: {severity: critical}
+        annotations:
+          summary: "The data folder or its store was deleted during play. See `sixmax status`."
+
+      - alert: StoreDamaged
+        expr: time() - (sixmax_store_rescued_timestamp_seconds{cause="damaged"} > 0) < 3600
+        labels: {severity: critical}
+        annotations:
+          summary: "The store was damaged, and has been set aside. See `sixmax status`."
 
       - alert: HeartbeatFailing
         expr: increase(sixmax_heartbeats_total{outcome="failed"}[15m]) > 5

@@ -47,6 +47,7 @@ class Me(Body, frozen=True):
     """The answer also holds the key and the owner's e-mail address, which are left unread."""
 
     name: str
+    agent_id: str | None = None
 
 
 class ActiveGame(Body, frozen=True):

@@ -23,7 +23,8 @@ class Stop(Message, frozen=True):
 
 
 class Restart(Message, frozen=True):
-    pass
+    force: bool = False
+    """Even if hands would be lost."""
 
 
 class SetShadow(Message, frozen=True):
@@ -109,6 +110,17 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     slow: int = 0
 
 
+class StorageStatus(msgspec.Struct, frozen=True, kw_only=True):
+    disk_free_bytes: int | None = None
+    hands_waiting: int = 0
+    """Not in the store yet."""
+    hands_in_memory: int = 0
+    """Those of them that are not on disk at all."""
+    hands_lost: int = 0
+    """Finished at any time in this data folder, and neither stored nor waiting."""
+    problems: tuple[str, ...] = ()
+
+
 class FleetStatus(Message, frozen=True, kw_only=True):
     pid: int
     bots: tuple[BotStatus, ...]
@@ -119,6 +131,7 @@ class FleetStatus(Message, frozen=True, kw_only=True):
     metrics_port: int
     canary: Trial | None
     last_release: str
+    storage: StorageStatus = StorageStatus()
 
 
 Reply = Done | Refused | FleetStatus
@@ -148,6 +161,9 @@ class Pin(msgspec.Struct, frozen=True):
     """The name in the config at the time."""
     known_versions: tuple[str, ...]
     """Those that the release dealt with. Any other under that name is a newer edit."""
+
+
+RELEASE_KEY = "release"
 
 
 class ReleaseState(Message, frozen=True, kw_only=True):

@@ -8,6 +8,7 @@ import sys
 import typer
 
 from sixmax.cli.arena import arena
+from sixmax.cli.backup import backup, restore
 from sixmax.cli.duel import duel
 from sixmax.cli.equity import equity
 from sixmax.cli.field import field
@@ -43,6 +44,8 @@ app.command()(scale)
 app.add_typer(release, name="release")
 app.command()(restart)
 app.command()(stop)
+app.command()(backup)
+app.command()(restore)
 app.command()(node)
 
 

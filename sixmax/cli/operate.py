@@ -49,9 +49,14 @@ def scale(
     _order(data_dir, control.Scale(workers))
 
 
-def restart(data_dir: DataDirOption = None) -> None:
+def restart(
+    data_dir: DataDirOption = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even if hands that wait in memory are lost.")
+    ] = False,
+) -> None:
     """Restart `play` on the code and config now installed, keeping the seats."""
-    _order(data_dir, control.Restart(), _RESTART_S)
+    _order(data_dir, control.Restart(force), _RESTART_S)
 
 
 def stop(
@@ -155,7 +160,18 @@ def _notes(fleet: control.FleetStatus) -> list[str]:
         )
     elif fleet.last_release:
         notes.append(f"last release: {fleet.last_release}")
-    return notes
+    return notes + _storage_notes(fleet.storage)
+
+
+def _storage_notes(storage: control.StorageStatus) -> list[str]:
+    notes = list(storage.problems)
+    if storage.hands_waiting:
+        notes.append(
+            f"{storage.hands_waiting:,} hands wait for the store, {storage.hands_in_memory:,} in memory"
+        )
+    if storage.hands_lost:
+        notes.append(f"{storage.hands_lost:,} hands that were played are missing from the store")
+    return [f"storage: {note}" for note in notes]
 
 
 def _next_try(seconds: float | None) -> str:

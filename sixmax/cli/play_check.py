@@ -10,19 +10,23 @@ from sixmax_actors.fleet.journal import open_journal
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.run import cluster_for, keep_practice_apart
 from sixmax_actors.fleet.warm_up import warming_up
+from sixmax_actors.storage import disk
 from sixmax_actors.support.text import printable
 from sixmax_schemas.control import Checked, GetStatus, KeyCheck
 from sixmax_schemas.errors import SixmaxError
 
 
 def check_plan(plan: Plan, as_json: bool) -> bool:
-    """Whether every key was accepted. Any other fault raises."""
+    """Whether every key was accepted, and the disk has room. Any other fault raises."""
     _check_folder_and_port(plan)
     if plan.config.ray_address:
         with cluster_for(plan.config):
             pass
     checks = [asyncio.run(_check_key(plan, name)) for name in plan.policies]
-    passed = not any(check.error for check in checks)
+    # Not raised, so that a forced restart can tell it from a broken upgrade.
+    if is_full := disk.is_full(plan.folder):
+        say(f"sixmax: the disk that holds {plan.folder} is full")
+    passed = not is_full and not any(check.error for check in checks)
     if not all(check.error for check in checks):
         with warming_up(say):
             pass
@@ -43,7 +47,7 @@ def _check_folder_and_port(plan: Plan) -> None:
         control.ask(plan.folder, GetStatus())
         say("A fleet is running on this data folder, so the folder and the metrics port were not tried.")
         return
-    with open_journal(plan.config, plan.secrets) as journal:
+    with open_journal(plan.config, plan.secrets, say) as journal:
         keep_practice_apart(journal, plan.config.url, mark=False)
 
 

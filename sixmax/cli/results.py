@@ -101,7 +101,7 @@ def report(
 
     made_at = time.time()
     with (
-        StoreReader(_store_in(data_dir)) as store,
+        StoreReader(store_in(data_dir), say) as store,
         output_file(out_file, "a sixmax report", is_report, force=force) as draft,
         progress_bar() as bar,
     ):
@@ -113,7 +113,7 @@ def report(
     out.print(f"Wrote {out_file}", soft_wrap=True)
 
 
-def _store_in(data_dir: Path | None) -> Path:
+def store_in(data_dir: Path | None) -> Path:
     from sixmax_actors.fleet.config import load_config
     from sixmax_actors.storage.datadir import DataDir
     from sixmax_schemas.config import DEMO_DATA_DIR
@@ -135,7 +135,7 @@ def _played_sources(files: list[Path], data_dir: Path | None, bot: str | None) -
     if found and not sources:
         raise SixmaxError(f"{found[0].path} is not a recording or a data folder; export turns those into PHH")
     if data_dir is not None or not files:
-        sources.append(Source(_store_in(data_dir), "store"))
+        sources.append(Source(store_in(data_dir), "store"))
     if bot is not None and any(source.kind != "store" for source in sources):
         raise SixmaxError("--bot picks from a data folder; a recording holds one bot already")
     return sources

@@ -50,7 +50,7 @@ def practice(
     )
     with arena_in_thread(settings) as arena:
         local = replace(plan.config, url=arena.url, rest_url=arena.rest_url, time_scale=TIME_SCALE)
-        yield arena, dataclasses.replace(plan, config=local)
+        yield arena, dataclasses.replace(plan, config=local, made_up_keys=True)
 
 
 def _unused_seed(config: Config) -> int:

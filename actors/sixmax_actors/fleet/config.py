@@ -69,7 +69,7 @@ def load_config(
 def check_config(config: Config) -> Config:
     """The config with its REST address filled in and its paths absolute, if nothing is wrong with it."""
     config = _convert(msgspec.to_builtins(config))
-    # A bot's history goes by its name, however an editor spells the accents.
+    # A bot keeps one name in the store, however an editor spells the accents.
     bots = tuple(replace(bot, name=unicodedata.normalize("NFC", bot.name)) for bot in config.bots)
     config = replace(config, bots=bots)
     _check_bots(config.bots)

@@ -18,11 +18,14 @@ log = logging.getLogger(__name__)
 SOCKET_NAME = "control.sock"
 _LONGEST_COMMAND_BYTES = 32 * 2**20  # Room for the largest policy file that can be loaded.
 _READ_S = 10.0
+_LOOK_S = 0.25
 
 
 @contextlib.asynccontextmanager
-async def serve(folder: Path, obey: Callable[[Command], Awaitable[Reply]]) -> AsyncIterator[None]:
-    """The caller holds the folder's lock, so a socket found there is a dead fleet's."""
+async def serve(
+    folder: Path, obey: Callable[[Command], Awaitable[Reply]], is_held: Callable[[], bool] = lambda: True
+) -> AsyncIterator[None]:
+    """While the caller holds the folder's lock, a socket found there is a dead fleet's."""
 
     async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.suppress(OSError, asyncio.CancelledError), contextlib.closing(writer):
@@ -33,18 +36,31 @@ async def serve(folder: Path, obey: Callable[[Command], Awaitable[Reply]]) -> As
             writer.write(pack(reply))
             await writer.drain()
 
+    server: asyncio.Server | None = None
+
+    async def listen_again_if_deleted() -> None:
+        nonlocal server
+        while True:
+            await asyncio.sleep(_LOOK_S)
+            with contextlib.suppress(OSError):
+                if is_held() and not (folder / SOCKET_NAME).exists():
+                    if server:
+                        server.close()
+                    server = await asyncio.start_unix_server(attend, sock=_listen(folder))
+
     try:
-        listener = _listen(folder)
+        server = await asyncio.start_unix_server(attend, sock=_listen(folder))
     except OSError as error:
         log.warning("playing on without `status`, `scale` and `release`: %s: %s", folder, error.strerror)
-        yield
-        return
-    server = await asyncio.start_unix_server(attend, sock=listener)
+    watch = asyncio.create_task(listen_again_if_deleted())
     try:
         yield
     finally:
-        server.close()
-        (folder / SOCKET_NAME).unlink(missing_ok=True)
+        watch.cancel()
+        if server:
+            server.close()
+            if is_held():
+                (folder / SOCKET_NAME).unlink(missing_ok=True)
 
 
 def ask(folder: Path, command: Command, timeout_s: float = 30.0) -> Done | FleetStatus:

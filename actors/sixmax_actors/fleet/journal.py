@@ -2,15 +2,17 @@
 
 import logging
 import math
+import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
+from sixmax_actors.fleet import recovery
 from sixmax_actors.fleet.telemetry import heartbeat
 from sixmax_actors.fleet.telemetry.logs import open_logs
 from sixmax_actors.fleet.telemetry.metrics import Metrics
@@ -18,13 +20,14 @@ from sixmax_actors.fleet.telemetry.metrics_server import serve_metrics
 from sixmax_actors.storage import disk
 from sixmax_actors.storage.backlog import Backlog
 from sixmax_actors.storage.datadir import DataDir
-from sixmax_actors.storage.recorder import Recorder
-from sixmax_actors.storage.recorders import Recorders
+from sixmax_actors.storage.recorder import Recorder, Recorders
 from sixmax_actors.storage.store import KeptEvent, Store
 from sixmax_actors.support.secrets import Secrets
 from sixmax_actors.support.textfile import MB
 from sixmax_schemas.config import Config
+from sixmax_schemas.control import StorageStatus
 from sixmax_schemas.decision import DecisionRecord
+from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import (
     ActionSent,
     Batch,
@@ -36,6 +39,7 @@ from sixmax_schemas.events import (
     SeatChosen,
     StateChanged,
 )
+from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.message import Message
 from sixmax_schemas.reads import ModelState
 from sixmax_schemas.recording import Header
@@ -58,14 +62,17 @@ def open_journal(
     """Claim the data folder and the metrics port. `echo` is shown the log's warnings."""
     folder = DataDir(config.data_dir)
     metrics = Metrics([bot.name for bot in config.bots])
+    store_is_new = not os.path.lexists(folder.store)
     with (
         folder.claim(),
         serve_metrics(metrics.registry, config.metrics) as port,
         open_logs(folder.logs, disk.log_bytes(config), secrets, echo),
         Store(folder.store) as store,
+        closing(Backlog(store)) as backlog,
     ):
         log.info("starting with %s", msgspec.json.encode(replace(config, seed=None)).decode())
-        journal = Journal(config, secrets, store, metrics, port)
+        recovery.recover_hands(backlog, folder.recordings, store_is_new=store_is_new)
+        journal = Journal(config, secrets, folder, backlog, metrics, port)
         try:
             journal.upkeep()
             yield journal
@@ -76,15 +83,20 @@ def open_journal(
 class Journal:
     """Use it from one thread. Trouble with the disk raises an alert, never an exception."""
 
-    def __init__(self, config: Config, secrets: Secrets, store: Store, metrics: Metrics, port: int) -> None:
-        self.folder = DataDir(config.data_dir)
+    def __init__(
+        self, config: Config, secrets: Secrets, folder: DataDir, backlog: Backlog, metrics: Metrics, port: int
+    ) -> None:
+        self.folder = folder
         self.metrics = metrics
         self.metrics_port = port
         self._config = config
         self._secrets = secrets
-        self._backlog = Backlog(store)
-        self._recorders = Recorders(self.folder, config)
+        self._backlog = backlog
+        self._recorders = Recorders(folder.recordings, config)
+        self._deleted_at = 0.0
+        self._cannot_put_back: str | None = None
         self._ray_logs: Path | None = None
+        self._upkeep_interval_s = max(UPKEEP_INTERVAL_S * config.time_scale, _SHORTEST_INTERVAL_S)
         self._kept_up_at = -math.inf
         self._unchecked_bytes = 0
         self._heartbeat = None
@@ -105,8 +117,7 @@ class Journal:
         for event in self._secrets.scrub_message(batch).events:
             self._file(name, event)
         self._recorders.write(name, Recorder.flush)
-        if not self._backlog.failing:
-            self._backlog.commit()
+        self._backlog.flush()
         self.upkeep()
 
     def start_recording(self, bot: str, spec: PolicySpec) -> None:
@@ -125,6 +136,9 @@ class Journal:
     def model_state(self, bot: str) -> ModelState:
         return self._backlog.model_state(bot)
 
+    def unlearned_hands(self, bot: str) -> list[FinishedHand]:
+        return recovery.unlearned_hands(self._backlog, bot, self.model_state(bot).hands_seen)
+
     def opened(self, bot: str) -> HandOpened | None:
         """The latest hand that was dealt and has not finished."""
         return self._backlog.opened(bot)
@@ -135,32 +149,116 @@ class Journal:
 
     def save_state(self, key: str, value: Message) -> None:
         self._backlog.set_state(key, self._secrets.scrub_message(value))
-        self._backlog.commit()
+        self._backlog.flush()
 
     def load_state(self, key: str, expected: type[M]) -> M | None:
         return self._backlog.state(key, expected)
+
+    def player_names(self) -> dict[str, str]:
+        """For each bot with stored hands, its name at the venue when it last played, or else ""."""
+        store, names = self._backlog.store, {}
+        for bot in store.bots():
+            hands = [s.hand for h in self.finished(bot) for s in store.hands(bot, decisions=False, hand_id=h)]
+            seated = [p.name for hand in hands for p in hand.players if p.seat == hand.hero_seat]
+            names[bot] = seated[-1] if seated else ""
+        return names
+
+    def rename_bots(self, new_names: Mapping[str, str], states: Mapping[str, Message]) -> None:
+        """Before play. The states are saved with the new names, or not at all."""
+        if not new_names:
+            for key, value in states.items():
+                self.save_state(key, value)
+            return
+        self._backlog.commit()
+        if self._backlog.failure:
+            raise SixmaxError(f"cannot rename {', '.join(new_names)}: {self._backlog.failure}")
+        self._backlog.store.rename_bots(new_names, states.items())
+
+    def storage_status(self) -> StorageStatus:
+        backlog, root = self._backlog, self.folder.root
+        deleted = time.strftime("%d %b, %H:%M UTC", time.gmtime(self._deleted_at))
+        problems = (
+            disk.is_full(root) and f"the disk that holds {root} is full",
+            self._cannot_put_back,
+            self._deleted_at and f"the data folder or its store was deleted during play, on {deleted}",
+            backlog.failure,
+            self._recorders.stopped and "recording has stopped",
+            *backlog.store.problems[-1:],
+        )
+        return StorageStatus(
+            disk_free_bytes=disk.free_bytes(root),
+            hands_waiting=backlog.hands_waiting,
+            hands_in_memory=backlog.hands_in_memory,
+            hands_lost=backlog.hands_lost,
+            problems=tuple(problem for problem in problems if isinstance(problem, str)),
+        )
+
+    def why_not_restart(self) -> str | None:
+        is_full = disk.is_full(self.folder.root)
+        return self._what_an_exit_would_lose() or (
+            "the disk is full, so a start may fail" if is_full else None
+        )
+
+    def _what_an_exit_would_lose(self) -> str | None:
+        """After one more try at storing everything."""
+        self._kept_up_at = -math.inf
+        self._put_back_if_deleted()
+        self._backlog.commit()
+        if self._cannot_put_back:
+            return f"the store was deleted, and lives only in this process ({self._cannot_put_back})"
+        if waiting := self._backlog.hands_in_memory:
+            return f"{waiting:,} hands wait in memory ({self._backlog.failure})"
+        return None
 
     def watch_ray_logs(self, folder: Path | None) -> None:
         self._ray_logs = folder
 
     def upkeep(self) -> None:
         """Cheap to call often."""
+        self._put_back_if_deleted()
         now = time.monotonic()
-        interval_s = max(UPKEEP_INTERVAL_S * self._config.time_scale, _SHORTEST_INTERVAL_S)
-        if now - self._kept_up_at >= interval_s or self._unchecked_bytes > disk.rotation_bytes(self._config):
+        is_due = now - self._kept_up_at >= self._upkeep_interval_s
+        if is_due or self._unchecked_bytes > disk.rotation_bytes(self._config):
             self._kept_up_at, self._unchecked_bytes = now, 0
             self._backlog.commit()
             self._check_disk()
         self.metrics.recording_stopped.set(self._recorders.stopped)
         self.metrics.store_backlog.set(len(self._backlog))
+        self.metrics.store_rescued.labels("deleted").set(self._deleted_at)
+        self.metrics.store_rescued.labels("damaged").set(self._backlog.store.salvaged_at)
         if self._heartbeat:
             self._heartbeat.tick(now)
 
     def close(self) -> None:
         self._recorders.close()
-        self._backlog.commit()
-        if self._backlog.failing:
-            log.error("%d entries never reached the store", len(self._backlog))
+        if loss := self._what_an_exit_would_lose():
+            log.error("%s; what the recordings do not hold is lost", loss)
+        elif waiting := self._backlog.hands_waiting:
+            log.warning("%d hands wait beside the store, and the next start will move them in", waiting)
+
+    def _put_back_if_deleted(self) -> None:
+        """A deleted file lives on while it is open, so the whole store can still be written out again."""
+        displaced = [store for store in self._backlog.stores if not store.is_in_place()]
+        is_held = self.folder.is_held()
+        if is_held and not displaced:
+            return
+        if not self._cannot_put_back:
+            self._deleted_at = time.time()
+        elif time.monotonic() - self._kept_up_at < self._upkeep_interval_s:
+            return
+        what = f"the {'store in' if is_held else 'data folder'} {self.folder.root} was deleted or moved"
+        try:
+            if not is_held:
+                self.folder.take()
+            for store in displaced:
+                store.put_back()
+        except SixmaxError as error:
+            if not self._cannot_put_back:
+                log.error("%s, and cannot be put back yet: %s; play goes on", what, error)
+            self._cannot_put_back = str(error)
+        else:
+            log.error("%s; it is back, with every stored hand and read", what)
+            self._cannot_put_back, self._kept_up_at = None, -math.inf
 
     def _file(self, bot: str, event: Event) -> None:
         match event:
@@ -204,11 +302,11 @@ class Journal:
             self.metrics.events_lost.labels("store").inc()
 
     def _check_disk(self) -> None:
-        free = disk.free_bytes(self.folder)
+        free = disk.free_bytes(self.folder.root)
         used = {
             "recordings": self._recorders.keep_within_limits(free),
             "logs": disk.used_bytes(self.folder.logs.glob("*")),
-            "store": disk.used_bytes(self.folder.root.glob(f"{self.folder.store.name}*")),
+            "store": disk.used_bytes(self.folder.root.glob("sixmax*.db*")),
         }
         if self._ray_logs:
             used["ray"] = disk.prune_ray_logs(self._ray_logs, disk.ray_log_bytes(self._config))

@@ -25,7 +25,8 @@ class Learning:
         self._bot = bot
         self._pass_on = take
         self._learned = self._journal.model_state(bot).hands_seen
-        self._unlearned: dict[int, bytes] = {}
+        self._unlearned = {hand.number: pack(hand) for hand in self._journal.unlearned_hands(bot)}
+        self._last_recovered = max(self._unlearned, default=0)
         self.actor = SupervisedActor(context, bot, "opponents", self._start, self._take, rewire)
 
     @property
@@ -70,4 +71,11 @@ class Learning:
             if isinstance(event, HandLearned):
                 self._learned = event.hand.number
                 self._unlearned.pop(event.hand.number, None)
+        # Recovered hands are stored, but they were not played in this run and must not count toward it.
+        recovered = [
+            e for e in batch.events if isinstance(e, HandLearned) and e.hand.number <= self._last_recovered
+        ]
+        if recovered:
+            self._journal.take(self._bot, Batch(batch.number, tuple(recovered)))
+            batch = replace(batch, events=tuple(event for event in batch.events if event not in recovered))
         self._pass_on(batch)

@@ -22,6 +22,8 @@ class Plan:
     adviser_key: str | None = field(repr=False)
     hands: int | None
     """For each bot. None plays until stopped."""
+    made_up_keys: bool = False
+    """As in a demo, where a new key at each run does not mean a new account."""
     overrules_releases: bool = False
     """The command line named the policy, so no earlier release may replace it."""
 

@@ -48,7 +48,7 @@ class Policies:
         self._releases = releases
         self._pass_on = take
         self._rewire = rewire
-        self._ledger = FileLedger(plan.folder / f"adviser-{bot}.json")
+        self._ledger = FileLedger(context.journal.folder.adviser_spending(bot))
         self._places: dict[str, _Place] = {}
         self._shadow_place: _Place | None = None
         self.current = releases.policy(bot)

@@ -11,6 +11,7 @@ from typing import NamedTuple, NoReturn
 import msgspec
 
 from sixmax_actors.fleet import control
+from sixmax_actors.fleet.accounts import follow_accounts
 from sixmax_actors.fleet.bot import Bot, Observer
 from sixmax_actors.fleet.cluster import Cluster
 from sixmax_actors.fleet.journal import Journal, open_journal
@@ -44,10 +45,12 @@ def run_fleet(plan: Plan, say: Callable[[str], None], observe: Observer, *, rest
     with signals.caught():
         with open_journal(config, plan.secrets, say) as journal:
             keep_practice_apart(journal, config.url, mark=True)
+            if not plan.made_up_keys:
+                follow_accounts(journal, plan.secrets.keys, config.rest_url)
             try:
                 with warming_up(say):
                     cluster.start()
-                owner = _Owner(Fleet(plan, cluster, journal, observe), say, restartable)
+                owner = _Owner(Fleet(plan, cluster, journal, observe), journal, say, restartable)
                 say(f"Metrics are at http://{config.metrics.host}:{journal.metrics_port}/metrics")
                 asyncio.run(owner.attend(signals, plan.folder))
             finally:
@@ -65,10 +68,11 @@ def cluster_for(config: Config) -> Cluster:
 class _Owner:
     """Turns signals and commands into orders for the fleet."""
 
-    def __init__(self, fleet: Fleet, say: Callable[[str], None], restartable: bool) -> None:
+    def __init__(self, fleet: Fleet, journal: Journal, say: Callable[[str], None], restartable: bool) -> None:
         self.fleet = fleet
         self.forced = asyncio.Event()
         self.restarting = False
+        self._journal = journal
         self._say = say
         self._restartable = restartable
         self._signalled = False
@@ -80,7 +84,7 @@ class _Owner:
         signals.on_stop = lambda: loop.call_soon_threadsafe(self._on_stop_signal)
         signals.on_restart = lambda: loop.call_soon_threadsafe(self._restart_signalled.set)
         try:
-            async with control.serve(folder, self._obey):
+            async with control.serve(folder, self._obey, self._journal.folder.is_held):
                 await first_of(self.fleet.run(), self.forced.wait(), self._restart_on_signal())
         finally:
             signals.ignore()
@@ -94,8 +98,8 @@ class _Owner:
             case Stop(keep_seats):
                 self._stop(keep_seats)
                 return Done("stopping, with the seats kept" if keep_seats else "leaving after this hand")
-            case Restart():
-                await self._restart()
+            case Restart(force):
+                await self._restart(force)
                 return Done("restarting, with the seats kept")
             case _:
                 return self.fleet.release(command)
@@ -121,10 +125,12 @@ class _Owner:
             except SixmaxError as error:
                 log.warning("%s", error)
 
-    async def _restart(self) -> None:
+    async def _restart(self, force: bool = False) -> None:
         if not self._restartable:
             raise SixmaxError("a demo cannot restart, because its arena would end with it")
         await _check_what_is_installed({name for name, bot in self.fleet.bots.items() if bot.has_ended})
+        if not force and (risk := self._journal.why_not_restart()):
+            raise SixmaxError(f"not restarting: {risk}. Mend that, or pass --force")
         if self._stopping:
             raise SixmaxError("not restarting: the fleet is already stopping")
         self._stop(keep_seats=True)

@@ -22,7 +22,6 @@ from sixmax_schemas.events import Batch, PoolLoad
 
 log = logging.getLogger(__name__)
 
-_RELEASE_KEY = "release"
 _CHECK_S = 0.25
 _UNANSWERED_CHECKS = 4
 _RAY_RETRY_S = 5.0
@@ -40,7 +39,7 @@ class Fleet:
         self._workers = 0
         self._workers_wanted = plan.config.equity_workers
         self._pool_is_warm = asyncio.Event()
-        saved = journal.load_state(_RELEASE_KEY, control.ReleaseState)
+        saved = journal.load_state(control.RELEASE_KEY, control.ReleaseState)
         self._releases = Releases(
             plan.policies, plan.shadows, plan.config.release, saved, self._release_changed
         )
@@ -113,6 +112,7 @@ class Fleet:
             metrics_port=self._journal.metrics_port,
             canary=self._releases.state.canary,
             last_release=self._releases.state.last,
+            storage=self._journal.storage_status(),
         )
 
     def _in_play(self, named: str | None) -> list[str]:
@@ -181,7 +181,7 @@ class Fleet:
                     await asyncio.sleep(_RAY_RETRY_S)
 
     def _release_changed(self, state: control.ReleaseState, step: Step | None) -> None:
-        self._journal.save_state(_RELEASE_KEY, state)
+        self._journal.save_state(control.RELEASE_KEY, state)
         self._show_canary(state)
         if step:
             log.log(logging.WARNING if step == "rolled_back" else logging.INFO, "release: %s", state.last)

@@ -1,4 +1,4 @@
-"""One disk limit, shared out among recordings, the log and Ray's logs."""
+"""Room on the disk, and the one limit that recordings, the log and Ray's logs share."""
 
 import os
 import re
@@ -8,13 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.support.textfile import MB
 from sixmax_schemas.config import Config
 
 # Recording stops below this much room, which is left for the store and for Ray to start an actor.
 STOP_BELOW_BYTES = 250 * MB
 RESUME_ABOVE_BYTES = 500 * MB
+_FULL_BELOW_BYTES = MB
 
 # A recording that its owner has renamed is theirs, and is never removed.
 _RECORDING = re.compile(r".+-\d{8}-\d{6}-\d{3,}\.jsonl")
@@ -37,20 +37,44 @@ def rotation_bytes(config: Config) -> int:
     return min(32 * MB, recording_bytes(config) // (8 * len(config.bots)))
 
 
-def free_bytes(folder: DataDir) -> int:
+def free_bytes(path: Path) -> int:
+    """On the disk that holds the path, or would if it were there."""
+    for place in (path, *path.absolute().parents):
+        with suppress(OSError):
+            return shutil.disk_usage(place).free
+    return 0
+
+
+def is_full(path: Path) -> bool:
+    return free_bytes(path) < _FULL_BELOW_BYTES
+
+
+def cause(error: Exception, path: Path) -> str:
+    """Why a write failed. SQLite calls a full disk an I/O error, among other things."""
+    return "the disk is full" if is_full(path) else getattr(error, "strerror", None) or str(error)
+
+
+def file_id(path: Path) -> int | None:
+    """Tells a file from another that has since taken its name. None if there is no such file."""
     try:
-        return shutil.disk_usage(folder.root).free
+        return path.stat().st_ino
     except OSError:
-        return 0
+        return None
 
 
 def used_bytes(paths: Iterable[Path]) -> int:
     return sum(file.size for file in _oldest_first(paths))
 
 
-def prune_recordings(folder: DataDir, limit_bytes: int, in_use: Collection[Path | None]) -> int:
+def recordings_in(folder: Path) -> list[Path]:
+    """Those that still have the name that sixmax gave them, the oldest first."""
+    named = (path for path in folder.glob("*.jsonl") if _RECORDING.fullmatch(path.name))
+    return sorted(named, key=lambda path: path.name.rsplit("-", 3)[1:])
+
+
+def prune_recordings(folder: Path, limit_bytes: int, in_use: Collection[Path | None]) -> int:
     """Remove the oldest until the rest fit, and return what is left."""
-    files = _oldest_first(p for p in folder.recordings.glob("*.jsonl") if _RECORDING.fullmatch(p.name))
+    files = _oldest_first(recordings_in(folder))
     total = sum(file.size for file in files)
     for file in files:
         if total > limit_bytes and file.path not in in_use:

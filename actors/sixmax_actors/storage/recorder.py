@@ -1,7 +1,9 @@
-"""Write one bot's recordings, each of which replays on its own."""
+"""Write the bots' recordings, each of which replays on its own, within the disk limit."""
 
+import logging
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
 from itertools import count
@@ -11,12 +13,17 @@ from typing import BinaryIO
 import msgspec
 from msgspec.structs import replace
 
+from sixmax_actors.storage import disk
+from sixmax_actors.storage.datadir import private_opener
 from sixmax_actors.storage.recording import label_of
 from sixmax_actors.support.textfile import MB
+from sixmax_schemas.config import Config
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.recording import OWN_PREFIX, Header, OwnLine, PolicyChanged, SentAction, Unreadable
 from sixmax_schemas.requests import PolicySpec
+
+log = logging.getLogger(__name__)
 
 # How far apart, in hands, the frames and the opponent model's updates may arrive.
 _MOST_HANDS_APART = 50
@@ -25,7 +32,7 @@ _LINE_ENDS = re.compile("[\r\n]")
 
 
 class Recorder:
-    """A new file starts right after a hand's result, with the reads as they stood after that hand.
+    """One bot's. A new file starts right after a hand's result, with the reads as they stood then.
 
     Frames and reads come from different actors, in either order. So the recorder remembers where
     recent hands ended, and moves what followed into the new file; or it holds the reads until
@@ -137,7 +144,7 @@ class Recorder:
         names = (self._folder / f"{header.bot}-{now:%Y%m%d-%H%M%S}-{n:03}.jsonl" for n in count())
         path = next(path for path in names if not path.exists())
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        self._file, self.path = path.open("xb+"), path
+        self._file, self.path = open(path, "xb+", opener=private_opener), path  # noqa: SIM115
         self._write_own(replace(header, started_at=now.isoformat(timespec="seconds")))
         self._header_bytes = self._file.tell()
 
@@ -147,3 +154,64 @@ class Recorder:
     def _write(self, line: bytes) -> None:
         if not self._paused:
             self._file.write(line + b"\n")
+
+
+class Recorders:
+    """Every bot's. No method raises when the disk fails: recording stops, and play goes on."""
+
+    def __init__(self, folder: Path, config: Config) -> None:
+        self._folder = folder
+        self._limit_bytes = disk.recording_bytes(config)
+        self._rotate_bytes = disk.rotation_bytes(config)
+        self._recorders: dict[str, Recorder] = {}
+        self.stopped = False
+
+    def start(self, header: Header) -> None:
+        self.write(header.bot, Recorder.close)
+        self._recorders[header.bot] = Recorder(
+            self._folder, header, rotate_bytes=self._rotate_bytes, paused=True
+        )
+        if not self.stopped:
+            self.write(header.bot, Recorder.begin)
+
+    def write(self, bot: str, step: Callable[[Recorder], None]) -> None:
+        try:
+            if bot in self._recorders:
+                step(self._recorders[bot])
+        except OSError as error:
+            self._stop(f"a recording could not be written ({error.strerror})")
+
+    def keep_within_limits(self, free_bytes: int) -> int:
+        """Returns the bytes in use."""
+        for bot, recorder in self._recorders.items():
+            if recorder.path and disk.file_id(recorder.path) is None:
+                log.warning("%s was deleted, so recording goes on in a new file", recorder.path)
+                self.write(bot, Recorder.close)
+        if free_bytes < disk.STOP_BELOW_BYTES:
+            self._stop(f"the disk has only {free_bytes // MB} MB free")
+        elif self.stopped and free_bytes > disk.RESUME_ABOVE_BYTES:
+            log.warning("recording starts again after the next hand")
+            self.stopped = False
+            for recorder in self._recorders.values():
+                recorder.resume()
+        # The spare part takes what is written before the next look.
+        room = self._limit_bytes - self._rotate_bytes * max(len(self._recorders), 1)
+        used = disk.prune_recordings(self._folder, room, {r.path for r in self._recorders.values()})
+        if used > self._limit_bytes:
+            # Frames came with no hand's end to rotate at. A closed file can be removed.
+            for bot in self._recorders:
+                self.write(bot, Recorder.close)
+            used = disk.prune_recordings(self._folder, room, ())
+        return used
+
+    def close(self) -> None:
+        for bot in self._recorders:
+            self.write(bot, Recorder.close)
+
+    def _stop(self, why: str) -> None:
+        if not self.stopped:
+            log.error("%s, so recording has stopped; play goes on", why)
+        self.stopped = True
+        for recorder in self._recorders.values():
+            with suppress(OSError):
+                recorder.pause()

@@ -113,7 +113,7 @@ class HandReader:
         elif source.kind == "recording":
             yield from map(_sourced, self._recorded_hands(source.path))
         else:
-            with StoreReader(source.path) as store:
+            with StoreReader(source.path, self._on_problem) as store:
                 if bot is not None and bot not in store.bots():
                     raise SixmaxError(f"no bot is named {bot}; the store has: {', '.join(store.bots())}")
                 yield from (_sourced(stored.hand) for stored in store.hands(bot, decisions=False))

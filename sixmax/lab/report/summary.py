@@ -35,6 +35,9 @@ class Summary:
         """The part of `total` that only the score shows."""
         self.unpriced_counted = 0
         self.reconciled = False
+        self.lost = 0
+        """Hands that were finished, and are not in the store."""
+        self.store_problems: list[str] = []
         self.first_at: float | None = None
         self.last_at: float | None = None
         self.last_at_by_bot: dict[str, float] = {}
@@ -144,6 +147,11 @@ def summarize(store: StoreReader, made_at: float, on_hand: Callable[[], None] = 
             for summary in results.counting(unfinished.bot):
                 summary.unpriced += 1
     _add_events(results, store)
+    for bot, lost in store.lost_hands().items():
+        for summary in results.counting(bot):
+            summary.lost += lost
+    for summary in (results.together, *bots.values()):
+        summary.store_problems = store.problems
     return results
 
 

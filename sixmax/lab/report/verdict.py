@@ -80,7 +80,13 @@ class Check(NamedTuple):
 
 
 def checks(summary: Summary, made_at: float) -> list[Check]:
-    return [*_playing(summary, made_at), *_conduct(summary), *_pricing(summary), *_model(summary)]
+    return [
+        *_playing(summary, made_at),
+        *_conduct(summary),
+        *_pricing(summary),
+        *_storage(summary),
+        *_model(summary),
+    ]
 
 
 def _playing(summary: Summary, made_at: float) -> Iterator[Check]:
@@ -125,6 +131,13 @@ def _pricing(summary: Summary) -> Iterator[Check]:
     if left_out := summary.unpriced - summary.unpriced_counted:
         hands = counted(left_out, "unpriced hand")
         yield Check(False, f"No result for {hands} whose start or end the bot has not seen.")
+
+
+def _storage(summary: Summary) -> Iterator[Check]:
+    if summary.lost:
+        hands = counted(summary.lost, "hand")
+        yield Check(False, f"Missing from the store: {hands}. `play` recovers those that a recording holds.")
+    yield from (Check(False, f"{problem}.") for problem in summary.store_problems)
 
 
 def _model(summary: Summary) -> Iterator[Check]:

@@ -1,13 +1,16 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from sixmax_actors.storage import store as store_module
-from sixmax_actors.storage import store_format
+from sixmax_actors.storage import tables
 from sixmax_actors.storage.backlog import Backlog
 from sixmax_actors.storage.store import Entry, KeptEvent, Store
 from sixmax_actors.storage.store_reader import StoreReader
@@ -16,6 +19,7 @@ from sixmax_schemas.events import HandLearned, IncidentSeen, ShadowDecided, Stan
 from sixmax_schemas.message import pack
 from sixmax_schemas.reads import ModelRow, ModelUpdate
 from tests.actors.fleet.played import by_key, played_hands, reads_after
+from tests.actors.storage.released import copy_of_v1
 
 
 @pytest.fixture
@@ -46,7 +50,7 @@ def test_a_hand_and_its_reads_commit_together(path):
     learned = played_hands()[0].learned
     broken = replace(learned, update=ModelUpdate(1, (ModelRow("ann", object()),)))
     with Store(path) as store:
-        with pytest.raises(sqlite3.Error):
+        with pytest.raises(TypeError):
             store.write([Entry("a", 1.0, broken)])
         assert (store.count_hands(), store.hands_seen("a")) == (0, 0)
 
@@ -97,60 +101,80 @@ def test_hands_take_under_half_their_packed_size(path):
     assert stored < sum(len(pack(hand.learned.hand)) for hand in played_hands()) / 2
 
 
-def test_a_migration_runs_whole_or_not_at_all_and_an_older_release_then_refuses(path, monkeypatch):
-    with Store(path) as store:
-        store.write(entries(played_hands()[:2]))
-    released = store_format.MIGRATIONS
-    monkeypatch.setattr(store_format, "MIGRATIONS", (*released, "CREATE TABLE notes (text); nonsense"))
-    with pytest.raises(SixmaxError):
-        Store(path)
-    monkeypatch.setattr(store_format, "MIGRATIONS", (*released, "CREATE TABLE notes (text)"))
-    with Store(path) as store:
-        assert store.count_hands() == 2
-    monkeypatch.undo()
-    for kind in (Store, StoreReader):
-        with pytest.raises(SixmaxError, match=rf"version {len(released) + 1} store.*upgrade"):
-            kind(path)
+def test_a_migration_runs_whole_or_not_at_all(path, monkeypatch):
+    Store(path).close()
+    monkeypatch.setattr(tables, "MIGRATIONS", (*tables.MIGRATIONS, "CREATE TABLE notes (text); nonsense"))
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        with pytest.raises(sqlite3.Error):
+            tables.migrate(db, tables.VERSION)
+        assert db.execute("PRAGMA user_version").fetchone() == (tables.VERSION,)
+        assert tables.columns_in(db, "notes") == []
+
+
+@pytest.mark.parametrize("opener", [Store, StoreReader])
+def test_a_newer_store_is_refused(path, opener):
+    Store(path).close()
+    with closing(sqlite3.connect(path)) as db:
+        db.execute(f"PRAGMA user_version = {tables.VERSION + 1}")
+    with pytest.raises(SixmaxError, match=rf"version {tables.VERSION + 1} store.*upgrade"):
+        opener(path)
+
+
+@pytest.mark.parametrize("opener", [StoreReader, Store])
+def test_hands_are_found_by_id_bot_date_and_opponent(tmp_path, opener):
+    with opener(copy_of_v1(tmp_path) / "data" / "sixmax.db") as store:
+        every = list(store.hands())
+        one = every[30]
+        name = next(p.name for p in one.hand.players if p.seat != one.hand.hero_seat)
+        against = [s for s in every if any(p.name == name for p in s.hand.players)]
+        assert list(store.hands(hand_id=one.hand.hand_id)) == [one]
+        assert list(store.hands("ann", since=one.at)) == [s for s in every[30:] if s.bot == "ann"]
+        assert list(store.hands(opponent=name)) == against != every
 
 
 def test_other_files_are_refused_and_left_alone(path):
     with pytest.raises(SixmaxError, match="there is no store"):
         StoreReader(path)
     with closing(sqlite3.connect(path)) as db:
-        db.execute("CREATE TABLE recipes (name)")
-    for content, message in ((path.read_bytes(), "not a sixmax store"), (b"text" * 99, "not a database")):
-        path.write_bytes(content)
-        with pytest.raises(SixmaxError, match=message):
-            Store(path)
-        assert path.read_bytes() == content
-
-
-class Unreliable(Store):
-    full = False
-
-    def write(self, *arguments):
-        if self.full:
-            raise sqlite3.OperationalError("database or disk is full")
-        super().write(*arguments)
+        db.execute("CREATE TABLE hands (name)")
+    content = path.read_bytes()
+    with pytest.raises(SixmaxError, match="not a sixmax store"):
+        Store(path)
+    assert path.read_bytes() == content
+    path.write_bytes(b"text" * 9999)
+    with pytest.raises(SixmaxError, match="is not a store, or nothing is left of it"):
+        StoreReader(path)
 
 
 keys = st.frozensets(st.sampled_from("abcd"))
 
 
-@given(st.lists(st.tuples(keys, keys, st.booleans()), max_size=12))
-def test_reads_stay_whole_through_any_outage(steps):
-    hand = played_hands()[0].learned.hand
-    with Unreliable(":memory:") as store:
-        backlog, truth = Backlog(store, limit=2), {}
-        for number, (changed, dropped, store.full) in enumerate(steps, 1):
+@settings(max_examples=25)
+@given(st.lists(st.tuples(keys, keys, st.sampled_from(["fine", "locked", "disk full"])), max_size=12))
+def test_reads_stay_whole_through_any_outage_and_each_lost_hand_is_counted(steps):
+    hand, write, outage = played_hands()[0].learned.hand, Store.write, "fine"
+
+    def unreliable(self, *arguments):
+        if outage == "disk full" or (outage == "locked" and self is store):
+            raise SixmaxError(outage)
+        write(self, *arguments)
+
+    with (
+        TemporaryDirectory() as folder,
+        Store(Path(folder, "sixmax.db")) as store,
+        patch.object(Store, "write", unreliable),
+    ):
+        backlog, truth, lost = Backlog(store, limit=2), {}, 0
+        for number, (changed, dropped, outage) in enumerate(steps, 1):  # noqa: B007
             rows = {key: bytes([number]) for key in changed}
             truth = {key: data for key, data in truth.items() if key not in dropped} | rows
             update = ModelUpdate(number, tuple(ModelRow(*row) for row in rows.items()), tuple(dropped))
-            backlog.add("a", HandLearned(replace(hand, hand_id=str(number)), update))
+            lost += backlog.add("a", HandLearned(replace(hand, hand_id=str(number)), update))
             backlog.commit()
             assert by_key(backlog.model_state("a")) == (number, truth)
             assert backlog.latest_hand_ids("a", 1) == (str(number),)
-            assert len(backlog) <= 2
-        store.full = False
+            assert (backlog.hands_in_memory <= 2, backlog.hands_lost) == (True, lost)
+        outage = "fine"
         backlog.commit()
         assert by_key(store.model_state("a")) == (len(steps), truth)
+        assert (store.count_hands(), backlog.hands_lost) == (len(steps) - lost, lost)

@@ -4,9 +4,12 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from sixmax_actors.storage.datadir import private_opener
+from sixmax_actors.storage.disk import file_id
 from sixmax_actors.support.secrets import Secrets
 from sixmax_actors.support.text import printable
 
@@ -28,6 +31,17 @@ class _SafeFormatter(logging.Formatter):
 
 
 class _LogFile(RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        return open(self.baseFilename, "a", encoding="utf-8", opener=private_opener)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if self.stream and file_id(Path(self.baseFilename)) is None:
+            # The file was deleted. With no stream, the handler opens a new one.
+            with suppress(OSError):
+                self.stream.close()
+            self.stream = None  # type: ignore[assignment, unused-ignore]
+        super().emit(record)
+
     def handleError(self, record: logging.LogRecord) -> None:
         """A full disk has its own alert, and the usual report would print the entry unscrubbed."""
 
@@ -52,7 +66,6 @@ def open_logs(
         folder / "sixmax.log",
         maxBytes=limit_bytes // LOG_FILES,
         backupCount=LOG_FILES - 1,
-        encoding="utf-8",
         delay=True,
     )
     file.setFormatter(_SafeFormatter("%(asctime)s %(levelname)s %(message)s", secrets))

@@ -108,6 +108,10 @@ class Metrics:
         self.disk_free = new(Gauge, "disk_free_bytes", "Room on the data folder's disk.")
         self.recording_stopped = new(Gauge, "recording_stopped", "1 while the disk cannot take recordings.")
         self.store_backlog = new(Gauge, "store_backlog", "Entries that could not be stored yet.")
+        rescued = "When the store was last put back or salvaged; 0 if not since the start."
+        self.store_rescued = new(
+            Gauge, "store_rescued_timestamp_seconds", rescued, cause=("deleted", "damaged")
+        )
         self.events_lost = new(Counter, "events_lost", "Events that did not fit.", where=("actor", "store"))
         self.heartbeats = new(Counter, "heartbeats", "Calls to the heartbeat URL.", outcome=("ok", "failed"))
 
