@@ -33,6 +33,7 @@ class Entry:
     rebuys: int = 0
     last_rebuy_at: float | None = None
     hands_played: int = 0
+    hands_won: int = 0
 
 
 class Account:
@@ -45,9 +46,11 @@ class Account:
             random.Random(f"{settings.seed}/{number}/faults"), settings.fault_every_hands, self.ledger.faults
         )
         self.entry = Entry()
+        self.hands_by_season: dict[int, int] = {}
+        """Of the seasons that have ended."""
         self.link: Link | None = None
         self.cut_off = False
-        """From a silent cut until the next connection: the client cannot know what it is missing."""
+        """Until its next connection, no turn is held against a client that a fault has kept from it."""
         self.seat_hold: Task | None = None
         self.last_table_id = ""
         self.hands_seen = 0

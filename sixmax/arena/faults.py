@@ -1,8 +1,8 @@
-"""Trouble that the arena makes on purpose. A fault is armed, then strikes at its next chance."""
+"""Trouble that the arena makes on purpose. A fault is armed, then strikes at its next opportunity."""
 
 import random
 from collections import Counter
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 Fault = Literal[
     # At the client's next prompt.
@@ -12,6 +12,11 @@ Fault = Literal[
     "repeat_prompt",
     "stale_prompt",
     "restart",
+    "firewall",
+    "long_retry_after",
+    "second_client",
+    # At its next prompt that opens a street.
+    "early_snapshot",
     # At the next frame that fits.
     "repeat_frame",
     "late_frame",
@@ -52,6 +57,22 @@ MALFORMED_FRAMES = (
 UNKNOWN_FRAME = '{"type":"table_notice","text":"A message type that no client knows yet."}'
 
 
+class ProxyAnswer(NamedTuple):
+    """What something between a client and the venue sends in the venue's place."""
+
+    status: int
+    headers: dict[str, str]
+
+
+PROXY_ANSWERS: dict[Fault, tuple[ProxyAnswer, ...]] = {
+    "firewall": (ProxyAnswer(401, {}), ProxyAnswer(403, {})),
+    "long_retry_after": (
+        ProxyAnswer(429, {"Retry-After": "3600"}),
+        ProxyAnswer(503, {"Retry-After": "Fri, 31 Dec 2100 23:59:59 GMT"}),
+    ),
+}
+
+
 class FaultPlan:
     """One client's faults. It has its own random numbers, so that drawing a fault changes no deal."""
 
@@ -61,6 +82,8 @@ class FaultPlan:
         self._struck = struck
         self._armed: set[Fault] = set()
         self._undrawn: list[Fault] = []
+        self.proxy_answers: dict[Literal["socket", "rest"], ProxyAnswer] = {}
+        """What the client's next request of each kind will get."""
 
     def arm(self, fault: Fault) -> None:
         self._armed.add(fault)
@@ -70,6 +93,13 @@ class FaultPlan:
             # Drawn like cards, so that a short run still meets every kind.
             self._undrawn = self._undrawn or self.rng.sample(RANDOM_FAULTS, len(RANDOM_FAULTS))
             self.arm(self._undrawn.pop())
+
+    def proxy_strikes(self) -> bool:
+        for fault, answers in PROXY_ANSWERS.items():
+            if self.strikes(fault):
+                self.proxy_answers["socket"] = self.proxy_answers["rest"] = self.rng.choice(answers)
+                return True
+        return False
 
     def strikes(self, fault: Fault) -> bool:
         if fault not in self._armed:

@@ -75,7 +75,7 @@ def read_message(text: str | bytes) -> Message | Unreadable:
         return Unreadable("invalid_message", str(error), kind == "action")
 
 
-class Desk:
+class MessageHandler:
     """Serves one account, across its connections."""
 
     def __init__(self, account: Account, lobby: Lobby) -> None:

@@ -41,7 +41,7 @@ class Seating:
         return gone
 
     def arrivals(self, share: float) -> list[frames.PlayerJoined]:
-        """Fill empty seats, with this share of the field's chance for a whole hand."""
+        """Fill empty seats, with this share of the field's probability for a whole hand."""
         joined = []
         for seat in range(SEATS):
             is_free = not self.names[seat] and len(self.bots) < self._field.opponents

@@ -20,12 +20,14 @@ class Ledger:
     hands: list[LedgerHand] = field(default_factory=list)
     voided: list[str] = field(default_factory=list)
     """Hands that a restart cut off, with all chips returned."""
+    shared: set[str] = field(default_factory=set)
+    """Hands in which a second client held the key. The first may never hear how they ended."""
     offered: int = 0
     answered: int = 0
     missed: int = 0
     """Turns that ran out although the client had the prompt, or could have reconnected for it."""
     excused: int = 0
-    """Turns lost to a restart, or behind a socket that the arena had silently cut."""
+    """Turns lost to a restart or a second client, or while a fault kept the client from connecting."""
     answered_twice: int = 0
     """New actions for a turn already played. Resending the same action is not one."""
     illegal: int = 0

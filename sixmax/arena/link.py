@@ -10,6 +10,7 @@ from sixmax.arena.clock import Clock, Window
 
 MAX_UNSENT_FRAMES = 20_000
 
+NORMAL_CLOSE = 1000
 _ABORT = 0
 
 

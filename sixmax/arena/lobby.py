@@ -5,15 +5,24 @@ from typing import NamedTuple
 
 from sixmax.arena.account import Account, Entry
 from sixmax.arena.clock import Clock, Task
-from sixmax.arena.season import Season, leaderboard_row
-from sixmax.arena.settings import DEFAULT_BUY_IN, MAX_BUY_IN, MIN_BUY_IN, QUEUE_S, ArenaSettings
-from sixmax.arena.table import Departure, Table
+from sixmax.arena.link import NORMAL_CLOSE
+from sixmax.arena.season import Record, Season, leaderboard_row
+from sixmax.arena.settings import (
+    ACTION_PAUSE_S,
+    DEFAULT_BUY_IN,
+    MAX_BUY_IN,
+    MIN_BUY_IN,
+    QUEUE_S,
+    ArenaSettings,
+)
+from sixmax.arena.table import Departure, Table, Upsets
 from sixmax.arena.wire import Json
 from sixmax_schemas import frames
 
 MAX_ACCOUNTS = 1000
 RESTART_S = 10.0
 SERVICE_RESTART = 1012
+SECOND_CLIENT_S = 60.0
 
 
 class Seat(NamedTuple):
@@ -26,6 +35,7 @@ class Lobby:
         self.settings = settings
         self.clock = clock
         self.season = Season(1, settings, clock)
+        self.past_seasons: list[Json] = []
         keys = dict.fromkeys(settings.keys or ())
         self.accounts = {key: Account(number, settings, clock) for number, key in enumerate(keys, 1)}
         self._queue: dict[Account, Task] = {}
@@ -59,7 +69,8 @@ class Lobby:
         elif account.faults.strikes("pro_lapsed"):
             account.refuse("portfolio_pro_required", "This bot needs a Pro account")
         elif account.entry.balance < chips:
-            code = "insufficient_funds" if account.is_broke else "insufficient_season_chips"
+            # Clients take `insufficient_season_chips` to mean that a rebuy is due.
+            code = "insufficient_season_chips" if account.is_broke else "insufficient_funds"
             account.refuse(code, f"A balance of {account.entry.balance} does not cover a buy-in of {chips}")
         else:
             self._enqueue(account, chips)
@@ -106,7 +117,8 @@ class Lobby:
     def standing(self, account: Account) -> Json:
         entry, table = account.entry, self.table_of(account)
         at_table = table.stack if table else 0
-        return leaderboard_row(account.name, False, entry.hands_played, entry.balance, at_table, entry.rebuys)
+        record = Record(False, entry.hands_played, entry.hands_won)
+        return leaderboard_row(account.name, record, entry.balance, at_table, entry.rebuys)
 
     def restart(self) -> None:
         """Hands in play are void, seats and the queue are lost, and for a while nobody can connect."""
@@ -116,6 +128,24 @@ class Lobby:
                 account.link.close(SERVICE_RESTART)
         self._clear()
 
+    def second_client(self, account: Account) -> None:
+        """For a minute another program has the key. It replaces each socket, folds each turn, and leaves."""
+
+        async def play() -> None:
+            for _ in range(round(SECOND_CLIENT_S / ACTION_PAUSE_S)):
+                await self.clock.sleep(ACTION_PAUSE_S)
+                take_seat()
+            self.evict(account, "left")
+
+        def take_seat() -> None:
+            if account.link is not None and account.reachable:
+                account.link.close(NORMAL_CLOSE)
+            if table := self.table_of(account):
+                table.fold_for_second_client()
+
+        take_seat()
+        self.clock.spawn(play())
+
     async def run_seasons(self) -> None:
         while True:
             await self.season.run()
@@ -123,8 +153,10 @@ class Lobby:
                 await asyncio.wait(dealers)
             self._clear()
             ended = self.season.number
+            self.past_seasons.append(self.season.summary() | {"status": "ended"})
             self.season = Season(ended + 1, self.settings, self.clock)
             for account in self.accounts.values():
+                account.hands_by_season[ended] = account.entry.hands_played
                 account.entry = Entry()
                 account.tell(frames.SeasonEnded(ended, ended + 1))
 
@@ -147,7 +179,8 @@ class Lobby:
         if not self.season.winding_down:
             del self._queue[account]
             account.entry.balance -= buy_in
-            table = Table(account, buy_in, self.season, self.settings, self.clock, self.restart)
+            upsets = Upsets(self.restart, self.second_client)
+            table = Table(account, buy_in, self.season, self.settings, self.clock, upsets)
             self._seats[account] = Seat(table, self.clock.spawn(self._deal(account, table)))
 
     async def _deal(self, account: Account, table: Table) -> None:

@@ -8,12 +8,14 @@ from aiohttp import web
 
 from sixmax.arena.account import Account
 from sixmax.arena.clock import Window
+from sixmax.arena.ledger import LedgerHand
 from sixmax.arena.lobby import Lobby
 from sixmax.arena.settings import STARTING_CHIPS
 from sixmax.arena.wire import Json
 
 Handler = Callable[[web.Request], Awaitable[web.Response]]
 SORT_KEYS = ("score", "hands_played")
+MOST_HANDS_EXPORTED = 20_000
 
 
 class Refusal(Exception):
@@ -43,6 +45,10 @@ def _page(request: web.Request, length: int, most: int) -> range:
     return range(offset, min(length, offset + _whole_number(request, "limit", 50, most)))
 
 
+def _listed(hand: LedgerHand) -> Json:
+    return {"hand_id": hand.hand_id, "profit": hand.profit}
+
+
 class Api:
     def __init__(self, lobby: Lobby) -> None:
         self._lobby = lobby
@@ -53,10 +59,13 @@ class Api:
             web.get("/api/me", self._endpoint(self._me, 60)),
             web.get("/api/me/active-game", self._endpoint(self._active_game)),
             web.get("/api/me/hand-history", self._endpoint(self._hand_history, 30)),
+            web.get("/api/me/hand-history/export", self._endpoint(self._export_hands)),
             web.get("/api/season/me", self._endpoint(self._season_me)),
             web.patch("/api/season/me", self._endpoint(self._change_season_me)),
             web.post("/api/season/rebuy", self._endpoint(self._rebuy, 10)),
             web.get("/api/season/current", self._endpoint(self._current, 60)),
+            web.get("/api/season/list", self._endpoint(self._seasons)),
+            web.get("/api/season/stats", self._endpoint(self._season_stats)),
             web.get("/api/season/leaderboard", self._endpoint(self._leaderboard, 30)),
             web.route("*", "/api/{path:.*}", self._endpoint(self._not_found)),
         ]
@@ -114,7 +123,12 @@ class Api:
     async def _hand_history(self, request: web.Request) -> list[Json]:
         hands = self._caller(request).ledger.hands
         latest_first = (hands[-1 - place] for place in _page(request, len(hands), 200))
-        return [{"hand_id": hand.hand_id, "profit": hand.profit} for hand in latest_first]
+        return [_listed(hand) for hand in latest_first]
+
+    async def _export_hands(self, request: web.Request) -> list[Json]:
+        account = self._caller(request)
+        hands, count = account.ledger.hands, min(account.entry.hands_played, MOST_HANDS_EXPORTED)
+        return [_listed(hand) for hand in hands[len(hands) - count :]]
 
     async def _season_me(self, request: web.Request) -> Json:
         account, rows = self._entrant(request), self._lobby.leaderboard()
@@ -144,14 +158,16 @@ class Api:
 
     async def _current(self, request: web.Request) -> Json:
         season = self._lobby.season
-        return {
-            "season_id": f"season-{season.number}",
-            "season_number": season.number,
-            "start_date": season.start_date,
-            "end_date": season.end_date,
-            "time_remaining_seconds": int(season.remaining_s),
-            "winding_down": season.winding_down,
-        }
+        left = {"time_remaining_seconds": int(season.remaining_s), "winding_down": season.winding_down}
+        return season.summary() | left
+
+    async def _seasons(self, request: web.Request) -> list[Json]:
+        return [*self._lobby.past_seasons, self._lobby.season.summary() | {"status": "active"}]
+
+    async def _season_stats(self, request: web.Request) -> list[Json]:
+        account = self._caller(request)
+        hands = account.hands_by_season | {self._lobby.season.number: account.entry.hands_played}
+        return [{"season_number": number, "hands_played": played} for number, played in hands.items()]
 
     async def _leaderboard(self, request: web.Request) -> list[Json]:
         sort_by, min_hands = request.query.get("sort_by", "score"), _whole_number(request, "min_hands", 0)

@@ -16,9 +16,9 @@ from aiohttp.typedefs import Handler, Middleware
 from sixmax.arena.account import Account
 from sixmax.arena.clock import Clock, Window
 from sixmax.arena.faults import FAULTS, Fault
-from sixmax.arena.handler import Desk
+from sixmax.arena.handler import MessageHandler
 from sixmax.arena.ledger import Ledger
-from sixmax.arena.link import Link
+from sixmax.arena.link import NORMAL_CLOSE, Link
 from sixmax.arena.lobby import Lobby
 from sixmax.arena.rest import Api, bearer_key
 from sixmax.arena.settings import CONNECTIONS_PER_MIN, ArenaSettings
@@ -29,7 +29,7 @@ from sixmax_schemas.errors import SixmaxError
 
 HOST = "127.0.0.1"
 MAX_MESSAGE_BYTES = 64 * 1024
-NORMAL_CLOSE, POLICY_VIOLATION, AUTH_FAILED = 1000, 1008, 4001
+POLICY_VIOLATION, AUTH_FAILED = 1008, 4001
 
 # aiohttp quotes a malformed request in its log, and a request holds a key.
 _http_log = logging.Logger("sixmax.arena.http", logging.CRITICAL)
@@ -50,7 +50,7 @@ class Arena:
         return [account.ledger for account in list(self._lobby.accounts.values())]
 
     def inject(self, key: str, fault: Fault) -> None:
-        """Arm one fault for this client. It strikes at its next chance."""
+        """Arm one fault for this client. It strikes at its next opportunity."""
         if fault not in FAULTS:
             raise SixmaxError(f"there is no fault called {fault!r}; choose from {', '.join(FAULTS)}")
         self._account(key).faults.arm(fault)
@@ -65,13 +65,13 @@ class Arena:
         return account
 
 
-class Door:
+class SocketEndpoint:
     """Lets sockets in, one for each account."""
 
     def __init__(self, lobby: Lobby) -> None:
         self._lobby = lobby
         self._attempts = Window(lobby.clock, 60)
-        self._desks: dict[Account, Desk] = {}
+        self._handlers: dict[Account, MessageHandler] = {}
         self._links: set[Link] = set()
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
@@ -113,7 +113,7 @@ class Door:
 
     async def _attend(self, account: Account, link: Link) -> None:
         lobby = self._lobby
-        desk = self._desks.setdefault(account, Desk(account, lobby))
+        handler = self._handlers.setdefault(account, MessageHandler(account, lobby))
         if account.link is not None:
             account.link.close(NORMAL_CLOSE)
         account.link, account.cut_off = link, False
@@ -121,7 +121,7 @@ class Door:
         account.tell(frames.Connected(account.agent_id, account.name))
         lobby.connected(account)
         try:
-            await link.serve(partial(desk.receive, link))
+            await link.serve(partial(handler.receive, link))
         finally:
             self._links.remove(link)
             if account.link is link:
@@ -132,6 +132,23 @@ class Door:
 async def _turn_away(upgraded: web.WebSocketResponse, code: str, problem: str, close_code: int) -> None:
     await upgraded.send_str(msgspec.json.encode(bare(frames.Error(code, problem))).decode())
     await upgraded.close(code=close_code)
+
+
+def _behind_proxy(lobby: Lobby) -> Middleware:
+    """A request that a fault's proxy answers never reaches the venue, and counts against no limit."""
+
+    @web.middleware
+    async def handle(request: web.Request, handler: Handler) -> web.StreamResponse:
+        account = lobby.accounts.get(bearer_key(request))
+        is_rest = request.path.startswith("/api/")
+        if account and (answer := account.faults.proxy_answers.pop("rest" if is_rest else "socket", None)):
+            page = "<html>Stopped by a proxy</html>"
+            return web.Response(
+                status=answer.status, headers=answer.headers, text=page, content_type="text/html"
+            )
+        return await handler(request)
+
+    return handle
 
 
 def _noting_failures(clock: Clock) -> Middleware:
@@ -165,10 +182,11 @@ async def open_arena(settings: ArenaSettings) -> AsyncIterator[Arena]:
         warm_up()
         clock = Clock(settings.time_scale, settings.paced)
         lobby = Lobby(settings, clock)
-        door = Door(lobby)
-        app = web.Application(client_max_size=MAX_MESSAGE_BYTES, middlewares=[_noting_failures(clock)])
-        app.add_routes([web.get("/ws", door.serve), web.get("/", door.serve), *Api(lobby).routes()])
-        app.on_shutdown.append(door.shut)
+        sockets = SocketEndpoint(lobby)
+        middlewares = [_noting_failures(clock), _behind_proxy(lobby)]
+        app = web.Application(client_max_size=MAX_MESSAGE_BYTES, middlewares=middlewares)
+        app.add_routes([web.get("/ws", sockets.serve), web.get("/", sockets.serve), *Api(lobby).routes()])
+        app.on_shutdown.append(sockets.shut)
         runner = web.AppRunner(app, access_log=None, logger=_http_log, shutdown_timeout=1.0)
         await runner.setup()
         try:

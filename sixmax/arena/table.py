@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sixmax.arena.account import Account, new_id
 from sixmax.arena.clock import Clock
@@ -33,6 +33,14 @@ class Turn:
     over: asyncio.Event = field(default_factory=asyncio.Event)
     delivered: bool = False
     cut_off: bool = False
+    resynced_or_over: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Upsets(NamedTuple):
+    """The faults that strike at a table but reach beyond it, which the lobby carries out."""
+
+    restart: Callable[[], None]
+    second_client: Callable[[Account], None]
 
 
 class Table:
@@ -43,13 +51,13 @@ class Table:
         season: Season,
         settings: ArenaSettings,
         clock: Clock,
-        restart: Callable[[], None],
+        upsets: Upsets,
     ) -> None:
         self._account = account
         self._season = season
         self._settings = settings
         self._clock = clock
-        self._restart = restart
+        self._upsets = upsets
         # The cards have numbers of their own, so that how the client plays changes no later deal.
         self._cards, self._ids, self._rng = (random.Random(account.rng.getrandbits(64)) for _ in range(3))
         self._seating = Seating(get_field(settings.field), self._rng)
@@ -98,6 +106,7 @@ class Table:
             state = self.view.state(self.turn.token if self.turn else None)
         if self.turn is not None:
             self.turn.delivered = True
+            self.turn.resynced_or_over.set()
         self._account.send(self._stream.resync(state, last_table_seq))
 
     def answer(self, action: Action, amount: int | None, action_id: str) -> None:
@@ -110,6 +119,13 @@ class Table:
     def replace_token(self) -> None:
         if self.turn is not None:
             self.turn.token = new_id(self._ids)
+
+    def fold_for_second_client(self) -> None:
+        if self.view is not None:
+            self._account.ledger.shared.add(self.view.hand_id)
+        if self.turn is not None:
+            self._account.ledger.excused += 1
+            self._end_turn("fold", None, new_id(self._ids), None)
 
     def evict(self, departure: Departure) -> None:
         """Fold for the client from now on, and give up its seat after the hand."""
@@ -130,7 +146,7 @@ class Table:
             hand = self._deal()
             for _ in range(self._rng.randrange(MOST_MOVES_BEFORE_JOINING)):
                 if hand.actor is not None:
-                    hand.act(*seating.bots[hand.actor].act(hand, self._hand_seed, seating.names))
+                    self._move_house_bot(hand, hand.actor)
             self._watch(hand).dealt()
         seating.seat_client(self._account.name, buy_in)
         if self.view is not None:
@@ -165,6 +181,7 @@ class Table:
         account.entry.hands_played += 1
         account.hands_seen += seen
         profit = view.hand.settle().final_stacks[self.seat] - self.stack
+        account.entry.hands_won += profit > 0
         account.ledger.hands.append(LedgerHand(view.hand_id, profit, seen))
         self._finish(view)
 
@@ -177,16 +194,24 @@ class Table:
             self._finish(view)
 
     async def _bet(self, view: SeatView) -> None:
-        hand, seating = view.hand, self._seating
+        hand = view.hand
         while hand.actor is not None:
             await self._clock.pause(ACTION_PAUSE_S)
-            self.show(*view.dealt())
             if hand.actor == self.seat:
                 await self._ask_client(view)
             else:
-                hand.act(*seating.bots[hand.actor].act(hand, self._hand_seed, seating.names))
+                self.show(*view.dealt())
+                self._move_house_bot(hand, hand.actor)
                 self.show(*view.acted(new_id(self._ids)))
         self.show(*view.dealt())
+
+    def _move_house_bot(self, hand: Hand, seat: int) -> None:
+        action, amount = self._seating.bots[seat].act(hand, self._hand_seed, self._seating.names)
+        # The venue's players mostly go all in by raising their whole stack. The same chips move, and
+        # choosing by the hand's seed draws no random number, so only the frames differ.
+        if action == "all_in" and hand.can_raise and self._hand_seed % 2:
+            action, amount = "raise", hand.max_raise_to
+        hand.act(action, amount)
 
     def _finish(self, view: SeatView) -> None:
         self._settle(view.hand)
@@ -245,9 +270,21 @@ class Table:
 
     async def _prompt(self, view: SeatView, turn: Turn) -> None:
         account, faults = self._account, self._account.faults
+        if account.link and account.reachable and view.board_lags and faults.strikes("early_snapshot"):
+            account.link.drop()
+            await turn.resynced_or_over.wait()
+            await self._clock.sleep(ACTION_PAUSE_S)
+            if self.turn is not turn:
+                return
+        self.show(*view.dealt())
         if account.link is not None and account.reachable:
             if faults.strikes("restart"):
-                self._restart()
+                self._upsets.restart()
+            elif faults.strikes("second_client"):
+                self._upsets.second_client(account)
+            elif faults.proxy_strikes():
+                account.link.drop()
+                account.cut_off = True
             elif faults.strikes("drop_socket"):
                 account.link.drop()
             elif faults.strikes("half_open"):
@@ -280,7 +317,9 @@ class Table:
         self, action: Action, amount: int | None, action_id: str | None, reason: str | None
     ) -> None:
         assert self.view is not None and self.turn is not None
+        self.show(*self.view.dealt())
         self.view.hand.act(action, amount)
         self.show(*self.view.acted(action_id, reason))
         self.turn.over.set()
+        self.turn.resynced_or_over.set()
         self.turn = None

@@ -118,6 +118,11 @@ class SeatView:
             )
         )
 
+    @property
+    def board_lags(self) -> bool:
+        """Whether a street has opened whose cards have not been shown."""
+        return len(self._board) < len(self.hand.board)
+
     def dealt(self) -> list[ServerFrame]:
         """The board cards that are due: none, one street, or the run-out of an all-in."""
         hand = self.hand
@@ -163,7 +168,7 @@ class SeatView:
             {seat: final[seat] for seat in seats},
             {s: _names(hand.deal.holes[s]) for s in seats if not hand.folded[s]} if showdown else None,
             "transferable",
-            "win",
+            "split" if self._is_split(paid) else "win",
             stream="event",
             table_id=self.table_id,
             hand_id=self.hand_id,
@@ -189,6 +194,11 @@ class SeatView:
             frames.ListedAction(move.seat, action, move.total if action == "raise" else None, move.street)
             for move, action in zip(self.hand.moves, self.hand.actions, strict=True)
         )
+
+    def _is_split(self, paid: Sequence[int]) -> bool:
+        """Two winners with equal hands shared a pot. With unequal ones, each won a pot alone."""
+        deal = self.hand.deal
+        return len(paid) > 1 and len({hand_rank(deal.holes[seat] + deal.board) for seat in paid}) < len(paid)
 
     def _description(self, seat: int) -> str:
         deal = self.hand.deal

@@ -10,7 +10,7 @@ import websockets
 
 from sixmax.arena.faults import MALFORMED_FRAMES, RANDOM_FAULTS, FaultPlan
 from sixmax_actors.connection.wire import MalformedFrame, decode_frame, state_hash
-from tests.arena.client import KEY, arena_client, prompt_in
+from tests.arena.client import KEY, arena_client, check_or_call, prompt_in
 
 
 @pytest.fixture
@@ -48,6 +48,42 @@ async def test_after_a_drop_the_turn_can_be_played_through_a_resync(client, faul
     await client.act(offered)
     await client.until("action_ack")
     assert (client.ledger.faults, client.ledger.rejected) == ({fault: 1}, {})
+
+
+@pytest.mark.parametrize(("fault", "statuses"), [("firewall", (401, 403)), ("long_retry_after", (429, 503))])
+async def test_a_proxy_answers_one_redial_and_one_rest_call(client, fault, statuses):
+    await strike(client, fault)
+    await client.socket.wait_closed()
+    with pytest.raises(websockets.InvalidStatus) as refusal:
+        await client.connect()
+    for answer in (refusal.value.response, await client.rest("GET", "/me")):
+        assert answer.status_code in statuses and answer.headers["Content-Type"].startswith("text/html")
+        assert ("Retry-After" in answer.headers) == (fault == "long_retry_after")
+    assert (await client.connect())["type"] == "connected" and (await client.rest("GET", "/me")).is_success
+
+
+async def test_a_second_client_takes_every_socket_and_plays_the_turns():
+    async with arena_client(time_scale=0.05) as client:
+        await strike(client, "second_client")
+        for _ in range(2):
+            await client.socket.wait_closed()
+            assert client.socket.close_code == 1000
+            await client.connect()
+        assert client.ledger.excused >= 1 and client.ledger.missed == 0
+
+
+async def test_a_snapshot_can_offer_a_turn_before_its_streets_card():
+    async with arena_client(time_scale=0.01, turn_s=1e9, seat_hold_s=1e9) as client:
+        client.inject("early_snapshot")
+        prompt = await client.sit(5000)
+        await client.act(prompt, check_or_call(prompt))
+        with pytest.raises(websockets.ConnectionClosedError):
+            await client.play_until("busted", choose=check_or_call)
+        await client.connect()
+        snapshot = (await client.resync(prompt["table_id"]))["snapshot"]
+        card = await client.until("community_cards")
+        assert card["street"] == snapshot["street"] and len(card["cards"]) > len(snapshot["board"])
+        assert (await client.until("your_turn"))["turn_token"] == snapshot["hero"]["turn_token"]
 
 
 async def test_a_half_open_socket_ignores_pings_and_its_turns_are_excused():

@@ -166,3 +166,13 @@ def test_a_raise_that_takes_the_blinds_has_the_venues_three_pot_figures():
     assert (result["total_pot"], result["payouts"][0]["amount"], result["pot"]) == (50, 50, 30)
     assert (result["winners"][0]["amount"], result["winners"][0]["hand_description"]) == (30, None)
     assert "shown_cards" not in result
+
+
+@pytest.mark.parametrize(("short_stacks_hand", "kind"), [(["2c", "3d"], "split"), (["Kc", "Kd"], "win")])
+def test_a_shared_pot_is_a_split_and_a_side_pot_is_not(short_stacks_hand, kind):
+    holes = {0: short_stacks_hand, 1: ["2d", "3c"], 2: ["2h", "4h"]}
+    hand = Hand([100, 500, 500, 0, 0, 0], 0, deal_with(holes, ["3s", "9h", "Js", "Qd", "7c"]))
+    view = SeatView(hand, 0, [frames.ListedPlayer(seat, f"p{seat}") for seat in range(3)], "t", "h")
+    for _ in range(3):
+        hand.act("all_in")
+    assert (len(view.result().winners), view.result().outcome_kind) == (2, kind)

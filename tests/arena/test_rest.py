@@ -1,5 +1,6 @@
 import pytest
 
+from sixmax_actors.connection.rest import RestClient
 from tests.arena.client import KEY, arena_client
 
 
@@ -28,12 +29,14 @@ async def test_a_rebuy_needs_a_low_balance_and_has_a_cooldown():
         await client.connect()
         client.arena.set_balance(KEY, 1000)
         await client.send("join_lobby")
-        assert await client.refusal() == "insufficient_season_chips"
+        assert await client.refusal() == "insufficient_funds"
         assert (await client.rest("POST", "/season/rebuy")).status_code == 400
         await client.send("rebuy", amount=1500)
         assert await client.refusal() == "cannot_rebuy"
 
         client.arena.set_balance(KEY, 999)
+        await client.send("join_lobby", buy_in=1000)
+        assert await client.refusal() == "insufficient_season_chips"
         assert (await client.rest("POST", "/season/rebuy")).json()["chip_balance"] == 2499
 
         client.arena.set_balance(KEY, 0)
@@ -61,6 +64,34 @@ async def test_the_leaderboard_is_public_ranked_and_marks_presets(client):
     assert {row["bot_name"] for row in rows} - {row["bot_name"] for row in ranked} == {"bot_1"}
     assert (await client.rest("GET", "/season/leaderboard?limit=-1")).status_code == 422
     assert (await client.rest("GET", "/season/current")).json()["season_number"] == 1
+
+
+async def test_a_leaderboard_of_over_a_thousand_is_paged_and_the_bot_reads_it_whole():
+    keys = tuple(f"key{number}" for number in range(1100))
+    async with arena_client(keys=keys, time_scale=1000) as client:
+        for account in client.arena._lobby.accounts.values():
+            account.entry.registered, account.entry.hands_played = True, 10
+        pages = [await client.rest("GET", f"/season/leaderboard{query}") for query in ("", "?limit=1001")]
+        assert (len(pages[0].json()), pages[1].status_code) == (50, 422)
+        assert {"hands_won", "win_rate", "pro", "rank", "score"} <= pages[0].json()[0].keys()
+        async with RestClient(client.arena.rest_url, keys[0]) as rest:
+            names = [row.bot_name for row in (await rest.call("leaderboard")).body.rows]
+        assert names == [row["bot_name"] for row in client.arena._lobby.leaderboard()] and len(names) > 1100
+
+
+async def test_past_seasons_are_listed_with_the_hands_played_in_them():
+    async with arena_client() as client:
+        prompt = await client.sit()
+        client.inject("season_change")
+        await client.act(prompt)
+        await client.until("season_ended")
+        paths = ("/season/list", "/season/stats", "/me/hand-history/export")
+        seasons, stats, hands = [(await client.rest("GET", path)).json() for path in paths]
+    assert [(season["season_number"], season["status"]) for season in seasons] == [
+        (1, "ended"),
+        (2, "active"),
+    ]
+    assert ([season["hands_played"] for season in stats], hands) == ([len(client.ledger.hands), 0], [])
 
 
 async def test_calls_over_an_endpoints_limit_get_429(client):

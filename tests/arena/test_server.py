@@ -354,3 +354,14 @@ def test_the_command_serves_a_client_and_sums_up_on_ctrl_c():
             process.kill()
     assert process.returncode == 0
     assert summary.splitlines()[-1].split()[0] == "bot_1" and KEY not in summary
+
+
+async def test_house_bots_go_all_in_by_each_of_the_three_actions():
+    def ways():
+        moves = client.of_type("player_action")
+        return {m["action"] for m in moves if m["action"] == "all_in" or m["stack"] == 0}
+
+    async with arena_client(seed=1, hands=400) as client:
+        await client.act(await client.sit(5000))
+        while ways() != {"all_in", "raise", "call"}:
+            await client.play_until("hand_result")

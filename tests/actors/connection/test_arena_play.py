@@ -50,7 +50,8 @@ async def play_with_faults(seed, hands, every):
     ledger = arena.ledger(KEY)
     assert_clean(ledger, bot.played)
     assert [hand.number for hand in bot.hands] == list(range(1, len(bot.hands) + 1))
-    assert sum(hand.profit is None for hand in bot.played) <= len(ledger.voided)
+    unpriced = {hand.hand_id for hand in bot.played if hand.profit is None}
+    assert unpriced <= {*ledger.voided, *ledger.shared, *(h.hand_id for h in ledger.hands if not h.seen)}
     assert replayed_snapshots(bot.frames) == bot.asked
     assert not [e for e in bot.incidents("malformed_frame") if "could not be applied" in e.detail]
     return bot, ledger
