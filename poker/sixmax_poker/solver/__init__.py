@@ -1,0 +1,1 @@
+"""Heads-up flops, turns and rivers, solved by counterfactual regret minimisation (CFR)."""
