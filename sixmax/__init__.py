@@ -2,13 +2,16 @@
 
 from sixmax.calculator import equity, equity_by_hand, strength_by_hand
 from sixmax.engine import Engine
+from sixmax.solver import solve
 from sixmax_actors.policy.api import Decision, Policy, ask_equity, ask_reads
 from sixmax_actors.policy.loader import ask_policy
 from sixmax_actors.policy.sizing import bet_pot, check_or_call, check_or_fold, raise_to
+from sixmax_actors.policy.solving import ask_solver, play_solved
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord, DecisionSnapshot
 from sixmax_schemas.equity import EquityResult
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.reads import Reads
+from sixmax_schemas.solve import SolveResult, can_solve
 
 __all__ = [
     "Decision",
@@ -20,14 +23,19 @@ __all__ = [
     "Policy",
     "Reads",
     "SixmaxError",
+    "SolveResult",
     "ask_equity",
     "ask_policy",
     "ask_reads",
+    "ask_solver",
     "bet_pot",
+    "can_solve",
     "check_or_call",
     "check_or_fold",
     "equity",
     "equity_by_hand",
+    "play_solved",
     "raise_to",
+    "solve",
     "strength_by_hand",
 ]

@@ -75,7 +75,7 @@ def equity_by_hand(
 
     if not 1 <= (max_boards := _whole("max_boards", max_boards)) <= MAX_TRIALS:
         raise SixmaxError(f"max_boards must be between 1 and {MAX_TRIALS:,}, not {max_boards:,}")
-    spot = read_spot((_range(hero), _range(opponent)), _card_names(board), _card_names(dead))
+    spot = read_spot((as_range(hero), as_range(opponent)), card_names(board), card_names(dead))
     equities = versus.equity_by_hand(
         spot.weights[1], spot.board, spot.dead, max_boards=max_boards, seed=_whole("seed", seed)
     ).tolist()
@@ -96,10 +96,10 @@ def strength_by_hand(hero: Hands, board: Cards) -> dict[str, Strength]:
     """
     from sixmax_poker.cards.strength import draw_potential, hand_strength
 
-    cards, _ = read_table_cards(_card_names(board), ())
+    cards, _ = read_table_cards(card_names(board), ())
     if len(cards) < 3:
         raise SixmaxError(f"hand strength needs a board of three to five cards, not {len(cards)}")
-    hands = _range(hero)
+    hands = as_range(hero)
     held = (range_weights(hands) * live_combos(cards)).nonzero()[0].tolist()
     if not held:
         raise SixmaxError(f"the range {hands.name[:40]!r} holds no hand that can be dealt with this board")
@@ -125,10 +125,10 @@ def equity_job(
     if budget_s is not None and trials is None and stderr is None:
         stderr = MIN_STDERR
     return EquityJob(
-        hero=_range(hero),
+        hero=as_range(hero),
         opponents=_opponents(opponents),
-        board=_card_names(board),
-        dead=_card_names(dead),
+        board=card_names(board),
+        dead=card_names(dead),
         trials=None if trials is None else _whole("trials", trials),
         target_stderr=stderr,
         seed=secrets.randbits(63) if seed is None else _whole("seed", seed),
@@ -143,7 +143,7 @@ def _whole(name: str, value: Any) -> int:
         raise SixmaxError(f"{name} must be a whole number, not {value!r}") from None
 
 
-def _card_names(cards: Cards) -> tuple[str, ...]:
+def card_names(cards: Cards) -> tuple[str, ...]:
     try:
         return () if cards is None else tuple(CARD_NAMES[card] for card in parse_cards(cards))
     except TypeError:
@@ -152,15 +152,15 @@ def _card_names(cards: Cards) -> tuple[str, ...]:
 
 def _opponents(opponents: Any) -> tuple[Range, ...]:
     if isinstance(opponents, str | Range | Mapping):
-        return (_range(opponents),)
+        return (as_range(opponents),)
     if not isinstance(opponents, Iterable):
         raise SixmaxError(f"opponents is a list of ranges, such as ['random'] * 2, not {opponents!r:.40}")
     ranges = list(opponents)
     # Bare weights are one opponent's, as bare text is.
-    return (_range(ranges),) if ranges and isinstance(ranges[0], Real) else tuple(map(_range, ranges))
+    return (as_range(ranges),) if ranges and isinstance(ranges[0], Real) else tuple(map(as_range, ranges))
 
 
-def _range(hands: Any) -> Range:
+def as_range(hands: Any) -> Range:
     if isinstance(hands, Range):
         return hands
     if isinstance(hands, str):

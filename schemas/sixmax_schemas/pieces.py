@@ -3,6 +3,7 @@
 from sixmax_schemas.equity import EquityJob, EquityResult
 from sixmax_schemas.message import Message
 from sixmax_schemas.search import SearchJob, SearchResult
+from sixmax_schemas.solve import SolveJob, SolveResult
 
 WHOLE_POT = 60
 """Up to six winners share it in whole numbers, so tallies add up exactly in any order."""
@@ -24,5 +25,5 @@ class TrialSums(Message, frozen=True):
         return TrialSums(self.trials + other.trials, self.shares + other.shares, self.squares + other.squares)
 
 
-PieceRequest = EquityPiece | SearchJob
-PieceAnswer = TrialSums | EquityResult | SearchResult
+PieceRequest = EquityPiece | SearchJob | SolveJob
+PieceAnswer = TrialSums | EquityResult | SearchResult | SolveResult

@@ -6,9 +6,10 @@ from sixmax_schemas.equity import EquityJob, EquityResult
 from sixmax_schemas.message import Message
 from sixmax_schemas.reads import Reads, ReadsRequest
 from sixmax_schemas.search import SearchJob, SearchResult
+from sixmax_schemas.solve import SolveJob, SolveResult
 
-Job = EquityJob | SearchJob
-JobResult = EquityResult | SearchResult
+Job = EquityJob | SearchJob | SolveJob
+JobResult = EquityResult | SearchResult | SolveResult
 Request = ReadsRequest | Job | AdviceRequest
 Answer = Reads | JobResult | Advice
 

@@ -1,13 +1,13 @@
 """A request to solve the hero's turn or river quickly, and the strategy that it found."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.equity import Range
 from sixmax_schemas.message import Message
-from sixmax_schemas.poker import Action
+from sixmax_schemas.poker import MoveKind
 from sixmax_schemas.reads import OpponentRead
 
 _Shares = Annotated[tuple[Annotated[float, msgspec.Meta(gt=0, le=1000)], ...], msgspec.Meta(max_length=20)]
@@ -19,3 +19,53 @@ class Sizes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bets: _Shares = ()
     raises: _Shares = ()
     """A raise adds this share of the pot as it would be after calling."""
+
+
+class SolveSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    p: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0
+    """The probability that the opponent follows the model: 0 is the equilibrium, and 1 the best response."""
+    effort: Annotated[float, msgspec.Meta(ge=0.01, le=20)] = 1.0
+    """Scales the work, which is counted in iterations, each by the size of the game."""
+    target_percent: Annotated[float, msgspec.Meta(ge=0.001, le=100)] = 0.25
+    """Stop early at this exploitability."""
+    sizes: dict[Literal["turn", "river"], Sizes] = {}
+    """Without them, the street that is being played has two bets, and a river still to come has one."""
+    max_raises: Annotated[int, msgspec.Meta(ge=0, le=5)] = 1
+    """A street's. Raises that were really made are offered anyway, and so is one more."""
+    ranges_now: bool = False
+    """The ranges already allow for this street's moves, so play starts here and not where the street did."""
+
+
+class SolveJob(Message, frozen=True, kw_only=True):
+    snapshot: DecisionSnapshot
+    read: OpponentRead | None = None
+    """The model, for `p` and for a missing range."""
+    hero: Range | None = None
+    """By default, what the model would give a stranger who had played as the hero has."""
+    opponent: Range | None = None
+    settings: SolveSettings = SolveSettings()
+    budget_s: float | None = None
+
+
+class SolvedAction(msgspec.Struct, frozen=True):
+    kind: MoveKind
+    total: int | None
+    """For a bet or raise: the street total."""
+    probability: float
+    value_bb: float
+    """Expected gain over folding now."""
+
+
+class SolveResult(Message, frozen=True, kw_only=True):
+    actions: tuple[SolvedAction, ...]
+    """For the hero's hand: checking, or folding and calling, and then the bets from the smallest."""
+    iterations: int
+    exploitability_percent: float
+    """Of the pot as the street began, in the game that was solved."""
+    cut_short: bool = False
+
+
+def can_solve(snapshot: DecisionSnapshot) -> bool:
+    """Whether this is a turn or a river against one opponent, with chips left to bet or to call."""
+    heads_up = len(snapshot.live_opponents) == 1 and snapshot.effective_stack > 0
+    return heads_up and snapshot.street in ("turn", "river")

@@ -24,7 +24,7 @@ class JobDropped(Exception):
 class Piece:
     pending: "PendingJob"
     trials: range
-    """Empty for a search, which is never split."""
+    """Empty for a search or a solve, which is never split."""
     settled: bool = False
 
 

@@ -19,6 +19,7 @@ from sixmax_schemas.equity import EquityResult
 from sixmax_schemas.reads import ReadsRequest
 from sixmax_schemas.requests import Answer, Decide, Decided, Request
 from sixmax_schemas.search import SearchResult
+from sixmax_schemas.solve import SolveResult
 
 MAX_REQUESTS = 2000
 # The share of a turn's budget after which `default` starts on the turn too, in case the policy is late.
@@ -216,7 +217,7 @@ class Turn:
         self._unanswered |= isinstance(reply, Exception)
         if isinstance(reply, EquityResult):
             self._cut_short |= reply.stopped_by == "budget"
-        elif isinstance(reply, SearchResult):
+        elif isinstance(reply, SearchResult | SolveResult):
             self._cut_short |= reply.cut_short
         elif isinstance(reply, Advice):
             self._advice += (reply,)

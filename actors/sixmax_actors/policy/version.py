@@ -22,7 +22,7 @@ _DECIDING = {
     "sixmax": ("calculator.py",),
     "sixmax_actors": ("policy", "equity/jobs.py", "connection/table", "connection/ladder.py"),
     "sixmax_poker": ("",),
-    "sixmax_schemas": ("decision.py", "equity.py", "reads.py", "search.py"),
+    "sixmax_schemas": ("decision.py", "equity.py", "reads.py", "search.py", "solve.py"),
 }
 _INSTALL_FOLDERS = {"site-packages", "dist-packages"}
 

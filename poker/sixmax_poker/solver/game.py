@@ -6,16 +6,26 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sixmax_poker.solver import kernels
 from sixmax_poker.solver.kernels import EVALUATE, HAND, LANE, LEARN, NODE, Scratch, Side
-from sixmax_poker.solver.runouts import SAME_SUITS, Board, deal, equivalent_combos, find_symmetries, order_hands
+from sixmax_poker.solver.runouts import (
+    SAME_SUITS,
+    Board,
+    deal,
+    equivalent_combos,
+    find_symmetries,
+    order_hands,
+)
 from sixmax_poker.solver.sequences import Sequences, sequence_form
 from sixmax_poker.solver.simd import LANES, TILE, Floats, aligned_zeros
 from sixmax_poker.solver.spot import Spot, weight_met
-from sixmax_poker.solver.tree import IP, OOP, Tree
+from sixmax_poker.solver.tree import IP, OOP, Node, Tree
+from sixmax_schemas.errors import SixmaxError
 
 _NO_DISCOUNT = np.zeros(3, np.float32)
+_PINNED = 1e15
 
 
 def _round_up(count: int, multiple: int) -> int:
@@ -25,7 +35,9 @@ def _round_up(count: int, multiple: int) -> int:
 class Layout:
     """Everything about a game's shape, which is known before its tables take any memory."""
 
-    def __init__(self, spot: Spot, tree: Tree, *, merge_suits: bool = True, modelled: int | None = None) -> None:
+    def __init__(
+        self, spot: Spot, tree: Tree, *, merge_suits: bool = True, modelled: int | None = None
+    ) -> None:
         self.spot, self.tree, self.modelled = spot, tree, modelled
         self.streets = sequence_form(tree)
         merging = merge_suits and len(self.streets) > 1
@@ -39,17 +51,37 @@ class Layout:
         """Pairs of a hand and an action, over all boards. An iteration's time is in proportion to them."""
         return self._cells(OOP) + self._cells(IP)
 
+    def index(self, node: Node) -> int:
+        return self.streets[node.street][node.player].index[node.line]
+
+    def rows(self, node: Node) -> slice:
+        """Of its actions."""
+        return slice(*self.streets[node.street][node.player].nodes[self.index(node)][1:])
+
     def memory_bytes(self, threads: int) -> int:
         tables = 2 * self.cells + (0 if self.modelled is None else self._cells(self.modelled))
         width, orders, buffers = max(self.widths), 0, 0
         for boards, (oop, ip) in zip(self.boards, self.streets, strict=True):
             orders += len(boards) * 2 * width * (HAND.itemsize + 4)
             lanes = _round_up(max(len(oop.lanes), len(ip.lanes)), LANES)
-            buffers += width * (3 * lanes * threads + 2 * len(oop.exits) * (min(len(self.boards[-1]), 49) + 3))
+            buffers += width * (
+                3 * lanes * threads + 2 * len(oop.exits) * (min(len(self.boards[-1]), 49) + 3)
+            )
         return 4 * (tables + buffers) + orders
 
+    def require_memory(self, most_gb: float, threads: int) -> None:
+        needed_gb = self.memory_bytes(threads) / 1e9
+        if needed_gb > most_gb:
+            raise SixmaxError(
+                f"this spot needs {needed_gb:,.2f} GB, and the limit is {most_gb:g}: "
+                "use fewer sizes, fewer raises or narrower ranges, or allow more memory"
+            )
+
     def _cells(self, player: int) -> int:
-        rows = (len(boards) * sides[player].actions for boards, sides in zip(self.boards, self.streets, strict=True))
+        rows = (
+            len(boards) * sides[player].actions
+            for boards, sides in zip(self.boards, self.streets, strict=True)
+        )
         return sum(rows) * self.widths[player]
 
 
@@ -69,9 +101,9 @@ class _Walk(NamedTuple):
 
 
 class Game:
-    def __init__(self, layout: Layout, threads: int = 1) -> None:
+    def __init__(self, layout: Layout, threads: int = 1, trust: float = 0.0) -> None:
         self.layout = layout
-        self.trust = 0.0
+        self.trust = trust
         """The probability that the modelled player follows their model."""
         weights, width = layout.spot.weights, max(layout.widths)
         self._pairs = float((weights[OOP] * weight_met(weights[IP])).sum())
@@ -97,22 +129,44 @@ class Game:
         self._helpers = ThreadPoolExecutor(helpers) if helpers else None
         self._helper_scratch = [self._new_scratch(-1) for _ in range(helpers)]
 
+    def lock(self, node: Node, boards: slice, probabilities: NDArray[np.floating]) -> None:
+        """`probabilities` is by board, action and place."""
+        side = self.sides[node.street][node.player]
+        side.locked[boards, self.layout.index(node)] = True
+        for table in side.regrets, side.average:
+            self._write(table, node, boards, probabilities)
+
+    def set_model(self, node: Node, boards: slice, probabilities: NDArray[np.floating]) -> None:
+        self._write(self.sides[node.street][node.player].model, node, boards, probabilities)
+        if self.trust == 1:
+            self.lock(node, boards, probabilities)
+
+    def pin(self, node: Node, combo: int, action: str) -> None:
+        """Make one hand take an action of the first street, by more regret than learning can undo."""
+        tile, place = divmod(self._places[node.player, combo], TILE)
+        row = self.layout.rows(node).start + list(node.children).index(action)
+        self.sides[0][node.player].regrets[0, tile, row, place] = _PINNED
+
     def learn(self, discounts: Floats) -> None:
-        """An iteration for each row of `discounts`. The players take turns, each against the other's latest."""
+        """An iteration for each row. The players take turns, each against the other's latest strategy."""
         inflows = self._inflow(OOP, self.trust), self._inflow(IP, self.trust)
         if len(self.sides) == 1:
             kernels.learn_river(self.sides[0], discounts, inflows, self._result, self._scratch[0])
             return
         for discount in discounts:
             for player in OOP, IP:
-                self._walk(_Walk(self.sides, player, LEARN, discount), 0, 0, inflows[1 - player], self._result[0])
+                self._walk(
+                    _Walk(self.sides, player, LEARN, discount), 0, 0, inflows[1 - player], self._result[0]
+                )
 
     def value(self, player: int, mode: int, trust: float, *, unlocked: bool = False) -> float:
-        """In chips, against an opponent who follows their model, if they have one, with probability `trust`."""
+        """In chips. An opponent who has a model follows it with probability `trust`."""
         sides = self.sides
         if unlocked:
             sides = [(_unlocked(oop), _unlocked(ip)) for oop, ip in sides]
-        self._walk(_Walk(sides, player, mode, _NO_DISCOUNT), 0, 0, self._inflow(1 - player, trust), self._result[0])
+        self._walk(
+            _Walk(sides, player, mode, _NO_DISCOUNT), 0, 0, self._inflow(1 - player, trust), self._result[0]
+        )
         combos = self.layout.combos[player]
         total = (self.layout.spot.weights[player, combos] * self._result[0, 0, : len(combos)]).sum()
         return float(total) * self.layout.tree.rules.pot / self._pairs
@@ -131,6 +185,12 @@ class Game:
         finally:
             self._scratch[last] = usual
         return kept.swapaxes(0, 1).reshape(-1, width)
+
+    def _write(self, table: Floats, node: Node, boards: slice, probabilities: NDArray[np.floating]) -> None:
+        count, actions, hands = probabilities.shape
+        padded = np.zeros((count, actions, self.layout.widths[node.player]), np.float32)
+        padded[:, :, :hands] = probabilities
+        table[boards, :, self.layout.rows(node)] = padded.reshape(count, actions, -1, TILE).swapaxes(1, 2)
 
     def _inflow(self, player: int, trust: float) -> Floats:
         shares = (1 - trust, trust) if trust and player == self.layout.modelled else (1.0,)
@@ -169,13 +229,15 @@ class Game:
             (me, them, rivers.start + start, walk.mode, walk.discount, inflow, results[start:stop], memory)
             for (start, stop), memory in zip(pairwise(cuts), scratch, strict=True)
         )
-        running = [self._helpers.submit(kernels.walk_rivers, *part) for part in others] if self._helpers else []
+        running = (
+            [self._helpers.submit(kernels.walk_rivers, *part) for part in others] if self._helpers else []
+        )
         kernels.walk_rivers(*own)
         for part in running:
             part.result()
 
     def _share_among_equivalents(self, player: int, board: Board, values: Floats) -> None:
-        """What a card that was not walked is worth to a hand, the walked one is worth to an equivalent hand."""
+        """A card that was not walked is worth to a hand what the walked one is to an equivalent hand."""
         if len(board.symmetries) > 1:
             places = self._places[player, equivalent_combos(board.symmetries)[:, self.layout.combos[player]]]
             values[:, : places.shape[1]] = sum(values.take(row, axis=1) for row in places) / len(places)

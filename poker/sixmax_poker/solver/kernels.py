@@ -8,13 +8,13 @@ player's counterfactual values in three passes:
               value[hand] = sum, over opposing hands that share no card, of  flat + shown * (1 + sign) / 2
     ascend    value[parent] += strategy . value[actions],  and  regret[action] += value[action] - that sum
 
-Chips count as they move, so a fold is worth 0. `flat` is the pot times the reach that folds, less the action's
-cost times the reach that faces it. `shown` is the final pot times the reach that goes to a showdown, and `sign`
-says which hand wins it.
+Chips count as they move, so a fold is worth 0. `flat` is the pot times the reach that folds, less the
+action's cost times the reach that faces it. `shown` is the final pot times the reach that goes to a showdown,
+and `sign` says which hand wins it.
 
 The first and last passes are vectorised over hands, a tile at a time, and stream through the tables in order.
-Card removal scatters by card, which defeats that. So the sweep works on the transpose: a vector holds one hand
-in eight rows, its *lanes*, and eight showdowns cost what one would.
+Card removal scatters by card, which defeats that. So the sweep works on the transpose: a vector holds one
+hand in eight rows, its *lanes*, and eight showdowns cost what one would.
 """
 
 from typing import NamedTuple
@@ -44,7 +44,7 @@ _LEAST_REGRET = 1e-20
 _QUARTERS = TILE // LANES
 
 LEARN, EVALUATE, RESPOND, ADOPT = range(4)
-"""Update regrets and averages; value the averages; value a best response to the opponent's; and keep it too."""
+"""Update regrets and averages; value the averages; value a best response; and keep that response too."""
 
 NODE = np.dtype([("parent", "u4"), ("first", "u4"), ("stop", "u4")])
 """The row that leads to a decision, and the rows of its actions."""
@@ -53,9 +53,11 @@ LANE = np.dtype(
     + [(name, "f4") for name in ("cost", "pot_if_folded", "pot_if_shown")]
 )
 """A row of the player's, the opponent's three rows that pay it, and the amounts, in starting pots."""
-HAND = np.dtype([("place", "u2"), ("twin", "u2"), *((name, "u1") for name in ("low", "high", "as_low", "as_high"))])
-"""`twin` is the opponent's place for the same cards. Hands that differ only in equivalent suits are all valued
-as one of them, so that rounding cannot set them apart: `twin`, `as_low` and `as_high` are that one's."""
+HAND = np.dtype(
+    [("place", "u2"), ("twin", "u2"), *((name, "u1") for name in ("low", "high", "as_low", "as_high"))]
+)
+"""`twin` is the opponent's place for the same cards. Hands that differ only in equivalent suits are all
+valued as one of them, so that rounding cannot set them apart: `twin`, `as_low` and `as_high` are that one's."""
 
 
 class Side(NamedTuple):
@@ -89,7 +91,7 @@ class Scratch(NamedTuple):
     staged: Floats
     """Tiles on their way to or from being transposed."""
     flat: Floats
-    """By batch of lanes, hand and lane, as are the next two. The last hand stays 0: it is the missing twin."""
+    """By batch of lanes, hand and lane, as are the next two. The last hand, the missing twin, stays 0."""
     shown: Floats
     earned: Floats
     by_card: Floats
@@ -97,7 +99,14 @@ class Scratch(NamedTuple):
 
 @kernel
 def descend(
-    me: Side, them: Side, board: int, mode: int, weight: float, inflow: Floats, outflow: Floats, scratch: Scratch
+    me: Side,
+    them: Side,
+    board: int,
+    mode: int,
+    weight: float,
+    inflow: Floats,
+    outflow: Floats,
+    scratch: Scratch,
 ) -> None:
     """`inflow` is the opponent's reach by kind (free, then modelled if at all), way in and hand.
 
@@ -187,7 +196,9 @@ def _sweep(me: Side, them: Side, board: int, batch: int, scratch: Scratch) -> No
             by_card[high] += amount
         for at in range(my_start, my_stop):
             hand = mine[at]
-            after = total - by_card[hand.as_low] - by_card[hand.as_high] + (flat[hand.twin] + shown[hand.twin])
+            after = (
+                total - by_card[hand.as_low] - by_card[hand.as_high] + (flat[hand.twin] + shown[hand.twin])
+            )
             earned[hand.place] = (earned[hand.place] + after) * 0.5
         my_start, their_start = my_stop, their_stop
 
@@ -213,7 +224,9 @@ def ascend(
         for batch in range(batches):
             for quarter in range(_QUARTERS):
                 hand = tile * TILE + quarter * LANES
-                transpose(as_lanes(scratch.earned[batch]), hand, 1, as_lanes(scratch.staged), quarter, _QUARTERS)
+                transpose(
+                    as_lanes(scratch.earned[batch]), hand, 1, as_lanes(scratch.staged), quarter, _QUARTERS
+                )
             for place in range(LANES):
                 value[me.lanes[batch * LANES + place].row] = staged[place]
         for way in range(len(me.exits)):
@@ -250,7 +263,14 @@ def ascend(
 
 @kernel
 def walk_rivers(
-    me: Side, them: Side, first: int, mode: int, discount: Floats, inflow: Floats, results: Floats, scratch: Scratch
+    me: Side,
+    them: Side,
+    first: int,
+    mode: int,
+    discount: Floats,
+    inflow: Floats,
+    results: Floats,
+    scratch: Scratch,
 ) -> None:
     """Walk a board for each of `results`, from `first` on. `discount` is `keep`, and then `weight`."""
     for index in range(len(results)):
@@ -261,7 +281,11 @@ def walk_rivers(
 
 @kernel
 def learn_river(
-    sides: tuple[Side, Side], discounts: Floats, inflows: tuple[Floats, Floats], result: Floats, scratch: Scratch
+    sides: tuple[Side, Side],
+    discounts: Floats,
+    inflows: tuple[Floats, Floats],
+    result: Floats,
+    scratch: Scratch,
 ) -> None:
     """Whole iterations of a spot with no card to come, which are too short to go back to Python between."""
     for iteration in range(len(discounts)):

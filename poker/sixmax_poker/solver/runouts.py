@@ -49,7 +49,7 @@ def relabel_combos(suits: Suits) -> NDArray[np.int16]:
 
 @cache
 def equivalent_combos(symmetries: Symmetries) -> NDArray[np.int16]:
-    """A column for each combo: what the symmetries make of it, in order, so that equivalents share a column."""
+    """A column for each combo: what the symmetries make of it, sorted, so that equivalents match."""
     return np.sort([relabel_combos(suits) for suits in symmetries], axis=0)
 
 
@@ -76,7 +76,9 @@ def deal(cards: Cards, symmetries: Symmetries) -> list[list[Board]]:
                         boards.append(Board((*board.cards, card), kept))
                         chances.append(len(alike) / (52 - size - 4))
             following = range(len(boards) - len(chances), len(boards))
-            streets[-1][place] = Board(board.cards, board.symmetries, following, np.array(chances, np.float32))
+            streets[-1][place] = Board(
+                board.cards, board.symmetries, following, np.array(chances, np.float32)
+            )
         streets.append(boards)
     return streets
 
@@ -84,7 +86,7 @@ def deal(cards: Cards, symmetries: Symmetries) -> list[list[Board]]:
 def order_hands(
     boards: Sequence[Board], places: NDArray[np.int64], missing: int
 ) -> tuple[NDArray[np.void], NDArray[np.uint16]]:
-    """`Side.hands` and `Side.ties` for both players. `places` numbers their combos, with `missing` for none."""
+    """`Side.hands` and `Side.ties` for both players. `places` numbers their combos, or says `missing`."""
     hands = np.empty((2, len(boards), missing), HAND)
     ties = np.empty((2, len(boards), 2 * missing + 1), np.uint16)
     order = np.empty((2, len(COMBO_CARDS)), np.int32)

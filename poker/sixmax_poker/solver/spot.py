@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_poker.cards.deck import COMBO_CARDS, live_combos, parse_cards
+from sixmax_poker.cards.deck import COMBO_CARDS, live_combos, parse_cards, require_distinct
 from sixmax_poker.cards.ranges import range_weights
-from sixmax_poker.solver.tree import IP, OOP, PLAYERS, Line
+from sixmax_poker.solver.tree import IP, OOP, PLAYERS, Line, Node, Tree
 from sixmax_schemas.equity import Range
 from sixmax_schemas.errors import SixmaxError
 
@@ -32,7 +32,7 @@ def read_spot(board: Sequence[int], oop: Range, ip: Range) -> Spot:
     for player, hands in enumerate((oop, ip)):
         if not weights[player].any():
             raise SixmaxError(
-                f"the {PLAYERS[player]} range {hands.name[:40]!r} holds no hand that this board leaves: widen it"
+                f"the {PLAYERS[player]} range {hands.name[:40]!r} has no hand on this board: widen it"
             )
     weights /= weights.max(axis=1, keepdims=True)
     weights[weights < _LEAST_WEIGHT] = 0
@@ -65,5 +65,22 @@ def read_line(text: str) -> tuple[Line, tuple[int, ...]]:
         return tuple(actions), parse_cards(" ".join(cards))
     except SixmaxError as error:
         raise SixmaxError(
-            f"cannot read the line {text!r:.60}, which may hold x, f, c, bets such as b200, and cards: {error}"
+            f"cannot read the line {text!r:.60}, which may hold x, f, c, b200 and cards: {error}"
         ) from None
+
+
+def find_decision(
+    text: str, tree: Tree, board: tuple[int, ...], *, any_cards: bool = False
+) -> tuple[Node, tuple[int, ...]]:
+    """The decision that a line leads to, and the cards dealt. With `any_cards` it may name none."""
+    line, dealt = read_line(text)
+    node = tree.follow(line)[-1]
+    if not node.children:
+        raise SixmaxError(f"nobody is left to act after {text!r:.60}: leave out its last action")
+    if len(dealt) != node.street and (dealt or not any_cards):
+        count = ("no card", "one card", "two cards")[node.street]
+        raise SixmaxError(
+            f"the line {text!r:.60} deals {count}: name each after its street, as in 'x x 7h x'"
+        )
+    require_distinct((*board, *dealt))
+    return node, dealt

@@ -1,0 +1,68 @@
+"""How a policy asks the solver, and plays its answer."""
+
+import random
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from sixmax_actors.policy.api import Asking, ask_reads
+from sixmax_actors.policy.sizing import legal_raise, passive_action
+from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Option
+from sixmax_schemas.equity import Range
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.solve import SolvedAction, SolveJob, SolveResult, SolveSettings, can_solve
+
+
+def ask_solver(
+    snapshot: DecisionSnapshot,
+    hero: Range | str | None = None,
+    opponent: Range | str | None = None,
+    *,
+    p: float = 0.0,
+    effort: float = 1.0,
+    sizes: Mapping[str, Mapping[str, Sequence[float]]] | None = None,
+    max_raises: int = 1,
+    ranges_now: bool = False,
+) -> Asking[SolveResult]:
+    """The hero's strategy where `can_solve`, against an opponent who follows the model with probability `p`.
+
+    The ranges are as the street began, unless `ranges_now`. By default they are the model's.
+    """
+    if not can_solve(snapshot):
+        raise SixmaxError("the solver answers a policy only on the turn and the river, against one opponent")
+    chosen = {
+        "p": p,
+        "effort": effort,
+        "sizes": sizes or {},
+        "max_raises": max_raises,
+        "ranges_now": ranges_now,
+    }
+    try:
+        settings = msgspec.convert(chosen, SolveSettings)
+    except msgspec.ValidationError as error:
+        raise SixmaxError(f"an option of `ask_solver` is wrong: {error}") from None
+    read = (yield from ask_reads(snapshot)).opponents[0] if p or opponent is None else None
+    hero, opponent = (Range(hands) if isinstance(hands, str) else hands for hands in (hero, opponent))
+    solved: SolveResult = yield SolveJob(
+        snapshot=snapshot, read=read, hero=hero, opponent=opponent, settings=settings
+    )
+    return solved
+
+
+def play_solved(snapshot: DecisionSnapshot, solved: SolveResult, reason: str = "") -> DecisionIntent:
+    """Draw one of the solver's actions, by its probabilities and the turn's seed."""
+    options = tuple(_as_offered(snapshot, action) for action in solved.actions)
+    probabilities = [action.probability for action in solved.actions]
+    drawn = random.Random(snapshot.seed).choices(range(len(options)), probabilities)[0]
+    reason = reason or f"The solver plays this {probabilities[drawn]:.0%} of the time here."
+    features = {"probability": probabilities[drawn], "exploitability_percent": solved.exploitability_percent}
+    choice = options[drawn]
+    return DecisionIntent(choice.action, choice.amount, reason, "solver", features=features, options=options)
+
+
+def _as_offered(snapshot: DecisionSnapshot, solved: SolvedAction) -> Option:
+    if solved.total is not None:
+        return Option(*legal_raise(snapshot, solved.total), round(solved.value_bb, 3))
+    return Option(
+        "fold" if solved.kind == "fold" else passive_action(snapshot), None, round(solved.value_bb, 3)
+    )

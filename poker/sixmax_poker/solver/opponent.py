@@ -1,0 +1,118 @@
+"""The opponent model as the solver needs it: ranges as a street began, and a strategy at every node."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixmax_poker.cards.buckets import BUCKETS, buckets_by_street
+from sixmax_poker.cards.deck import live_combos, parse_cards
+from sixmax_poker.cards.ranges import weighted_range
+from sixmax_poker.model.action_model import _SIZE_STEPS, Floats, fill_chances
+from sixmax_poker.model.history import betting_now, history_so_far
+from sixmax_poker.model.narrowing import narrow
+from sixmax_poker.model.opponent_model import OpponentModel, questions
+from sixmax_poker.model.situation import CUE_COUNT, Cue, fill_cues
+from sixmax_poker.model.terms import HABITS, Question, Sizing
+from sixmax_poker.rules.compiled import play_moves
+from sixmax_poker.solver.game import Game
+from sixmax_poker.solver.tree import Line, Node
+from sixmax_schemas.decision import DecisionSnapshot
+from sixmax_schemas.equity import Range
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.poker import STREETS
+from sixmax_schemas.reads import OpponentRead
+
+
+def coefficients(read: OpponentRead | None) -> Floats:
+    """A stranger's, with no read."""
+    if read is None:
+        return OpponentModel().habits_of("")[0]
+    if len(read.habits) != 4 * (HABITS + len(Sizing)):
+        raise SixmaxError("the solver needs a read that came from `ask_reads`")
+    return np.frombuffer(read.habits, "<f4").astype(np.float32)
+
+
+def model_range(snapshot: DecisionSnapshot, player: int, habits: Floats, now: bool) -> Range:
+    """As the street began, or now. Unlike a read's range, it does not know the hero's cards."""
+    history, board = history_so_far(snapshot), parse_cards(snapshot.board)
+    if not now:
+        history = history._replace(moves=history.moves[history.moves[:, 1] < STREETS.index(snapshot.street)])
+    weights = live_combos(board).astype(np.float32)
+    narrow(questions(history)[0], player, habits, buckets_by_street(board), weights)
+    return weighted_range(snapshot.players[player].position, weights)
+
+
+def set_model(
+    game: Game, snapshot: DecisionSnapshot, players: tuple[int, int], habits: Floats, made: Line, now: bool
+) -> None:
+    """`players` places OOP and IP in the snapshot, and `made` is the line to its turn."""
+    layout, first_street = game.layout, STREETS.index(snapshot.street)
+    assert layout.modelled is not None
+    combos = layout.combos[layout.modelled]
+    buckets = [
+        np.array([buckets_by_street(board.cards)[street, combos] for board in boards])
+        for street, boards in enumerate(layout.boards, first_street)
+    ]
+
+    def visit(node: Node, tables: NDArray[Any]) -> None:
+        if node.player == layout.modelled:
+            on_the_way = made[: len(node.line)] == node.line and made[len(node.line) :]
+            by_bucket = _play(
+                node, tables[0], players[node.player], habits, on_the_way[0] if on_the_way else ""
+            )
+            game.set_model(node, slice(None), by_bucket.take(buckets[node.street], axis=1).swapaxes(0, 1))
+        for child in node.children.values():
+            if child.children:
+                after, total = tables.copy(), child.bets[node.player] / max(snapshot.big_blind, 1)
+                move = players[node.player], first_street + node.street, 1 + (total > 0), total, 0
+                play_moves(after, np.array([move], np.float64), first_street + child.street)
+                visit(child, after)
+
+    *forced, start = layout.tree.follow(layout.tree.rules.start)
+    for node in forced:
+        if node.player == layout.modelled:
+            game.set_model(node, slice(None), np.ones((1, 1, len(combos))))
+    if now:
+        tables = betting_now(snapshot)
+    else:
+        tables, moves = history_so_far(snapshot)
+        play_moves(tables, moves[moves[:, 1] < first_street], first_street)
+    visit(start, tables)
+
+
+def _play(node: Node, table: Any, player: int, habits: Floats, made: str) -> Floats:
+    """Each action's probability by bucket."""
+    cues = np.empty(CUE_COUNT, np.float32)
+    fill_cues(table, player, cues)
+
+    def probability(question: Question, *extra_cues: int) -> Floats:
+        asked, yes = cues.copy(), np.empty(BUCKETS, np.float32)
+        asked[list(extra_cues)] = 1
+        fill_chances(question.value, habits, asked, yes)
+        return yes
+
+    play = np.zeros((len(node.children), BUCKETS), np.float32)
+    passive = int(node.to_call > 0)
+    play[passive] = probability(Question.CONTINUES) if passive else 1
+    play[0] += 1 - play[passive]
+    # The model picks a band of sizes. The tree's bets in a band share it.
+    bands = {
+        row: int(np.searchsorted(_SIZE_STEPS, (max(child.bets) - max(node.bets)) / (node.pot + node.to_call)))
+        for row, child in enumerate(node.children.values())
+        if row > passive
+    }
+    if not bands:
+        return play
+    left = play[passive] * probability(Question.RAISES if passive else Question.BETS)
+    play[passive] -= left
+    # A band with no bet goes to the nearest, but not to the one really made, whose range would be blurred.
+    others = [row for row in bands if list(node.children)[row] != made] or list(bands)
+    for band in range(len(_SIZE_STEPS) + 1):
+        larger = left * probability(Question.SIZE, Cue.OVER_HALF_POT + band) if band < len(_SIZE_STEPS) else 0
+        rows = [row for row in bands if bands[row] == band] or [
+            min(others, key=lambda row: abs(bands[row] - band))
+        ]
+        play[rows] += (left - larger) / len(rows)
+        left = larger
+    return play
