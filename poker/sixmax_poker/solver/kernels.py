@@ -291,7 +291,7 @@ def learn_river(
     for iteration in range(len(discounts)):
         for player in range(2):
             me, them, inflow = sides[player], sides[1 - player], inflows[1 - player]
-            walk_rivers(me, them, np.int64(0), np.int64(LEARN), discounts[iteration], inflow, result, scratch)
+            walk_rivers(me, them, 0, LEARN, discounts[iteration], inflow, result, scratch)
 
 
 @kernel

@@ -70,8 +70,10 @@ def build_game(job: SolveJob) -> tuple[Game, Line]:
     hole = combo_index(*parse_cards(snapshot.hole))
     spot.weights[hero, hole] = max(spot.weights[hero, hole], _LEAST_OWN_WEIGHT)
 
-    sizes = [settings.sizes.get(snapshot.street, _THIS_STREET)]  # type: ignore[call-overload]
-    sizes += [settings.sizes.get("river", _NEXT_STREET)] * (snapshot.street == "turn")
+    if snapshot.street == "turn":
+        sizes = [settings.sizes.get("turn", _THIS_STREET), settings.sizes.get("river", _NEXT_STREET)]
+    else:
+        sizes = [settings.sizes.get("river", _THIS_STREET)]
     pot = max(snapshot.pot - sum(player.bet for player in players), 1)
     all_in = (f"b{stack}",) * (players[1 - hero].bet < stack)
     tree = Tree(
