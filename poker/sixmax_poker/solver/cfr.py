@@ -85,5 +85,5 @@ def exploitability_percent(game: Game) -> float:
 
 
 def _next_check(done: int, times_target: float) -> int:
-    """A check costs about an iteration. Exploitability seldom falls faster than 1 / t^2, so wait that long."""
+    """A check costs an iteration. Exploitability seldom falls faster than 1 / t^2, so wait that long."""
     return done + max(2, round(done * min(max(math.sqrt(times_target) - 1, 0.03), 1)))

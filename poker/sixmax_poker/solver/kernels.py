@@ -57,7 +57,7 @@ HAND = np.dtype(
     [("place", "u2"), ("twin", "u2"), *((name, "u1") for name in ("low", "high", "as_low", "as_high"))]
 )
 """`twin` is the opponent's place for the same cards. Hands that differ only in equivalent suits are all
-valued as one of them, so that rounding cannot set them apart: `twin`, `as_low` and `as_high` are that one's."""
+valued as one of them, so that rounding cannot part them: `twin`, `as_low` and `as_high` are that one's."""
 
 
 class Side(NamedTuple):
