@@ -21,7 +21,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sixmax import Engine
-from sixmax.lab.histories.phh.writer import format_hand, is_exportable
+from sixmax.lab.histories.phh_writer import format_hand, is_exportable
 from sixmax.simulator.fields import get_field
 from sixmax.simulator.lineup import lineups
 from sixmax.simulator.sitting import Played, play_hand

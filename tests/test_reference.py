@@ -43,7 +43,7 @@ LIMITS = {
     "Dotted parts in a TOML key": "sixmax_actors.support.toml:MAX_KEY_PARTS",
     "A frame from the server": "sixmax_actors.connection.wire:MAX_FRAME_BYTES",
     "A line of a recording": "sixmax_actors.storage.recording:_LONGEST_LINE",
-    "Characters in one PHH hand": "sixmax.lab.histories.phh.files:MAX_HAND_CHARS",
+    "Characters in one PHH hand": "sixmax.lab.histories.phh:MAX_HAND_CHARS",
     "Opponents that a bot remembers": "sixmax_poker.model.opponent_model:MAX_OPPONENTS",
     "Incidents in the store": "sixmax_actors.storage.store:INCIDENTS_KEPT",
     "Hands in memory while the disk takes none": "sixmax_actors.storage.backlog:MOST_WAITING",

@@ -50,6 +50,9 @@ app.command()(node)
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        # In the C locale no path could have an accent, and Python takes another encoding only as it starts.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal's encoding lacks is spelt out.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -57,6 +60,11 @@ def main() -> None:
         app(prog_name="sixmax")
     except SixmaxError as error:
         say(f"sixmax: {error}")
+        sys.exit(1)
+    except UnicodeEncodeError as error:
+        # Only the bad characters are shown, since the text around them might be a key.
+        bad = error.object[error.start : error.end]
+        say(f"sixmax: a path or name holds {bad!r}, which is not {error.encoding}: rename it, or set LC_ALL")
         sys.exit(1)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):

@@ -54,7 +54,8 @@ def stats(
 
 def export(
     files: Annotated[
-        list[Path] | None, typer.Argument(help="Recordings or data folders, in place of --data-dir.")
+        list[Path] | None,
+        typer.Argument(help="Recordings, data folders or PHH files, in place of --data-dir."),
     ] = None,
     data_dir: DataDirOption = None,
     bot: Annotated[str | None, typer.Option(help="Only this bot's hands, from a data folder.")] = None,
@@ -62,29 +63,14 @@ def export(
     force: ForceOption = False,
 ) -> None:
     """Write the hands that were played as PHH, for pokerkit and other tools."""
-    from sixmax.lab.histories.phh.writer import format_hand, is_exportable
+    from sixmax.lab.histories.export import export_phh
     from sixmax.lab.report.wording import counted
 
-    if out_file.suffix.lower() == ".phh":
-        raise SixmaxError(
-            f"other tools read a .phh file as one hand, so name it {out_file.with_suffix('.phhs')}"
-        )
-    written = left_out = 0
-    sources = _played_sources(files or [], data_dir, bot)
-    with (
-        output_file(out_file, "a .phhs file", lambda path: path.suffix == ".phhs", force=force) as draft,
-        draft.open("w", encoding="utf-8") as file,
-    ):
-        for hand, _ in _read(sources, bot):
-            if is_exportable(hand):
-                written += 1
-                file.write(format_hand(hand, written))
-            else:
-                left_out += 1
-        if left_out:
-            say(f"Left out {counted(left_out, 'hand')} that PHH cannot hold, as when an action was missed.")
-        if not written:
-            raise SixmaxError("there is no whole hand to export")
+    written, left_out = export_phh(
+        _read(_export_sources(files or [], data_dir, bot), bot), out_file, force=force
+    )
+    if left_out:
+        say(f"Left out {counted(left_out, 'hand')} that PHH cannot hold, as when an action was missed.")
     out.print(f"Wrote {counted(written, 'hand')} to {out_file}", soft_wrap=True)
 
 
@@ -127,17 +113,20 @@ def store_in(data_dir: Path | None) -> Path:
     return demo.store
 
 
-def _played_sources(files: list[Path], data_dir: Path | None, bot: str | None) -> list["Source"]:
+def _export_sources(files: list[Path], data_dir: Path | None, bot: str | None) -> list["Source"]:
     from sixmax.lab.histories.sources import Source, find_sources
 
-    found = find_sources(files)
-    sources = [source for source in found if source.kind != "phh"]
-    if found and not sources:
-        raise SixmaxError(f"{found[0].path} is not a recording or a data folder; export turns those into PHH")
+    sources = find_sources(files)
     if data_dir is not None or not files:
         sources.append(Source(store_in(data_dir), "store"))
-    if bot is not None and any(source.kind != "store" for source in sources):
+    if bot is not None and any(source.kind == "recording" for source in sources):
         raise SixmaxError("--bot picks from a data folder; a recording holds one bot already")
+    if bot is not None and not any(source.kind == "store" for source in sources):
+        raise SixmaxError("--bot picks from a data folder, and none is given")
+    # PHH inputs were named to be kept, whoever played them, but one that only lies in a folder was not.
+    for source in [s for s in sources if bot is not None and s.kind == "phh" and s.path not in files]:
+        say(f"Left out {source.path}: --bot cannot pick from a PHH file.")
+        sources.remove(source)
     return sources
 
 
@@ -174,6 +163,9 @@ def _stats_table(players: dict[str, "PlayerStats"]) -> Table:
     def share(times: int, chances: int) -> str:
         return f"{100 * times / chances:.1f}" if chances else "-"
 
+    nets = [player.net_chips or 0 for player in players.values()]
+    # Whole chips, cents, or a cryptocurrency's smallest unit.
+    decimals = next((places for places in (0, 2) if all(round(net, places) == net for net in nets)), 8)
     headings = ("Hands", "VPIP\n%", "PFR\n%", "3-bet\n%", "Aggr.\n%", "Fold to\nbet %", "Net\nchips")
     table = Table(
         Column("Player", max_width=_NAME_WIDTH, overflow="fold"),
@@ -190,6 +182,6 @@ def _stats_table(players: dict[str, "PlayerStats"]) -> Table:
             share(player.three_bets, player.three_bet_chances),
             share(player.postflop_raises, player.postflop_moves),
             share(player.folds_to_bet, player.bets_faced),
-            "-" if player.net_chips is None else f"{player.net_chips:+,.0f}",
+            "-" if player.net_chips is None else f"{player.net_chips:+z,.{decimals}f}",
         )
     return table

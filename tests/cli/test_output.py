@@ -38,3 +38,13 @@ def test_a_full_disk_gets_one_line(stats, options):
         result = stats(*options, stdout=full)
     assert result.returncode == 1
     assert result.stderr == b"sixmax: cannot write the output: No space left on device\n"
+
+
+@pytest.mark.parametrize("utf8_mode", ["", "0"])
+def test_paths_with_accents_in_the_c_locale(tmp_path, utf8_mode):
+    (tmp_path / "sixmax.toml").write_text('data_dir = "données"', "utf-8")
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": utf8_mode}
+    result = subprocess.run(
+        [sys.executable, "-m", "sixmax", "status"], capture_output=True, cwd=tmp_path, env=env
+    )
+    assert result.stderr.decode() == f"sixmax: no fleet is running in {tmp_path / 'données'}\n"

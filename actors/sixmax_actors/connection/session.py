@@ -28,6 +28,9 @@ _FATAL = {
     "scope_connection_already_active": "another connection of this owner's is already in the competition",
 }
 _PROMPT_DUE_S = 10.0
+# The venue deals a street's card 3 s after it opens the street.
+_CARD_DUE_S = 4.0
+_CARD_RESYNC_S = 6.0
 _KICKED_PAUSE_S = 30.0
 _DETACH_S = 10.0
 
@@ -110,7 +113,7 @@ class Session:
         self._resync.link_down()
         self._lobby.link_down()
         self._standings.link_down()
-        self.agenda.cancel("prompt")
+        self.agenda.cancel("prompt", "card")
         if self._lobby.for_good:
             self._stop_unless_in_hand()
 
@@ -173,6 +176,15 @@ class Session:
         if not self._resync.waiting and self.link.up and lobby.phase == "seated":
             self._in_step_at = self.agenda.now
         self._note_opening()
+        if not table.awaits_card:
+            self.agenda.cancel("card")
+        elif not self.agenda.is_set("card"):
+            self.agenda.unless_answered("card", _CARD_DUE_S, self._ask_for_card)
+
+    def _ask_for_card(self) -> None:
+        """If a resync does not bring it either, the turn is played without it."""
+        self._resync.ask("a board card did not come")
+        self.agenda.unless_answered("card", _CARD_RESYNC_S, lambda: self._take(self.table.release_prompt()))
 
     def _on_turn_frame(self, frame: f.ServerFrame, news: bool) -> None:
         agenda = self.agenda

@@ -23,7 +23,7 @@ class Stat(IntEnum):
     PFR = 12
     """Raised before the flop, of hands."""
     THREE_BET = 18
-    """Raised, of turns that faced exactly one preflop raise."""
+    """Raised, of turns that faced exactly one preflop raise and could raise it."""
     FOLD_TO_THREE_BET = 24
     """Folded, of turns on which the first raiser faced the second raise."""
     SAW_FLOP = 30
@@ -92,7 +92,7 @@ def count_into(totals: dict[str, list[float]], hand: FinishedHand) -> None:
             totals[player.name] = no_counts()
         seats[player.seat] = _Seat(player, totals[player.name])
 
-    raisers: list[int] = []
+    raises: list[Move] = []
     for move in hand.moves:
         seat = seats.get(move.seat)
         if seat is None:
@@ -100,17 +100,31 @@ def count_into(totals: dict[str, list[float]], hand: FinishedHand) -> None:
         if move.forced:
             seat.absent = True
         elif move.street == "preflop":
-            seat.count_preflop(move, raisers)
+            seat.count_preflop(
+                move, raises, len(raises) == 1 and _can_three_bet(hand, seats, move, raises[0])
+            )
         else:
             seat.count_postflop(move)
         if move.kind == "fold":
             seat.folded_on = move.street
         elif move.kind == "raise" and move.street == "preflop":
-            raisers.append(move.seat)
+            raises.append(move)
 
     live = sum(seat.folded_on is None for seat in seats.values())
     for seat in seats.values():
         seat.count_outcome(flop_dealt=len(hand.board) >= 3, showdown=live > 1)
+
+
+def _can_three_bet(hand: FinishedHand, seats: dict[int, "_Seat"], move: Move, opening: Move) -> bool:
+    """It takes more chips than a call, and an opponent with more too."""
+    # An all-in for less than a full raise does not reopen the betting to a limper.
+    if seats[move.seat].acted and opening.total < 2 * hand.big_blind and move.kind != "raise":
+        return False
+    stacks = {p.seat: p.start_stack for p in hand.players if seats[p.seat].folded_on is None}
+    # Starting stacks include any ante, which an all-in's total does not.
+    covered = (stacks.get(opening.seat) or opening.total) if opening.all_in else opening.total
+    deeper = [seat for seat, stack in stacks.items() if stack is None or stack > covered]
+    return move.seat in deeper and len(deeper) > 1
 
 
 class _Seat:
@@ -130,13 +144,13 @@ class _Seat:
         self.counts[index] += happened
         self.counts[index + 1] += 1
 
-    def count_preflop(self, move: Move, raisers: list[int]) -> None:
+    def count_preflop(self, move: Move, raises: list[Move], can_three_bet: bool) -> None:
         self.acted = True
         self.played |= move.added > 0
         self.raised |= move.kind == "raise"
-        if len(raisers) == 1:
+        if can_three_bet:
             self.tally(Stat.THREE_BET, self.bucket, move.kind == "raise")
-        elif len(raisers) == 2 and raisers[0] == move.seat:
+        elif len(raises) == 2 and raises[0].seat == move.seat:
             self.tally(Stat.FOLD_TO_THREE_BET, self.bucket, move.kind == "fold")
 
     def count_postflop(self, move: Move) -> None:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -33,6 +33,8 @@ class SourcedHand(NamedTuple):
     hand: FinishedHand
     net: dict[int, float]
     """By seat, where known, in the source's own unit."""
+    phh_table: dict[str, Any] | None = None
+    """Every field of a hand that came from a PHH file."""
 
 
 def find_sources(paths: Iterable[Path]) -> list[Source]:
@@ -77,6 +79,17 @@ def _kind_of(path: Path) -> Kind:
     return "recording" if next(filter(None, openings), "").startswith("{") else "phh"
 
 
+def hand_key(hand: FinishedHand) -> bytes:
+    """The same for a hand in a store, a recording and an export, whichever bot saw it.
+
+    Ids can repeat between venues or runs, and a duplicate match deals a hand again with the seats swapped.
+    """
+    names = {player.seat: player.name for player in hand.players}
+    folds = [(names.get(move.seat), move.street) for move in hand.moves if move.kind == "fold"]
+    story = (hand.hand_id, list(names.values()), folds, hand.board, hand.whole)
+    return hashlib.blake2b(repr(story).encode(), digest_size=12).digest()
+
+
 class HandReader:
     """Gives each hand once, however many files hold it. Bad hands are told to `on_problem`."""
 
@@ -96,10 +109,7 @@ class HandReader:
                 self._on_problem(str(error))
 
     def _is_new(self, found: SourcedHand) -> bool:
-        # Ids can repeat between venues or runs, so the hand itself is part of the key.
-        hand = found.hand
-        story = (hand.hand_id, sorted(p.name for p in hand.players), [move.kind for move in hand.moves])
-        key = hashlib.blake2b(repr(story).encode(), digest_size=12).digest()
+        key = hand_key(found.hand)
         if key in self._seen:
             self.repeats += 1
             return False
@@ -109,7 +119,7 @@ class HandReader:
     def _hands(self, source: Source, bot: str | None) -> Iterator[SourcedHand]:
         if source.kind == "phh":
             for history in read_phh(source.path, self._on_problem):
-                yield SourcedHand(history.hand, history.net)
+                yield SourcedHand(history.hand, history.net, history.table)
         elif source.kind == "recording":
             yield from map(_sourced, self._recorded_hands(source.path))
         else:

@@ -183,6 +183,17 @@ def test_a_snapshot_alone_is_enough_to_decide():
     assert (turn.pot, turn.to_call, turn.stack, turn.opponents, turn.whole) == (300, 90, 1900, 1, False)
 
 
+@pytest.mark.parametrize("overtaken", [False, True])
+def test_a_snapshot_ahead_of_its_board_is_decided_when_the_card_comes(overtaken):
+    script = Script()
+    script.hand_id = "h1"
+    hero = {"turn_token": "T", "valid_actions": CHECK}
+    state = script.state({0: (1980, 0), 1: (1980, 0)}, street="turn", board=FLOP, pot=40, hero=hero)
+    frames = [script.resync(state), *[script.action(0, "fold", street="turn", reason="timeout")] * overtaken]
+    turns, _ = play([*frames, script.frame("community_cards", cards=[*FLOP, "Ah"], street="turn")])
+    assert [turn.board for turn in turns] == ([] if overtaken else [(*FLOP, "Ah")])
+
+
 def generated(seed, terse=False):
     """A random hand's frames for one seat, the true facts at each of its prompts, and the hand itself."""
     rng = random.Random(seed)

@@ -247,3 +247,36 @@ async def test_a_garbled_prompt_is_counted_and_recovered_by_resync(venue):
     await venue.send(venue.script.resync(token="T"))
     await venue.expect("action")
     assert len(bot.incidents("malformed_frame")) == 1
+
+
+def ahead_of_its_board(script, board=()):
+    """A resync that offers a turn on the flop."""
+    hero = {"turn_token": "T", "valid_actions": [{"action": "fold"}, {"action": "check"}]}
+    chips = {0: (1980, 0), 1: (1980, 0)}
+    return script.resync(script.state(chips, street="flop", board=board, pot=40, hero=hero, actor_seat=0))
+
+
+@pytest.mark.parametrize("comes_by", ["community_cards", "your_turn", "resync", None])
+@pytest.mark.recovery(n=22)
+async def test_a_snapshot_ahead_of_its_board_waits_for_the_card(venue, comes_by):
+    venue.rest["me/active-game"] = {"playing": True, "table_id": "t1", "seat": 0}
+    bot, script, flop = venue.start_bot(), venue.script, ("2c", "3c", "9d")
+    await venue.expect("resync_request")
+    script.hand_id = "h1"
+    first = ahead_of_its_board(script)
+    if comes_by == "community_cards":
+        await venue.send(first, script.frame(comes_by, cards=flop, street="flop"))
+    elif comes_by == "your_turn":
+        await venue.send(first, script.prompt(offers=[{"action": "check"}], community_cards=flop))
+    else:
+        venue.expiring = {4} if comes_by else {4, 6}
+        await venue.send(first)
+        await venue.expect("resync_request")
+        if comes_by:
+            await venue.send(ahead_of_its_board(script, flop))
+    assert (await venue.expect("action"))["action"] == "check"
+    await venue.send(script.frame("community_cards", cards=flop), script.prompt(community_cards=flop))
+    await venue.expect_nothing()
+    [record] = bot.records
+    assert (record.rung, record.snapshot.board) == (("policy", flop) if comes_by else ("check_fold", ()))
+    assert not bot.incidents("turn_timeout")

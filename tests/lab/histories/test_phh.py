@@ -1,3 +1,5 @@
+import datetime
+import tomllib
 import warnings
 from contextlib import suppress
 from decimal import Decimal
@@ -10,11 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sixmax.lab.histories.phh import read_phh
-from sixmax.lab.histories.phh.betting import BadHand
-from sixmax.lab.histories.phh.history import parse_history
-from sixmax.lab.histories.phh.writer import format_hand, is_exportable
-from tests.lab.played import renamed, simulate
+from sixmax.lab.histories.phh import BadHand, parse_history, read_phh
+from sixmax.lab.histories.phh_writer import format_hand, format_table, is_exportable
+from tests.actors.connection.script import Script, feed
+from tests.lab.played import renamed, run, simulate
 
 HAND = {
     "variant": "NT",
@@ -116,6 +117,33 @@ def test_heads_up_the_first_player_is_the_big_blind():
     assert [(player.position, player.blind) for player in hand.players] == [("BB", 2), ("SB", 1)]
 
 
+@pytest.mark.parametrize(
+    ("blinds", "folders", "positions"),
+    [
+        ([2, 0, 0], "23", "BB CO BTN"),
+        ([2, 0, 0, 0, 0, 0], "23456", "BB UTG UTG HJ CO BTN"),
+        ([2, -2, 0], "23", "BB CO BTN"),
+        ([0, 2, 0], "31", "SB BB BTN"),
+        ([2, 0], "1", "SB BB"),
+        ([0, 2], "2", "BB SB"),
+    ],
+)
+def test_a_lone_blind_is_the_big_blind(blinds, folders, positions):
+    size, actions = len(blinds), [f"p{number} f" for number in folders]
+    hand = parse(
+        antes=[0] * size, blinds_or_straddles=blinds, starting_stacks=[9] * size, actions=actions
+    ).hand
+    assert ([p.position for p in hand.players], hand.small_blind, hand.big_blind) == (positions.split(), 0, 2)
+
+
+def test_cards_may_be_dealt_one_by_one():
+    before, after = ["p3 cc", "p1 f", "p2 cc"], ["p2 cbr 4", "p3 f"]
+    whole = parse(actions=["d dh p1 AhKh", "d dh p2 Qs??", *before, "d db 2c3c4c", *after])
+    dealt = ["d dh p1 Ah", "d dh p2 Qs", "d dh p1 Kh", "d dh p2 ??"]
+    single = parse(actions=[*dealt, *before, "d db 2c", "d db 3c", "d db 4c", *after])
+    assert (replace(single.hand, hand_id=""), single.holes) == (replace(whole.hand, hand_id=""), whole.holes)
+
+
 def test_nine_players_and_hidden_stacks():
     hand = parse(
         antes=[0] * 9,
@@ -141,6 +169,9 @@ def test_nine_players_and_hidden_stacks():
         ({"actions": ["p3 cbr 4,5"]}, "not an amount"),
         ({"actions": ["p3 cbr 6"]}, "stop before the hand is over"),
         ({"actions": ["p3 cc", "d db 2c3c4c"]}, "p1 has yet to act"),
+        ({"actions": ["p3 cc", "p1 f", "p2 cc", "d db 2c", "p2 cc"]}, "not that player's turn"),
+        ({"actions": ["d dh p1 Ah", "p3 f", "p1 f"]}, "p1 is dealt only one hole card"),
+        ({"actions": ["d dh p1 Ah", "d dh p1 KdKc"]}, "two hole cards"),
         ({"actions": ["d dh p1 AhXx"]}, "not cards"),
         ({"actions": ["d dh p1 AhAd", "d dh p2 AhKd", "p3 f", "p1 f"]}, "Ah is dealt twice"),
     ],
@@ -211,6 +242,46 @@ def test_a_forced_move_stays_forced():
     assert parse_history(rtoml.loads(text)["1"]).hand.moves == hand.moves
     assert [move.forced for move in hand.moves] == [True, False]
     assert replayed(pokerkit_hands(text)[0]).stacks == [199, 201, 200]
+
+
+@pytest.mark.parametrize(
+    ("actions", "finals"),
+    [
+        (["p3 cbr 60", "p1 f", "p2 cbr 200"], [199, 140, 121]),
+        (["p3 cbr 60", "p1 f", "p2 cbr 130"], [199, 140, 121]),
+        (["p3 cbr 60", "p1 f", "p2 cc", "d db 2c3d7h", "p2 cbr 50"], [199, 140, 121]),
+    ],
+)
+def test_a_raise_that_nobody_can_call_is_exported_as_a_call(actions, finals):
+    board = ["d db 2c3d7h", "d db 8s", "d db Jc"]["d db 2c3d7h" in actions :]
+    hand = parse(starting_stacks=[200, 200, 60], actions=[*actions, *board, "p2 sm KsKd", "p3 sm AsAd"]).hand
+    assert is_exportable(hand)
+    assert replayed(pokerkit_hands(format_hand(hand, 1))[0]).stacks == finals
+
+
+def test_an_all_in_over_a_lone_shove_replays_and_counts_once(shared, tmp_path):
+    recording, out = shared / "faults" / "raise_over_lone_shove.jsonl", tmp_path / "out.phhs"
+    run("export", recording, "--out", out)
+    assert replayed(pokerkit_hands(out.read_text())[0]).stacks == [1990, 1400, 1210]
+    assert "1 repeat" in run("stats", recording, out).stderr
+
+
+def test_the_time_is_the_start_of_the_hand():
+    script = Script()
+    frames = [script.joined(), *script.opening(), *script.folds()]
+    frames[1]["ts"], frames[-1]["ts"] = "2026-12-01T00:59:50.5+01:00", "2026-12-01T00:00:20+00:00"
+    _, [hand] = feed(frames)
+    (history,) = pokerkit_hands(format_hand(hand, 1))
+    assert (history.time, history.day, history.month) == (datetime.time(23, 59, 50), 30, 11)
+    assert pokerkit_hands(format_hand(replace(hand, started_at=""), 1))[0].time is None
+
+
+def test_a_table_is_copied_with_every_kind_of_value():
+    text = (
+        'a = [inf, 0.1, 1e-8, true]\n"b c" = 1979-05-27T07:32:00Z\nt = 07:32:00\n[_own]\nx = {y = "\\n[2]"}'
+    )
+    copy = format_table(rtoml.loads(text), 1)
+    assert tomllib.loads(copy) == {"1": tomllib.loads(text)} and "\n[2]" not in copy
 
 
 def test_a_hand_with_gaps_is_not_exported():

@@ -175,6 +175,17 @@ def test_a_change_fails_the_check_until_it_is_approved():
     assert replay(path, "--check").exit_code == 0
 
 
+@pytest.mark.parametrize("text", ['{"mine": 1}', '{"format":2,"decisions":[]}'], ids=["foreign", "newer"])
+def test_approving_replaces_no_other_file_unless_forced(text):
+    path, approved = shutil.copy(SIDE_POT, "hands.jsonl"), Path("hands.math.approved.json")
+    approved.write_text(text)
+    with pytest.raises(SixmaxError, match="left alone"):
+        replay(path, "--approve")
+    assert approved.read_text() == text
+    replay(path, "--approve", "--force")
+    assert approved.read_text() == SIDE_POT.with_suffix(".math.approved.json").read_text()
+
+
 def test_a_policy_that_fails_is_not_approved():
     Path("broken.py").write_text("class A:\n    def decide(self, snapshot): 1 / 0")
     assert "8 by a fallback" in replay(SIDE_POT, "--policy", "broken.py:A").stderr

@@ -5,7 +5,7 @@ from statistics import fmean, stdev
 import pytest
 from msgspec.structs import replace
 
-from sixmax.lab.histories.phh.history import parse_history
+from sixmax.lab.histories.phh import parse_history
 from sixmax.lab.report.calibration import Comparison, Prediction, predictions
 from sixmax.lab.report.charts import profit_curve, rolling_rate
 from sixmax.lab.report.splits import splits
@@ -243,3 +243,14 @@ def test_the_default_folder_is_the_live_one_or_else_the_demos(tmp_path, monkeypa
 def test_a_bad_place_for_the_page(tmp_path, played, out, cause):
     with pytest.raises(SixmaxError, match=cause):
         run("report", "--data-dir", write_store(tmp_path, entries(played[:1])), "--out", tmp_path / out)
+
+
+def test_another_page_is_replaced_only_by_force(tmp_path, played):
+    page = tmp_path / "index.html"
+    page.write_text("<title>My blog</title>")
+    command = ("report", "--data-dir", write_store(tmp_path, entries(played[:1])), "--out", page)
+    with pytest.raises(SixmaxError, match="is not a sixmax report"):
+        run(*command)
+    assert page.read_text() == "<title>My blog</title>"
+    run(*command, "--force")
+    assert "sixmax report" in page.read_text("utf-8")

@@ -85,6 +85,45 @@ def test_the_mixed_files_are_read_in_full(shared):
     assert {player["net_chips"] for player in players.values()} == {None}
 
 
+@pytest.mark.parametrize(
+    ("name", "player", "right"),
+    [
+        ("preflop_all_in.phh", "bob", {"three_bet_chances": 0}),
+        ("duplicate_match.phhs", "bob", {"hands": 4, "walks": 1, "vpip": 1}),
+        ("lone_big_blind.phh", "ann", {"walks": 1}),
+        ("card_by_card.phh", "p3", {"hands": 1, "vpip": 1, "pfr": 1}),
+        ("restart_after_raise_all_in.jsonl", "hero", {"net_chips": -20}),
+    ],
+)
+def test_hands_that_were_once_miscounted(shared, name, player, right):
+    players, problems = stats(shared / "faults" / name)
+    assert (problems, {count: players[player][count] for count in right}) == ("", right)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        THREE_HANDS.replace("hand = ", "_number = "),
+        "".join(HAND.format(number=1) + f"event = 'match {number}'\nvenue = 'v'\n" for number in range(3)),
+        "".join(HAND.format(number=1) + f"time = 10:0{minute}:00\n" for minute in range(3)),
+    ],
+    ids=["no number", "numbers start again", "times differ"],
+)
+def test_hands_that_look_alike_are_not_repeats(tmp_path, text):
+    path = write(tmp_path / "a.phhs", text)
+    run("export", path, "--out", tmp_path / "copy.phhs")
+    assert stats(path)[0]["Zoë"]["hands"] == stats(tmp_path)[0]["Zoë"]["hands"] == 3
+
+
+@pytest.mark.parametrize(
+    ("finals", "shown"),
+    [("200.35, 199.9, 199.75", "+0.35 -0.10 -0.25"), ("200.00000001, 200, 200", "+0.00000001 +0.00000000")],
+)
+def test_the_table_shows_fractions_of_a_chip(tmp_path, finals, shown):
+    path = write(tmp_path / "a.phhs", HAND.format(number=1).replace("208, 198, 194", finals))
+    assert set(shown.split()) <= set(run("stats", path).stdout.split())
+
+
 def test_a_real_capture(shared):
     players, _ = stats(shared / "openpoker" / "frames" / "real-full-hand.jsonl")
     assert (players["aido"]["three_bets"], players["aido"]["net_chips"]) == (1, 2243)
@@ -193,6 +232,35 @@ def test_export_never_writes_over_its_recording(tmp_path, session):
     with pytest.raises(SixmaxError, match="left alone"):
         run("export", recording, "--out", recording)
     assert recording.read_text(encoding="utf-8") == session[1]
+
+
+def test_export_replaces_only_a_file_whose_hands_it_holds_too(tmp_path, session):
+    played, out = session[0], tmp_path / "out.phhs"
+    few, more = (write_store(tmp_path / f"data{n}", entries(played[:n])) for n in (3, 30))
+    run("export", few, "--out", out)
+    run("export", more, "--out", out)
+    before = out.read_bytes()
+    with pytest.raises(SixmaxError, match="lacks 27 of its hands"):
+        run("export", few, "--out", out)
+    assert out.read_bytes() == before
+    assert "Wrote 3 hands" in run("export", few, "--out", out, "--force").stdout
+
+
+def test_export_adds_to_a_phh_input_and_keeps_its_fields(tmp_path, session):
+    out = write(tmp_path / "all.phhs", THREE_HANDS.replace("hand = 2", "hand = 2\n_note = 'a bluff'"))
+    recording = write(tmp_path / "x.jsonl", session[1])
+    both = stats(out, recording)[0]
+    for _ in range(2):
+        assert "Wrote 43 hands" in run("export", out, recording, "--out", out).stdout
+    assert stats(out)[0] == both and '_note = "a bluff"' in out.read_text("utf-8")
+
+
+@pytest.mark.parametrize("text", [THREE_HANDS.replace("'NT'", "'PO'", 1), "my notes"], ids=["omaha", "notes"])
+def test_export_keeps_a_file_that_it_cannot_copy(tmp_path, session, text):
+    out = write(tmp_path / "all.phhs", text)
+    with pytest.raises(SixmaxError, match="left alone"):
+        run("export", out, write(tmp_path / "x.jsonl", session[1]), "--out", out)
+    assert out.read_text("utf-8") == text
 
 
 def test_names_show_as_text_in_the_terminal(tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from sixmax.lab.histories.phh.history import parse_history
+from sixmax.lab.histories.phh import parse_history
 from sixmax_poker.model.counts import (
     POSITION_BUCKETS,
     SIZE,
@@ -15,7 +15,7 @@ from sixmax_poker.model.counts import (
 )
 
 
-def hand(actions):
+def hand(actions, **changes):
     table = {
         "variant": "NT",
         "antes": [0] * 4,
@@ -25,7 +25,7 @@ def hand(actions):
         "players": ["sb", "bb", "co", "btn"],
         "actions": actions.split(", "),
     }
-    return parse_history(table).hand
+    return parse_history(table | changes).hand
 
 
 def rates(actions, stat, bucket=None):
@@ -54,6 +54,22 @@ LIMPED = "p3 f, p4 f, p1 cc, p2 cc, d db 2c7dJh, p1 cc, p2 cc, d db 3s, p1 cc, p
 )
 def test_a_squeezed_pot(stat, sb, bb, co, btn):
     assert rates(SQUEEZED, stat) == {"sb": sb, "bb": bb, "co": co, "btn": btn}
+
+
+@pytest.mark.parametrize(
+    ("stacks", "ante", "actions", "chances"),
+    [
+        ([500, 500, 900, 900], 0, "p3 cbr 900, p4 f, p1 f, p2 f", set()),
+        ([500, 60, 900, 900], 0, "p3 cbr 60, p4 f, p1 f, p2 f", {"btn", "sb"}),
+        ([900, 900, 100, 900], 0, "p3 cbr 100, p4 f, p1 f, p2 f", {"btn", "sb"}),
+        ([900, 900, 900, 900], 5, "p3 cbr 895, p4 f, p1 f, p2 f", set()),
+        ([900, 900, 900, 30], 0, "p3 cc, p4 cbr 30, p1 f, p2 cc, p3 f, d db 2c3c4c5c9d", {"sb", "bb"}),
+    ],
+    ids=["covered", "exactly covered", "nobody left to raise", "antes", "not reopened"],
+)
+def test_only_a_player_who_can_raise_has_a_three_bet_chance(stacks, ante, actions, chances):
+    counts = count_hand(hand(actions, starting_stacks=stacks, antes=[ante] * 4))
+    assert {name for name in counts if rate(counts[name], Stat.THREE_BET).chances} == chances
 
 
 def test_buckets_are_by_street_after_the_flop_and_by_position_before_it():

@@ -62,6 +62,9 @@ class Hand:
         self.hole: tuple[str, str] | None = None
         self.board: tuple[str, ...] = ()
         self.tokens: set[str] = set()
+        """Of the turns that have been given out."""
+        self.held_prompt: YourTurn | None = None
+        """A turn that a resync offered before its street's card was dealt."""
         self.last_action_seq = -1
         self._last_seq = -1
         self._frames: list[tuple[int, Frame]] = []
@@ -73,6 +76,10 @@ class Hand:
         """False once any action is known to have been missed."""
         self.seen_state = False
         self.start_stacks: dict[int, int] = {}
+
+    @property
+    def board_is_dealt(self) -> bool:
+        return STREET_INDEX[STREET_BY_BOARD_SIZE[len(self.board)]] >= self.betting.street
 
     def add(self, frame: Frame) -> None:
         seq = frame.table_seq

@@ -96,6 +96,16 @@ class Table:
         """Whether the bot was dealt into a hand that has not ended."""
         return self.seat is not None and self.hand is not None and self.hand.hero_seat is not None
 
+    @property
+    def awaits_card(self) -> bool:
+        """Whether a resync has offered a turn on a street whose card has yet to come."""
+        return self.hand is not None and self.hand.held_prompt is not None
+
+    def release_prompt(self) -> Outcome:
+        """The turn that awaits a card, if any, on the board as it is."""
+        hand = self.hand
+        return self._prompt(hand, hand.held_prompt) if hand and hand.held_prompt else ()
+
     def is_news(self, frame: f.ServerFrame) -> bool:
         """False for a repeat, and for a straggler from a table that the bot has left."""
         if type(frame) in _ACCOUNT_FRAMES or self._counts_afresh(frame):
@@ -237,12 +247,15 @@ class Table:
         hand.add(frame)
         if hand.hero_seat is None and _shows_hero_dealt(frame, hand, self.seat):
             hand.hero_seat = self.seat
-        return ()
+        return self.release_prompt() if hand.held_prompt and hand.board_is_dealt else ()
 
     def _prompt(self, hand: Hand, prompt: f.YourTurn) -> Outcome:
         overtaken = prompt.table_seq is not None and prompt.table_seq < hand.last_action_seq
         if prompt.turn_token in hand.tokens or overtaken or hand is not self.hand:
+            if prompt is hand.held_prompt:
+                hand.held_prompt = None
             return ()
+        hand.held_prompt = None
         if self.seat is None:
             named = (p.seat for p in prompt.players or () if p.name == self.name and p.seat in SEATS)
             self.seat = next(named, 0)
@@ -290,6 +303,8 @@ class Table:
     def _resync(self, response: f.ResyncResponse) -> Outcome:
         state = response.snapshot if response.role in ("player", None) else None
         hand_id = state and (state.hand_id or response.hand_id)
+        if self.hand:
+            self.hand.held_prompt = None
         if state and state.hero and state.hero.seat in SEATS:
             self.seat = state.hero.seat
         outcome = self._move_to(state.table_id) if state and state.table_id and not self.table_id else ()
@@ -310,8 +325,10 @@ class Table:
         outcome += self.abandon(but=current)
         hero, hand = state.hero, self.hand
         if hero and hero.turn_token and hero.valid_actions and hand and hand_id in (None, hand.hand_id):
-            prompt = f.YourTurn(hero.turn_token, hero.valid_actions, table_seq=state.table_seq)
-            outcome += self._prompt(hand, prompt)
+            hand.held_prompt = f.YourTurn(hero.turn_token, hero.valid_actions, table_seq=state.table_seq)
+            # The venue opens a street some seconds before it deals the card.
+            if hand.board_is_dealt or hero.turn_token in hand.tokens:
+                outcome += self.release_prompt()
         return outcome
 
     def _replay(self, events: tuple[object, ...]) -> Outcome:
