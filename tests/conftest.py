@@ -17,8 +17,9 @@ def pytest_sessionstart(session):
     """Compile once, before any test, so that no turn of a first run waits for the compiler."""
     if not hasattr(session.config, "workerinput"):
         from sixmax_actors.fleet.warm_up import warming_up
+        from sixmax_actors.fleet.workspace import Workspace
 
-        with warming_up(print):
+        with Workspace() as workspace, warming_up(workspace, print):
             pass
 
 

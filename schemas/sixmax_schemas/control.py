@@ -3,11 +3,16 @@
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec.structs import replace
 
-from sixmax_schemas.config import MOST_EQUITY_WORKERS
+from sixmax_schemas.config import MOST_EQUITY_WORKERS, ReleaseLimits
+from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.events import BotState
 from sixmax_schemas.message import Message
 from sixmax_schemas.requests import PolicySpec
+
+# A canary's shares are taken of at least this many decisions, so that one early mishap is not 100%.
+_FEWEST_DECISIONS = 100
 
 
 class GetStatus(Message, frozen=True):
@@ -20,6 +25,15 @@ class Scale(Message, frozen=True):
 
 class Stop(Message, frozen=True):
     keep_seats: bool = False
+
+
+# A command for one bot is a type of its own: an older fleet would ignore a new field, and obey for all.
+class StopBot(Message, frozen=True):
+    bot: str
+
+
+class StartBot(Message, frozen=True):
+    bot: str
 
 
 class Restart(Message, frozen=True):
@@ -45,12 +59,16 @@ class Promote(Message, frozen=True):
     pass
 
 
+class PromoteBot(Message, frozen=True):
+    bot: str
+
+
 class RollBack(Message, frozen=True):
     pass
 
 
-ReleaseCommand = SetShadow | StartCanary | Promote | RollBack
-Command = GetStatus | Scale | Stop | Restart | ReleaseCommand
+ReleaseCommand = SetShadow | StartCanary | Promote | PromoteBot | RollBack
+Command = GetStatus | Scale | Stop | StopBot | StartBot | Restart | ReleaseCommand
 
 
 class Done(Message, frozen=True):
@@ -109,6 +127,35 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     fallbacks: int = 0
     slow: int = 0
 
+    def counting(self, record: DecisionRecord, limits: ReleaseLimits) -> "Trial":
+        return replace(
+            self,
+            decisions=self.decisions + 1,
+            violations=self.violations + len(record.violations),
+            fallbacks=self.fallbacks + (record.rung != "policy"),
+            slow=self.slow + (record.elapsed_s > limits.max_p95_s),
+        )
+
+    def fault(self, limits: ReleaseLimits) -> str | None:
+        """The limit that it has passed, in words."""
+        decisions = max(self.decisions, _FEWEST_DECISIONS)
+        if self.violations > limits.max_violations:
+            return f"{self.violations} of its {self.decisions} decisions had a violation"
+        if self.fallbacks > limits.max_fallback_share * decisions:
+            return f"{self.fallbacks} of its {self.decisions} decisions were fallbacks"
+        if self.slow > 0.05 * decisions:
+            return f"{self.slow} of its {self.decisions} decisions took over {limits.max_p95_s:g} s"
+        return None
+
+
+class Canary(Message, frozen=True):
+    """Lets a connection judge its own canary, since the next hand may begin before the supervisor could."""
+
+    trial: Trial
+    limits: ReleaseLimits
+    standby: str
+    """The version that plays once a limit is passed."""
+
 
 class StorageStatus(msgspec.Struct, frozen=True, kw_only=True):
     disk_free_bytes: int | None = None
@@ -144,6 +191,7 @@ class KeyCheck(msgspec.Struct, frozen=True):
     balance: int | None = None
     table_chips: int | None = None
     error: str | None = None
+    key_env: str | None = None
 
 
 class Checked(msgspec.Struct, frozen=True):
@@ -176,6 +224,12 @@ class ReleaseState(Message, frozen=True, kw_only=True):
     configured_shadows: dict[str, str] = {}
     """The versions in the config at the time. A change there overrules `shadows`."""
     last: str = ""
+
+
+class StoppedBots(Message, frozen=True):
+    """Those that `stop --bot` sent away. They stay away through a restart."""
+
+    names: tuple[str, ...] = ()
 
 
 class FolderUse(Message, frozen=True):

@@ -14,7 +14,7 @@ from sixmax.cli.equity import equity
 from sixmax.cli.field import field
 from sixmax.cli.init import init
 from sixmax.cli.node import node
-from sixmax.cli.operate import release, restart, scale, status, stop
+from sixmax.cli.operate import release, restart, scale, start, status, stop
 from sixmax.cli.output import say
 from sixmax.cli.play import demo, play
 from sixmax.cli.replay import replay
@@ -44,6 +44,7 @@ app.command()(scale)
 app.add_typer(release, name="release")
 app.command()(restart)
 app.command()(stop)
+app.command()(start)
 app.command()(backup)
 app.command()(restore)
 app.command()(node)

@@ -1,5 +1,6 @@
-"""Commands for a fleet that is running: status, scale, release, restart and stop."""
+"""Commands for a fleet that is running: status, scale, release, restart, stop and start."""
 
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -7,14 +8,17 @@ import typer
 from rich import box
 from rich.table import Table
 
-from sixmax.cli.output import out, print_json
+from sixmax.cli.output import out, print_json, say
 from sixmax_actors.support.text import printable
 from sixmax_schemas import control
 from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS
+from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
 
-# A restart first checks the new version, and may have to compile it.
-_RESTART_S = 330.0
+_ANSWER_S = 30.0
+# A restart or a release first tries the new code, and may have to compile it.
+_CHECKED_ANSWER_S = 330.0
+_START_S = 180.0
 
 DataDirOption = Annotated[
     Path | None, typer.Option(help="The fleet's data folder. By default, the one that `play` would use.")
@@ -31,7 +35,9 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show how each bot of the running fleet is doing."""
-    fleet = _ask(data_dir, control.GetStatus())
+    from sixmax_actors.fleet.control import ask
+
+    fleet = ask(_fleet_folder(data_dir), control.GetStatus())
     assert isinstance(fleet, control.FleetStatus)
     if as_json:
         print_json(fleet)
@@ -56,7 +62,7 @@ def restart(
     ] = False,
 ) -> None:
     """Restart `play` on the code and config now installed, keeping the seats."""
-    _order(data_dir, control.Restart(force), _RESTART_S)
+    _order(data_dir, control.Restart(force), _CHECKED_ANSWER_S)
 
 
 def stop(
@@ -64,9 +70,20 @@ def stop(
     keep_seats: Annotated[
         bool, typer.Option("--keep-seats", help="Exit now without leaving. Seats are held for 120 s.")
     ] = False,
+    bot: Annotated[str | None, typer.Option(help="Only this one, while the others play on.")] = None,
 ) -> None:
-    """Have every bot finish its hand and leave."""
-    _order(data_dir, control.Stop(keep_seats))
+    """Have every bot, or one, finish its hand and leave."""
+    if bot is not None and keep_seats:
+        raise SixmaxError("--keep-seats is for the whole fleet: one bot that kept its seat would time out")
+    _order(data_dir, control.Stop(keep_seats) if bot is None else control.StopBot(bot))
+
+
+def start(
+    bot: Annotated[str, typer.Option(help="One that `stop --bot` sent away, or that has failed.")],
+    data_dir: DataDirOption = None,
+) -> None:
+    """Have a bot of the running fleet sit down again."""
+    _order(data_dir, control.StartBot(bot))
 
 
 @release.command()
@@ -76,7 +93,7 @@ def shadow(
     data_dir: DataDirOption = None,
 ) -> None:
     """Show a policy the real turns, and record what it would have done."""
-    _order(data_dir, control.SetShadow(None if policy == "off" else _resolve(policy), bot))
+    _order(data_dir, control.SetShadow(None if policy == "off" else _resolve(policy), bot), _CHECKED_ANSWER_S)
 
 
 @release.command()
@@ -89,13 +106,16 @@ def canary(
     data_dir: DataDirOption = None,
 ) -> None:
     """Move one bot to a policy. Violations, fallbacks or slowness roll it back."""
-    _order(data_dir, control.StartCanary(_resolve(policy), bot, promote))
+    _order(data_dir, control.StartCanary(_resolve(policy), bot, promote), _CHECKED_ANSWER_S)
 
 
 @release.command()
-def promote(data_dir: DataDirOption = None) -> None:
-    """Move every bot to the canary's policy."""
-    _order(data_dir, control.Promote())
+def promote(
+    bot: Annotated[str | None, typer.Option(help="By default, every bot.")] = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Move every bot, or one, to the canary's policy."""
+    _order(data_dir, control.Promote() if bot is None else control.PromoteBot(bot))
 
 
 @release.command()
@@ -110,22 +130,41 @@ def _resolve(policy: str) -> PolicySpec:
     return resolve_policy(policy)
 
 
-def _order(data_dir: Path | None, command: control.Command, timeout_s: float = 30.0) -> None:
-    done = _ask(data_dir, command, timeout_s)
+def _order(data_dir: Path | None, command: control.Command, timeout_s: float = _ANSWER_S) -> None:
+    """An order for a fleet that is starting waits until it can be taken."""
+    from sixmax_actors.fleet.control import Starting, ask
+
+    folder, waited_s = _fleet_folder(data_dir), 0
+    while True:
+        try:
+            done = ask(folder, command, timeout_s)
+            break
+        except Starting as starting:
+            if waited_s >= _START_S:
+                raise
+            if not waited_s:
+                say(f"Waiting, because {starting}.")
+            time.sleep(1)
+            waited_s += 1
     assert isinstance(done, control.Done)
     out.print(printable(done.text), soft_wrap=True)
 
 
-def _ask(
-    data_dir: Path | None, command: control.Command, timeout_s: float = 30.0
-) -> control.Done | control.FleetStatus:
-    from sixmax_actors.fleet.config import load_config
-    from sixmax_actors.fleet.control import SOCKET_NAME, ask
+def _fleet_folder(data_dir: Path | None) -> Path:
+    from sixmax_actors.fleet.config import likely_data_dirs, load_config
+    from sixmax_actors.fleet.control import has_fleet
 
-    if data_dir is None:
+    if data_dir is not None:
+        return data_dir.expanduser()
+    try:
         folders = [Path(load_config(None).data_dir), Path(DEMO_DATA_DIR)]
-        data_dir = next((folder for folder in folders if (folder / SOCKET_NAME).exists()), folders[0])
-    return ask(data_dir.expanduser(), command, timeout_s)
+    except SixmaxError as error:
+        # A mistake in the file must not cut the owner off from a fleet that read it when it was sound.
+        if folder := next(filter(has_fleet, likely_data_dirs()), None):
+            say(f"sixmax: {error}. Going on with the fleet in {folder}.")
+            return folder
+        raise SixmaxError(f"{error}. To reach a running fleet meanwhile, pass --data-dir") from None
+    return next(filter(has_fleet, folders), folders[0])
 
 
 def _bots_table(bots: tuple[control.BotStatus, ...]) -> Table:

@@ -2,16 +2,18 @@
 
 import asyncio
 import contextlib
+from functools import partial
 
 from sixmax.cli.output import out, print_json, say
 from sixmax_actors.connection.rest import check_account
 from sixmax_actors.fleet import control
 from sixmax_actors.fleet.journal import open_journal
 from sixmax_actors.fleet.plan import Plan
-from sixmax_actors.fleet.run import cluster_for, keep_practice_apart
-from sixmax_actors.fleet.warm_up import warming_up
+from sixmax_actors.fleet.run import cluster_for, keep_practice_apart, workspace_for
+from sixmax_actors.fleet.warm_up import try_policies, warming_up
 from sixmax_actors.storage import disk
 from sixmax_actors.support.text import printable
+from sixmax_schemas.config import BotConfig
 from sixmax_schemas.control import Checked, GetStatus, KeyCheck
 from sixmax_schemas.errors import SixmaxError
 
@@ -19,17 +21,20 @@ from sixmax_schemas.errors import SixmaxError
 def check_plan(plan: Plan, as_json: bool) -> bool:
     """Whether every key was accepted, and the disk has room. Any other fault raises."""
     _check_folder_and_port(plan)
-    if plan.config.ray_address:
-        with cluster_for(plan.config):
-            pass
-    checks = [asyncio.run(_check_key(plan, name)) for name in plan.policies]
+    with workspace_for(plan) as workspace:
+        cluster = cluster_for(plan.config, workspace)
+        try_policies(workspace, [*plan.policies.values(), *plan.shadows.values()])
+        if plan.config.ray_address:
+            with cluster:
+                pass
+        checks = [asyncio.run(_check_key(plan, bot)) for bot in plan.config.bots]
+        if not all(check.error for check in checks):
+            with warming_up(workspace, say):
+                pass
     # Not raised, so that a forced restart can tell it from a broken upgrade.
     if is_full := disk.is_full(plan.folder):
         say(f"sixmax: the disk that holds {plan.folder} is full")
     passed = not is_full and not any(check.error for check in checks)
-    if not all(check.error for check in checks):
-        with warming_up(say):
-            pass
     if as_json:
         print_json(Checked(passed, checks))
     for check in checks:
@@ -51,10 +56,10 @@ def _check_folder_and_port(plan: Plan) -> None:
         keep_practice_apart(journal, plan.config.url, mark=False)
 
 
-async def _check_key(plan: Plan, name: str) -> KeyCheck:
-    policy = plan.policies[name].version
+async def _check_key(plan: Plan, bot: BotConfig) -> KeyCheck:
+    check = partial(KeyCheck, bot.name, plan.policies[bot.name].version, key_env=bot.key_env)
     try:
-        account = await check_account(plan.config.rest_url, plan.secrets.keys[name])
+        account = await check_account(plan.config.rest_url, plan.secrets.keys[bot.name])
     except SixmaxError as error:
-        return KeyCheck(name, policy, error=plan.secrets.scrub(str(error)))
-    return KeyCheck(name, policy, plan.secrets.scrub(account.name), account.balance, account.table_chips)
+        return check(error=plan.secrets.scrub(str(error)))
+    return check(plan.secrets.scrub(account.name), account.balance, account.table_chips)

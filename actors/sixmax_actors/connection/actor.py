@@ -11,6 +11,8 @@ from sixmax_actors.connection.runner import Runner
 from sixmax_actors.connection.seating.seat import SeatPolicy
 from sixmax_actors.support.outbox import Outbox
 from sixmax_schemas.connection import ConnectionSetup
+from sixmax_schemas.control import Canary
+from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import ActionSent, Event, HandFinished, StateChanged
 from sixmax_schemas.message import pack, unpack
@@ -28,13 +30,22 @@ class Connection:
         self._policies: dict[str, Any] = {}
         self._newest = ""
         self._hand_id, self._hand_version = "", ""
+        self._canary: Canary | None = None
         self._rewired = asyncio.Event()
 
-    async def wire(self, version: str, policy: Any, model: Any) -> None:
+    async def wire(
+        self, version: str, policy: Any, model: Any, canary: bytes | None = None, standby: Any = None
+    ) -> None:
         """Name the actors to call. A new version waits for the next hand, so that each hand has one."""
         self._policies = {v: handle for v, handle in self._policies.items() if v == self._hand_version}
         self._policies[version] = policy
         self._newest, self._model = version, model
+        # Its own count of a trial is ahead of the supervisor's, so it is kept.
+        if canary is None or self._canary is None or self._canary.trial.policy != version:
+            self._canary = unpack(canary, Canary) if canary else None
+        if self._canary and standby is not None:
+            self._policies[self._canary.standby] = standby
+        self._end_a_failed_trial()
         self._rewired.set()
 
     async def start(self, setup: bytes, key: str) -> None:
@@ -85,7 +96,19 @@ class Connection:
             self._model.learn.remote(pack(event.hand))
         elif isinstance(event, ActionSent) and not event.record.policy_version:
             event = ActionSent(replace(event.record, policy_version=self._hand_version or self._newest))
+        if isinstance(event, ActionSent):
+            self._judge_canary(event.record)
         self._outbox.put(event)
+
+    def _judge_canary(self, record: DecisionRecord) -> None:
+        if (canary := self._canary) and record.policy_version == canary.trial.policy == self._newest:
+            self._canary = replace(canary, trial=canary.trial.counting(record, canary.limits))
+            self._end_a_failed_trial()
+
+    def _end_a_failed_trial(self) -> None:
+        canary = self._canary
+        if canary and canary.trial.fault(canary.limits) and canary.standby in self._policies:
+            self._newest = canary.standby
 
 
 ConnectionActor = ray.remote(num_cpus=0)(Connection)

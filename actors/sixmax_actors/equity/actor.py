@@ -1,11 +1,10 @@
 """The pool and its workers as Ray actors. The pool's process never loads Numba."""
 
 import asyncio
-import contextlib
 import itertools
 import math
-import os
 from collections import Counter
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -15,20 +14,17 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from sixmax_actors.equity.pool import Pool
 from sixmax_actors.support.outbox import Outbox
+from sixmax_actors.support.watchdog import TICK_S, Handle, Watchdog
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.pieces import PieceAnswer, PieceRequest
 from sixmax_schemas.requests import Job, JobResult
 
 # Real seconds, whatever the time scale: they measure the machines, not the venue.
-_TICK_S = 0.1
 _REPORT_S = 1.0
 _IDLE_PING_S = 1.0
 _SILENT_AFTER_S = 0.3
 _FROZEN_AFTER_S = 4.0
-_START_S = 180.0
-_FIRST_STARTS = 3
-_LONGEST_PAUSE_S = 10.0
 
 
 # The second thread answers pings, so a long job is not taken for a frozen worker.
@@ -40,8 +36,8 @@ class WorkerActor:
         jobs.warm_up()
         self._run_piece = jobs.run_piece
 
-    def ping(self) -> int:
-        return os.getpid()
+    def ping(self) -> None:
+        pass
 
     def work(self, packed: bytes) -> bytes:
         return pack(self._run_piece(unpack(packed, PieceRequest)))
@@ -56,7 +52,7 @@ class PoolActor:
         self._outbox = Outbox()
         self._numbers = itertools.count()
         self._wanted: set[int] = set()
-        self._handles: dict[int, Any] = {}
+        self._handles: dict[int, Handle] = {}
         self._pids: dict[int, int] = {}
         self._machines: dict[int, str] = {}
         self._cannot_start = ""
@@ -88,7 +84,7 @@ class PoolActor:
         while self._pids.keys() != self._wanted:
             if self._cannot_start and not self._pids:
                 raise SixmaxError(f"an equity worker cannot start: {self._cannot_start}")
-            await asyncio.sleep(_TICK_S / 2)
+            await asyncio.sleep(TICK_S / 2)
 
     async def worker_pids(self) -> list[int]:
         return list(self._pids.values())
@@ -106,7 +102,7 @@ class PoolActor:
             handle = self._handles[number]
             self._spawn(self._collect(number, handle, handle.work.remote(pack(request))))
 
-    async def _collect(self, number: int, handle: Any, call: Any) -> None:
+    async def _collect(self, number: int, handle: Handle, call: Any) -> None:
         answer: PieceAnswer | Exception
         try:
             answer = unpack(await call, PieceAnswer)
@@ -119,7 +115,7 @@ class PoolActor:
             self._pool.answered(number, answer, monotonic())
             self._dispatch()
 
-    def _lose(self, number: int, handle: Any) -> None:
+    def _lose(self, number: int, handle: Handle) -> None:
         if self._handles.get(number) is handle:
             del self._handles[number], self._pids[number]
             self._pool.remove_worker(number)
@@ -127,68 +123,55 @@ class PoolActor:
 
     async def _keep_time(self) -> None:
         while True:
-            for _ in range(round(_REPORT_S / _TICK_S)):
-                await asyncio.sleep(_TICK_S)
+            for _ in range(round(_REPORT_S / TICK_S)):
+                await asyncio.sleep(TICK_S)
                 self._dispatch()
             self._outbox.put(self._pool.take_load())
 
     async def _keep_worker(self, number: int) -> None:
-        """Keep one worker in this place, for as long as the place is wanted."""
-        failed_starts = 0
-        while number in self._wanted:
-            place = await self._emptiest_machine(number)
-            handle = WorkerActor.options(scheduling_strategy=place).remote()  # type: ignore[attr-defined]
-            try:
-                pid = await asyncio.wait_for(handle.ping.remote(), _START_S)
-            except (RayError, TimeoutError) as error:
-                failed_starts += 1
-                if failed_starts >= _FIRST_STARTS:
-                    self._cannot_start = str(error).strip().rpartition("\n")[2] or "it did not answer"
-            else:
-                failed_starts, self._cannot_start = 0, ""
-                if number in self._wanted:
-                    self._handles[number], self._pids[number] = handle, pid
-                    self._pool.add_worker(number)
-                    self._dispatch()
-                    with contextlib.suppress(RayError):
-                        await self._watch(number, handle)
-                    self._lose(number, handle)
-            ray.kill(handle)
-            del self._machines[number]
-            await asyncio.sleep(min(failed_starts, _LONGEST_PAUSE_S))
+        async def report(cause: str) -> None:
+            if watchdog.cannot_start:
+                self._cannot_start = cause
 
-    async def _emptiest_machine(self, number: int) -> NodeAffinitySchedulingStrategy:
-        """Ray puts an actor that reserves no CPU on a random node, unless it is bound to one."""
+        watchdog = Watchdog(partial(self._launch, number), partial(self._attend, number), report)
+        await watchdog.keep(lambda: number in self._wanted)
+        self._machines.pop(number, None)
+
+    async def _launch(self, number: int) -> Handle:
+        """On the emptiest machine. Ray would put an actor that reserves no CPU on a random one."""
+        self._machines.pop(number, None)
         nodes = [node for node in await asyncio.to_thread(ray.nodes) if node["Alive"]]
         taken = Counter(self._machines.values())
         node = min(nodes, key=lambda n: taken[n["NodeManagerAddress"]] / max(n["Resources"].get("CPU", 1), 1))
         self._machines[number] = node["NodeManagerAddress"]
-        return NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
+        there = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
+        return WorkerActor.options(scheduling_strategy=there).remote()  # type: ignore[attr-defined]
 
-    async def _watch(self, number: int, handle: Any) -> None:
-        """Return once the worker is lost, frozen, stuck far past its budget, or retired and idle."""
+    async def _attend(self, number: int, watchdog: Watchdog) -> None:
+        """Give the worker pieces until it is lost, frozen, stuck far past its budget, or retired and idle."""
+        self._cannot_start = ""
+        if number not in self._wanted:
+            return
+        assert watchdog.pid is not None
+        self._handles[number], self._pids[number] = watchdog.handle, watchdog.pid
+        self._pool.add_worker(number)
+        self._dispatch()
         pinged = -math.inf
-        while number in self._handles and self._pool.overdue_s(number, monotonic()) < _FROZEN_AFTER_S:
-            busy_since = self._pool.busy_since(number)
-            if busy_since is None and number not in self._wanted:
-                return
-            slow = busy_since is not None and monotonic() - busy_since > _TICK_S
-            if slow or monotonic() - pinged > _IDLE_PING_S:
-                pinged = monotonic()
-                if not await self._answers_ping(number, handle):
+        try:
+            while number in self._handles and self._pool.overdue_s(number, monotonic()) < _FROZEN_AFTER_S:
+                busy_since = self._pool.busy_since(number)
+                if busy_since is None and number not in self._wanted:
                     return
-            await asyncio.sleep(_TICK_S)
+                slow = busy_since is not None and monotonic() - busy_since > TICK_S
+                if slow or monotonic() - pinged > _IDLE_PING_S:
+                    pinged, note = monotonic(), partial(self._note_silence, number)
+                    await watchdog.answer(watchdog.handle.ping.remote(), _FROZEN_AFTER_S, note)
+                    note(0.0)
+                await asyncio.sleep(TICK_S)
+        finally:
+            self._lose(number, watchdog.handle)
 
-    async def _answers_ping(self, number: int, handle: Any) -> bool:
-        """Silence is counted in ticks, so that a pause of this process is not blamed on the worker."""
-        ping = asyncio.ensure_future(handle.ping.remote())
-        for tick in range(1, round(_FROZEN_AFTER_S / _TICK_S) + 1):
-            await asyncio.wait([ping], timeout=_TICK_S)
-            if number not in self._handles:
-                break
-            self._pool.mark_silent(number, not ping.done() and tick * _TICK_S >= _SILENT_AFTER_S)
+    def _note_silence(self, number: int, silent_s: float) -> None:
+        if number in self._handles:
+            self._pool.mark_silent(number, silent_s >= _SILENT_AFTER_S)
             self._dispatch()
-            if ping.done():
-                return ping.exception() is None
-        ping.cancel()
-        return False

@@ -6,7 +6,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from sixmax_actors.connection.actor import ConnectionActor
 from sixmax_actors.fleet.learning import Learning
@@ -20,7 +20,7 @@ from sixmax_actors.support.tasks import first_of, poll
 from sixmax_schemas import events
 from sixmax_schemas.config import BotConfig
 from sixmax_schemas.connection import ConnectionSetup
-from sixmax_schemas.control import BotStatus
+from sixmax_schemas.control import BotStatus, Canary
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import Batch, Event, StateChanged
 from sixmax_schemas.message import pack
@@ -31,11 +31,22 @@ Observer = Callable[[str, Event], None]
 
 _DIALS_KEPT = 10
 _SHADOW_CATCH_UP_S = 5.0
+_FIND_SEAT_S = 15.0
 
 
 class SharedPool(NamedTuple):
     actor: SupervisedActor
     warm: asyncio.Event
+
+
+class _Wiring(NamedTuple):
+    """The arguments of the connection actor's `wire`."""
+
+    version: str
+    policy: Handle
+    model: Handle
+    canary: bytes | None = None
+    standby: Handle = None
 
 
 class Bot:
@@ -49,6 +60,7 @@ class Bot:
         observe: Observer,
     ) -> None:
         self.name = config.name
+        self.key_env = config.key_env
         self.tally = BotTotals()
         self._journal = context.journal
         self._plan = plan
@@ -69,7 +81,11 @@ class Bot:
         )
         self._activity = Activity(self.name)
         self._ended = asyncio.Event()
+        self._idle = False
+        self._recalled = asyncio.Event()
         self._keep_seat: bool | None = None
+        """None until it is told to stop."""
+        self._seeks_seat_until = 0.0
         self._has_connected = False
         self._held_version: str | None = None
         self._dialled_at: deque[float] = deque(maxlen=_DIALS_KEPT)
@@ -78,20 +94,39 @@ class Bot:
     def has_ended(self) -> bool:
         return self._ended.is_set()
 
-    async def run(self) -> None:
-        """Until it stops or fails. Whatever goes wrong stays with this bot."""
-        try:
-            await first_of(self._learning.actor.keep(), self._policies.keep(), self._play())
-        except SixmaxError as error:
-            self._end(StateChanged("failed", str(error)))
-        except Exception as error:
-            log.exception("%s has met a fault in sixmax", self.name)
-            self._end(StateChanged("failed", repr(error)))
+    @property
+    def is_idle(self) -> bool:
+        """It has ended, has no actor left, and has not been started again."""
+        return self._idle and not self._recalled.is_set()
+
+    @property
+    def is_leaving(self) -> bool:
+        return self._keep_seat is False and not self.has_ended
+
+    async def run(self) -> NoReturn:
+        """Play until it stops or fails, and again after each `start`."""
+        while True:
+            if not self._idle:
+                await self._keep_actors()
+                self._idle = True
+            await self._recalled.wait()
+            self._recalled.clear()
+            self._ended.clear()
+            self._idle, self._keep_seat, self._has_connected = False, None, False
+            self._enter(StateChanged("connecting"))
+
+    def start(self) -> None:
+        if self._keep_seat is None and not self.has_ended:
+            raise SixmaxError(f"{self.name} is already in play")
+        self._recalled.set()
 
     def stop(self, keep_seat: bool) -> None:
+        self._recalled.clear()
         self._keep_seat = keep_seat
-        if not self._has_connected and not self.has_ended:
-            self._end(StateChanged("stopped"))
+        # A hand that an earlier run left open means a seat, and only a connection can give that up.
+        must_connect = not keep_seat and self._journal.opened(self.name)
+        if not (self._has_connected or self.has_ended or must_connect):
+            self._enter(StateChanged("stopped"))
         self.rewire()
 
     def rewire(self) -> None:
@@ -102,8 +137,10 @@ class Bot:
         connection = self._connection.handle
         if wiring := self._wiring():
             connection.wire.remote(*wiring)
-        if self._keep_seat is not None:
-            (connection.detach if self._keep_seat else connection.leave).remote()
+        if self._keep_seat:
+            connection.detach.remote()
+        elif self.is_leaving and time.monotonic() >= self._seeks_seat_until:
+            connection.leave.remote()
 
     def status(self) -> BotStatus:
         actors = {
@@ -133,6 +170,18 @@ class Bot:
             pids={kind: actor.pid for kind, actor in actors.items() if actor and actor.pid},
         )
 
+    async def _keep_actors(self) -> None:
+        """Whatever goes wrong stays with this bot."""
+        if self.has_ended and not self._learning.has_unlearned:
+            return
+        try:
+            await first_of(self._learning.actor.keep(), self._policies.keep(), self._play())
+        except SixmaxError as error:
+            self._enter(StateChanged("failed", str(error)))
+        except Exception as error:
+            log.exception("%s has met a fault in sixmax", self.name)
+            self._enter(StateChanged("failed", repr(error)))
+
     async def _play(self) -> None:
         if not self.has_ended:
             await first_of(self._connection.keep(), self._ended.wait())
@@ -152,18 +201,30 @@ class Bot:
         self._held_version = self._policies.last_used if self._journal.opened(self.name) else None
         wiring = await poll(self._wiring, 0.05)
         await connection.wire.remote(*wiring)
-        self._policies.start_recording(wiring[0])
+        self._policies.start_recording(wiring.version)
+        if self._has_connected or self._journal.opened(self.name):
+            # Told to leave before it has found the seat that it may hold, it would stop and stay seated.
+            self._seeks_seat_until = time.monotonic() + _FIND_SEAT_S
+            asyncio.get_running_loop().call_later(_FIND_SEAT_S + 1, self.rewire)
         self._has_connected = True
         await connection.start.remote(pack(self._setup(hands_seen)), self._plan.secrets.keys[self.name])
 
-    def _wiring(self) -> tuple[str, Handle, Handle] | None:
+    def _wiring(self) -> _Wiring | None:
         version = self._policies.current.version
         if self._held_version and self._policies.actor(self._held_version):
             version = self._held_version
         policy, model = self._policies.actor(version), self._learning.actor.handle
         if policy is None or policy.handle is None or model is None:
             return None
-        return version, policy.handle, model
+        wiring = _Wiring(version, policy.handle, model)
+        trial, standby = self._releases.state.canary, self._policies.standby
+        if not (trial and standby and trial.policy == version):
+            return wiring
+        canary, actor = (
+            Canary(trial, self._plan.config.release, standby.version),
+            self._policies.actor(standby.version),
+        )
+        return wiring._replace(canary=pack(canary), standby=actor and actor.handle)
 
     def _setup(self, hands_seen: int) -> ConnectionSetup:
         config, hands = self._plan.config, self._plan.hands
@@ -183,7 +244,7 @@ class Bot:
             dialled_ago_s=tuple(time.monotonic() - at for at in self._dialled_at),
         )
 
-    def _end(self, state: StateChanged) -> None:
+    def _enter(self, state: StateChanged) -> None:
         self._take(Batch(0, (state,)))
 
     def _take(self, batch: Batch) -> None:
@@ -198,6 +259,7 @@ class Bot:
             case events.ActionSent(record):
                 self._policies.last_used = record.policy_version
                 self._releases.count_decision(self.name, record)
+                self._policies.follow_releases()
                 if self._policies.shadow:
                     self._policies.shadow.show(record)
             case events.HandFinished(hand):
@@ -217,3 +279,6 @@ class Bot:
                     log.error("sixmax: %s has stopped: %s", self.name, detail)
                 if state in ("stopped", "failed"):
                     self._ended.set()
+                elif state != "connecting" and self._seeks_seat_until:
+                    self._seeks_seat_until = 0.0
+                    self.rewire()

@@ -3,6 +3,7 @@
 No message here repeats a value from the file, since a value in the wrong place may be a key.
 """
 
+import contextlib
 import difflib
 import re
 import unicodedata
@@ -18,7 +19,16 @@ from msgspec.structs import replace
 from sixmax_actors.support.textfile import MB, read_text
 from sixmax_actors.support.toml import parse_toml
 from sixmax_actors.support.urls import require_encrypted, split_url
-from sixmax_schemas.config import CONFIG_VERSION, VENUE_REST_URL, VENUE_URL, BotConfig, Config, Section
+from sixmax_schemas.config import (
+    CONFIG_VERSION,
+    DEFAULT_DATA_DIR,
+    DEMO_DATA_DIR,
+    VENUE_REST_URL,
+    VENUE_URL,
+    BotConfig,
+    Config,
+    Section,
+)
 from sixmax_schemas.errors import SixmaxError
 
 CONFIG_FILE = "sixmax.toml"
@@ -64,6 +74,20 @@ def load_config(
     if data_dir is not None:
         config = replace(config, data_dir=str(data_dir))
     return check_config(config)
+
+
+def likely_data_dirs() -> Iterator[Path]:
+    """For a ./sixmax.toml that does not load: where its line for `data_dir` points, then the defaults.
+
+    Each line is read alone, and the setting's name may be the very typo.
+    """
+    with contextlib.suppress(SixmaxError):
+        for line in read_text(Path(CONFIG_FILE), max_bytes=MAX_CONFIG_BYTES).splitlines():
+            name, _, value = line.partition("=")
+            if not name.lstrip().startswith("#") and difflib.get_close_matches(name.strip(), ["data_dir"]):
+                with contextlib.suppress(SixmaxError):
+                    yield Path(_anchored(_convert(parse_toml(f"data_dir = {value}")), Path.cwd()).data_dir)
+    yield from (Path(DEFAULT_DATA_DIR), Path(DEMO_DATA_DIR))
 
 
 def check_config(config: Config) -> Config:

@@ -1,13 +1,18 @@
-"""The owner's channel to a running fleet: a Unix socket in the data folder, one command a connection."""
+"""The owner's channel to a running fleet: a Unix socket in the data folder, one command a connection.
+
+While the fleet starts or restarts it takes no command, and a file with its process id says so.
+"""
 
 import asyncio
 import contextlib
 import logging
+import os
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 
 import msgspec
+import psutil
 
 from sixmax_schemas.control import Command, Done, FleetStatus, Refused, Reply
 from sixmax_schemas.errors import SixmaxError
@@ -16,9 +21,25 @@ from sixmax_schemas.message import pack, unpack
 log = logging.getLogger(__name__)
 
 SOCKET_NAME = "control.sock"
+_STARTING_NAME = "starting.pid"
 _LONGEST_COMMAND_BYTES = 32 * 2**20  # Room for the largest policy file that can be loaded.
 _READ_S = 10.0
 _LOOK_S = 0.25
+
+
+class Starting(SixmaxError):
+    """The fleet is there, but cannot take a command yet."""
+
+
+def announce_start(folder: Path) -> None:
+    """A restart keeps the process id, so the notice holds across it."""
+    with contextlib.suppress(OSError):
+        (folder / _STARTING_NAME).touch(mode=0o600)
+        (folder / _STARTING_NAME).write_text(str(os.getpid()))
+
+
+def has_fleet(folder: Path) -> bool:
+    return (folder / SOCKET_NAME).is_socket() or _is_starting(folder)
 
 
 @contextlib.asynccontextmanager
@@ -29,6 +50,8 @@ async def serve(
 
     async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.suppress(OSError, asyncio.CancelledError), contextlib.closing(writer):
+            if _is_starting(folder):
+                return
             try:
                 reply = await obey(await _read_command(reader))
             except SixmaxError as error:
@@ -52,6 +75,8 @@ async def serve(
         server = await asyncio.start_unix_server(attend, sock=_listen(folder))
     except OSError as error:
         log.warning("playing on without `status`, `scale` and `release`: %s: %s", folder, error.strerror)
+    with contextlib.suppress(OSError):
+        (folder / _STARTING_NAME).unlink()
     watch = asyncio.create_task(listen_again_if_deleted())
     try:
         yield
@@ -71,18 +96,29 @@ def ask(folder: Path, command: Command, timeout_s: float = 30.0) -> Done | Fleet
                 channel.connect(SOCKET_NAME)
             channel.sendall(pack(command))
             channel.shutdown(socket.SHUT_WR)
-            reply: Reply = unpack(b"".join(iter(lambda: channel.recv(65536), b"")), Reply)
+            if not (packed := b"".join(iter(lambda: channel.recv(65536), b""))):
+                raise EOFError
+            reply: Reply = unpack(packed, Reply)
     except PermissionError:
         raise SixmaxError(f"the fleet in {folder} belongs to another user") from None
     except TimeoutError:
         raise SixmaxError(f"the fleet in {folder} did not answer in {timeout_s:g} s") from None
-    except OSError:
+    except (OSError, EOFError):
+        if _is_starting(folder):
+            raise Starting(f"the fleet in {folder} is starting or restarting") from None
         raise SixmaxError(f"no fleet is running in {folder}") from None
     except msgspec.DecodeError:
         raise SixmaxError(f"the fleet in {folder} gave no answer that this version can read") from None
     if isinstance(reply, Refused):
         raise SixmaxError(reply.reason)
     return reply
+
+
+def _is_starting(folder: Path) -> bool:
+    try:
+        return psutil.Process(int((folder / _STARTING_NAME).read_text())).status() != psutil.STATUS_ZOMBIE
+    except (OSError, ValueError, psutil.Error):
+        return False
 
 
 def _listen(folder: Path) -> socket.socket:

@@ -1,4 +1,4 @@
-"""One bot's policy actors: the one in play, the next during a release, and a shadow."""
+"""One bot's policy actors: the one in play, the next during a release, a canary's standby, and a shadow."""
 
 import asyncio
 import logging
@@ -24,7 +24,9 @@ log = logging.getLogger(__name__)
 _REVIEW_S = 0.1
 
 
-class _Place(NamedTuple):
+class _Kept(NamedTuple):
+    """A policy's actor, and the task that keeps it alive."""
+
     policy: PolicySpec
     actor: SupervisedActor
     task: asyncio.Future[None]
@@ -49,36 +51,38 @@ class Policies:
         self._pass_on = take
         self._rewire = rewire
         self._ledger = FileLedger(context.journal.folder.adviser_spending(bot))
-        self._places: dict[str, _Place] = {}
-        self._shadow_place: _Place | None = None
+        self._kept: dict[str, _Kept] = {}
+        self._kept_shadow: _Kept | None = None
         self.current = releases.policy(bot)
         """What the next hand will be played with."""
         self.last_used = self.current.version
+        self.standby: PolicySpec | None = None
+        """What the policy in play goes back to, while that is a canary."""
         self.shadow: Shadow | None = None
 
     def actor(self, version: str) -> SupervisedActor | None:
-        return place.actor if (place := self._places.get(version)) else None
+        return kept.actor if (kept := self._kept.get(version)) else None
 
     @property
     def shadow_actor(self) -> SupervisedActor | None:
-        return self._shadow_place.actor if self._shadow_place else None
+        return self._kept_shadow.actor if self._kept_shadow else None
 
     def wire(self, model: Handle, pool: Handle) -> None:
-        for place in self._places.values():
-            if place.actor.handle is not None:
-                place.actor.handle.wire.remote(model, pool, self._plan.adviser_key)
+        for kept in self._kept.values():
+            if kept.actor.handle is not None:
+                kept.actor.handle.wire.remote(model, pool, self._plan.adviser_key)
         if self.shadow_actor and self.shadow_actor.handle is not None:
             self.shadow_actor.handle.wire.remote(model, pool, None)
 
     def suspect(self) -> None:
-        for place in self._places.values():
-            place.actor.suspect()
+        for kept in self._kept.values():
+            kept.actor.suspect()
 
     def start_recording(self, version: str) -> None:
         """For a connection that begins with this version."""
         journal = self._context.journal
         journal.start_recording(
-            self._bot, self._places[version].policy if version in self._places else self.current
+            self._bot, self._kept[version].policy if version in self._kept else self.current
         )
         if version != self.current.version:
             journal.policy_changed(self._bot, self.current)
@@ -93,35 +97,48 @@ class Policies:
                 await self._review_shadow()
                 await asyncio.sleep(_REVIEW_S)
         finally:
-            places = [*self._places.values(), *filter(None, [self._shadow_place])]
-            self._places, self._shadow_place = {}, None
+            all_kept = [*self._kept.values(), *filter(None, [self._kept_shadow])]
+            self._kept, self._kept_shadow = {}, None
             self.last_used = self.current.version
-            await cancel(place.task for place in places)
+            await cancel(kept.task for kept in all_kept)
 
-    async def _review(self) -> None:
+    def follow_releases(self) -> None:
+        """Change policy if the wanted one's actor is warm. A failed canary does not wait even for that."""
+        before = self.current, self.standby
         wanted = self._releases.policy(self._bot)
-        for policy in (self.current, wanted):
-            if policy.version not in self._places:
-                self._places[policy.version] = self._place(policy, SupervisedActor.keep, shadow=False)
-        if wanted.version != self.current.version and self._places[wanted.version].actor.ready.is_set():
+        actor = self.actor(wanted.version)
+        if (
+            wanted.version != self.current.version
+            and actor
+            and (actor.ready.is_set() or wanted == self.standby)
+        ):
             self.current = wanted
             self._context.journal.policy_changed(self._bot, wanted)
+        if wanted.version == self.current.version:
+            self.standby = self._releases.standby(self._bot)
+        if (self.current, self.standby) != before:
             self._rewire()
-        for version, place in list(self._places.items()):
-            if place.task.done():
-                self._give_up(self._places.pop(version))
-            elif version not in (wanted.version, self.current.version) and not self._may_be_in_use():
-                await cancel([self._places.pop(version).task])
+
+    async def _review(self) -> None:
+        self.follow_releases()
+        needed = {p.version: p for p in (self.current, self._releases.policy(self._bot), self.standby) if p}
+        for version in needed.keys() - self._kept.keys():
+            self._kept[version] = self._launch(needed[version], SupervisedActor.keep, shadow=False)
+        for version, kept in list(self._kept.items()):
+            if kept.task.done():
+                self._give_up(self._kept.pop(version))
+            elif version not in needed and not self._may_be_in_use():
+                await cancel([self._kept.pop(version).task])
 
     def _may_be_in_use(self) -> bool:
         return self.last_used != self.current.version
 
-    def _give_up(self, place: _Place) -> None:
+    def _give_up(self, kept: _Kept) -> None:
         """Only the policy in play can fail the bot. Another bot may have rolled this one back already."""
-        version = place.policy.version
+        version = kept.policy.version
         if version == self.current.version:
-            place.task.result()
-        cause = str(place.task.exception())
+            kept.task.result()
+        cause = str(kept.task.exception())
         if version == self._releases.policy(self._bot).version and self._releases.state.before:
             self._releases.roll_back(cause)
         else:
@@ -129,14 +146,14 @@ class Policies:
 
     async def _review_shadow(self) -> None:
         wanted = self._releases.shadow(self._bot)
-        place = self._shadow_place
-        if place and place.policy != wanted:
-            self._shadow_place = self.shadow = None
-            await cancel([place.task])
-        if wanted and self._shadow_place is None:
+        kept = self._kept_shadow
+        if kept and kept.policy != wanted:
+            self._kept_shadow = self.shadow = None
+            await cancel([kept.task])
+        if wanted and self._kept_shadow is None:
             budget_s = self._plan.config.decision_budget_s
             self.shadow = self.shadow or Shadow(self._bot, wanted, self._context.journal, budget_s)
-            self._shadow_place = self._place(wanted, self._keep_shadow, shadow=True)
+            self._kept_shadow = self._launch(wanted, self._keep_shadow, shadow=True)
 
     async def _keep_shadow(self, actor: SupervisedActor) -> None:
         assert self.shadow is not None
@@ -146,9 +163,9 @@ class Policies:
             log.warning("playing on without a shadow: %s", error)
             self.shadow = None
 
-    def _place(
+    def _launch(
         self, policy: PolicySpec, keep: Callable[[SupervisedActor], Awaitable[None]], shadow: bool
-    ) -> _Place:
+    ) -> _Kept:
         adviser = None if shadow else self._plan.adviser
 
         def start() -> Handle:
@@ -161,7 +178,7 @@ class Policies:
         actor = SupervisedActor(
             self._context, self._bot, "shadow" if shadow else "policy", start, self._take, self._rewire
         )
-        return _Place(policy, actor, asyncio.ensure_future(keep(actor)))
+        return _Kept(policy, actor, asyncio.ensure_future(keep(actor)))
 
     def _take(self, batch: Batch) -> None:
         self._pass_on(batch)

@@ -16,9 +16,6 @@ from sixmax_schemas.requests import PolicySpec
 
 Step = Literal["started", "promoted", "rolled_back"]
 
-# Shares are taken of at least this many decisions, so that one early mishap is not 100%.
-_FEWEST_DECISIONS = 100
-
 
 class Releases:
     """`changed` is told of every new state, and of the step that led to it if there was one."""
@@ -64,16 +61,22 @@ class Releases:
             last=f"{bot} tries {policy.version} from its next hand",
         )
 
-    def promote(self) -> None:
+    def standby(self, bot: str) -> PolicySpec | None:
+        """What a canary goes back to. Its actor is kept warm for as long as the trial lasts."""
+        return self.state.before.get(bot) if self.state.canary and self.state.canary.bot == bot else None
+
+    def promote(self, bot: str | None = None) -> None:
+        """Move one bot, or all, to the canary's policy. The trial goes on if the canary is not among them."""
         trial = self.state.canary
         if trial is None:
             raise SixmaxError("there is no canary to promote: start one with `sixmax release canary POLICY`")
+        bots = [bot] if bot else list(self._configured)
         self._set(
             "promoted",
-            pins=self._pins(dict.fromkeys(self._configured, self.policy(trial.bot))),
-            before={bot: self.policy(bot) for bot in self._configured} | self.state.before,
-            canary=None,
-            last=f"{trial.policy} was promoted to every bot after {trial.hands} hands",
+            pins=self._pins(dict.fromkeys(bots, self.policy(trial.bot))),
+            before={name: self.policy(name) for name in bots} | self.state.before,
+            canary=None if trial.bot in bots else trial,
+            last=f"{trial.policy} was promoted to {bot or 'every bot'} after {trial.hands} hands",
         )
 
     def roll_back(self, why: str) -> None:
@@ -93,16 +96,10 @@ class Releases:
     def count_decision(self, bot: str, record: DecisionRecord) -> None:
         if not (trial := self._trial_of(bot, record.policy_version)):
             return
-        trial = replace(
-            trial,
-            decisions=trial.decisions + 1,
-            violations=trial.violations + len(record.violations),
-            fallbacks=trial.fallbacks + (record.rung != "policy"),
-            slow=trial.slow + (record.elapsed_s > self._limits.max_p95_s),
-        )
+        trial = trial.counting(record, self._limits)
         # Saved with the hand.
         self.state = replace(self.state, canary=trial)
-        if fault := _fault(trial, self._limits):
+        if fault := trial.fault(self._limits):
             self.roll_back(fault)
 
     def count_hand(self, bot: str, hand: FinishedHand) -> None:
@@ -129,17 +126,6 @@ class Releases:
     def _set(self, step: Step | None, **changes: object) -> None:
         self.state = replace(self.state, **changes)
         self._changed(self.state, step)
-
-
-def _fault(trial: Trial, limits: ReleaseLimits) -> str | None:
-    decisions = max(trial.decisions, _FEWEST_DECISIONS)
-    if trial.violations > limits.max_violations:
-        return f"{trial.violations} of its {trial.decisions} decisions had a violation"
-    if trial.fallbacks > limits.max_fallback_share * decisions:
-        return f"{trial.fallbacks} of its {trial.decisions} decisions were fallbacks"
-    if trial.slow > 0.05 * decisions:
-        return f"{trial.slow} of its {trial.decisions} decisions took over {limits.max_p95_s:g} s"
-    return None
 
 
 def _valid_pins(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:

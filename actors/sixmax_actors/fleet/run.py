@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import signal
 import sys
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
@@ -14,21 +15,41 @@ from sixmax_actors.fleet import control
 from sixmax_actors.fleet.accounts import follow_accounts
 from sixmax_actors.fleet.bot import Bot, Observer
 from sixmax_actors.fleet.cluster import Cluster
+from sixmax_actors.fleet.cluster.lifecycle import require_open_files
 from sixmax_actors.fleet.journal import Journal, open_journal
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.signals import Signals
 from sixmax_actors.fleet.supervisor import Fleet
-from sixmax_actors.fleet.warm_up import warming_up
+from sixmax_actors.fleet.warm_up import try_policies, warming_up
+from sixmax_actors.fleet.workspace import Workspace
+from sixmax_actors.policy.loader import as_installed
 from sixmax_actors.support.tasks import first_of
 from sixmax_actors.support.urls import is_loopback
 from sixmax_schemas.config import Config
-from sixmax_schemas.control import Checked, Command, Done, FolderUse, GetStatus, Reply, Restart, Scale, Stop
+from sixmax_schemas.control import (
+    Checked,
+    Command,
+    Done,
+    FolderUse,
+    GetStatus,
+    KeyCheck,
+    Reply,
+    Restart,
+    Scale,
+    SetShadow,
+    StartBot,
+    StartCanary,
+    Stop,
+    StopBot,
+)
 from sixmax_schemas.errors import SixmaxError
 
 log = logging.getLogger(__name__)
 
 _FOLDER_USE_KEY = "folder_use"
 _CHECK_S = 300.0
+# Its connection, policy and opponent model, and during a release a second policy and a shadow.
+_ACTORS_PER_BOT = 5
 
 
 class Outcome(NamedTuple):
@@ -40,54 +61,78 @@ class Outcome(NamedTuple):
 def run_fleet(plan: Plan, say: Callable[[str], None], observe: Observer, *, restartable: bool) -> Outcome:
     """Play until every bot has stopped. A restart replaces this process, and so never returns."""
     config = plan.config
-    cluster = cluster_for(config)
     signals = Signals()
     with signals.caught():
-        with open_journal(config, plan.secrets, say) as journal:
+        with (
+            open_journal(config, plan.secrets, say) as journal,
+            workspace_for(plan) as workspace,
+            workspace.serving_imports(),
+        ):
+            control.announce_start(plan.folder)
             keep_practice_apart(journal, config.url, mark=True)
             if not plan.made_up_keys:
                 follow_accounts(journal, plan.secrets.keys, config.rest_url)
+            cluster = cluster_for(config, workspace)
             try:
-                with warming_up(say):
+                with warming_up(workspace, say):
                     cluster.start()
-                owner = _Owner(Fleet(plan, cluster, journal, observe), journal, say, restartable)
+                owner = _Owner(Fleet(plan, cluster, journal, observe), journal, workspace, say, restartable)
                 say(f"Metrics are at http://{config.metrics.host}:{journal.metrics_port}/metrics")
-                asyncio.run(owner.attend(signals, plan.folder))
-            finally:
+                asyncio.run(owner.attend(signals))
+            except BaseException:
                 signals.ignore()
+                raise
+            finally:
                 cluster.stop()
         if owner.restarting and not owner.forced.is_set():
             _start_again()
     return Outcome(list(owner.fleet.bots.values()), owner.forced.is_set())
 
 
-def cluster_for(config: Config) -> Cluster:
-    return Cluster(config.ray_address, Path(config.ray_token_file) if config.ray_token_file else None)
+def workspace_for(plan: Plan) -> Workspace:
+    return Workspace(fallback=plan.folder / "cache")
+
+
+def cluster_for(config: Config, workspace: Workspace) -> Cluster:
+    # The workers of a shared cluster may all be on other machines.
+    require_open_files(
+        _ACTORS_PER_BOT * len(config.bots) + (0 if config.ray_address else config.equity_workers)
+    )
+    token_file = Path(config.ray_token_file) if config.ray_token_file else None
+    return Cluster(config.ray_address, token_file, workspace)
 
 
 class _Owner:
     """Turns signals and commands into orders for the fleet."""
 
-    def __init__(self, fleet: Fleet, journal: Journal, say: Callable[[str], None], restartable: bool) -> None:
+    def __init__(
+        self, fleet: Fleet, journal: Journal, workspace: Workspace, say: Callable[[str], None], restartable: bool
+    ) -> None:
         self.fleet = fleet
         self.forced = asyncio.Event()
         self.restarting = False
         self._journal = journal
+        self._folder = journal.folder.root
+        self._workspace = workspace
         self._say = say
         self._restartable = restartable
         self._signalled = False
         self._stopping = False
         self._restart_signalled = asyncio.Event()
+        self._handover: asyncio.Task[None] | None = None
 
-    async def attend(self, signals: Signals, folder: Path) -> None:
+    async def attend(self, signals: Signals) -> None:
         loop = asyncio.get_running_loop()
         signals.on_stop = lambda: loop.call_soon_threadsafe(self._on_stop_signal)
         signals.on_restart = lambda: loop.call_soon_threadsafe(self._restart_signalled.set)
         try:
-            async with control.serve(folder, self._obey, self._journal.folder.is_held):
+            async with control.serve(self._folder, self._obey, self._journal.folder.is_held):
                 await first_of(self.fleet.run(), self.forced.wait(), self._restart_on_signal())
         finally:
             signals.ignore()
+        if self.restarting:
+            control.announce_start(self._folder)
+            signals.on_stop = self._call_off_restart
 
     async def _obey(self, command: Command) -> Reply:
         match command:
@@ -98,9 +143,17 @@ class _Owner:
             case Stop(keep_seats):
                 self._stop(keep_seats)
                 return Done("stopping, with the seats kept" if keep_seats else "leaving after this hand")
+            case StopBot(bot):
+                return self.fleet.stop_bot(bot)
+            case StartBot(bot):
+                return self.fleet.start_bot(bot)
             case Restart(force):
-                await self._restart(force)
-                return Done("restarting, with the seats kept")
+                return Done(await self._restart(force))
+            case SetShadow(policy) | StartCanary(policy) if policy:
+                await asyncio.to_thread(try_policies, self._workspace, [policy])
+                # The command may come from a newer sixmax than the one that will play the policy.
+                policy = await asyncio.to_thread(as_installed, policy)
+                return self.fleet.release(msgspec.structs.replace(command, policy=policy))
             case _:
                 return self.fleet.release(command)
 
@@ -113,8 +166,12 @@ class _Owner:
         self._say("Finishing the hand, then leaving. Press Ctrl-C again to exit at once.")
 
     def _stop(self, keep_seats: bool) -> None:
-        self._stopping, self.restarting = True, False
+        self._stopping = True
+        self._call_off_restart()
         self.fleet.stop(keep_seats)
+
+    def _call_off_restart(self) -> None:
+        self.restarting = False
 
     async def _restart_on_signal(self) -> NoReturn:
         while True:
@@ -125,23 +182,39 @@ class _Owner:
             except SixmaxError as error:
                 log.warning("%s", error)
 
-    async def _restart(self, force: bool = False) -> None:
+    async def _restart(self, force: bool = False) -> str:
         if not self._restartable:
             raise SixmaxError("a demo cannot restart, because its arena would end with it")
-        await _check_what_is_installed({name for name, bot in self.fleet.bots.items() if bot.has_ended})
+        bots = self.fleet.bots.values()
+        coming = await _check_what_is_installed({bot.name for bot in bots if bot.has_ended})
         if not force and (risk := self._journal.why_not_restart()):
             raise SixmaxError(f"not restarting: {risk}. Mend that, or pass --force")
-        if self._stopping:
-            raise SixmaxError("not restarting: the fleet is already stopping")
-        self._stop(keep_seats=True)
+        if self._stopping or self.restarting:
+            raise SixmaxError(f"the fleet is already {'restarting' if self.restarting else 'stopping'}")
+        # A seat is kept only for a bot that will come back under the same name, with the same key.
+        removed = [
+            bot.name
+            for bot in bots
+            if not any(new.name == bot.name and new.key_env in (None, bot.key_env) for new in coming)
+        ]
         self.restarting = True
+        self._handover = asyncio.create_task(self._hand_over(removed))
+        wait = f" once {', '.join(removed)} has finished the hand and left" if removed else ""
+        return f"restarting{wait}, with the seats kept"
+
+    async def _hand_over(self, removed: Collection[str]) -> None:
+        """The others play on meanwhile: a hand can outlast the time for which their seats would be held."""
+        await self.fleet.see_off(removed)
+        if self.restarting:
+            control.announce_start(self._folder)
+            self.fleet.stop(keep_seats=True)
 
 
 def _own_command() -> list[str]:
     return [sys.executable, *sys.orig_argv[1:]]
 
 
-async def _check_what_is_installed(failed_bots: Collection[str]) -> None:
+async def _check_what_is_installed(failed_bots: Collection[str]) -> list[KeyCheck]:
     """Find a broken upgrade, and compile a good one's kernels, while the old code is still playing."""
     check = await asyncio.create_subprocess_exec(
         *_own_command(), "--check", "--json", stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.PIPE
@@ -154,20 +227,22 @@ async def _check_what_is_installed(failed_bots: Collection[str]) -> None:
     finally:
         if check.returncode is None:
             check.kill()
-    if not check.returncode:
-        return
     try:
         bots = msgspec.json.decode(output, type=Checked).bots
-        # A bot that has already failed must not keep the others from their upgrade.
-        causes = [f"{bot.name}: {bot.error}" for bot in bots if bot.error and bot.name not in failed_bots]
     except msgspec.DecodeError:
-        causes = [errors.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("sixmax: ")]
-    if causes:
-        raise SixmaxError(f"not restarting, because `play --check` failed: {causes[0]}")
+        cause = errors.decode(errors="replace").strip().rpartition("\n")[2].removeprefix("sixmax: ")
+    else:
+        # A bot that has already failed must not keep the others from their upgrade.
+        cause = next((f"{b.name}: {b.error}" for b in bots if b.error and b.name not in failed_bots), "")
+        if not cause:
+            return bots
+    raise SixmaxError(f"not restarting, because `play --check` failed: {cause}")
 
 
 def _start_again() -> NoReturn:
     sys.stdout.flush()
+    # Until the new code has set its handlers, a second request to restart would kill it.
+    signal.signal(signal.SIGUSR1, signal.SIG_IGN)
     os.execv(sys.executable, _own_command())
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+from collections.abc import Collection
 from typing import NoReturn
 
 from ray.exceptions import RayTaskError
@@ -10,6 +11,7 @@ from ray.exceptions import RayTaskError
 from sixmax_actors.equity.actor import PoolActor
 from sixmax_actors.fleet.bot import Bot, Observer, SharedPool
 from sixmax_actors.fleet.cluster import Cluster
+from sixmax_actors.fleet.cluster.health import RayFailed, watch_ray
 from sixmax_actors.fleet.journal import Journal
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.releases import Releases, Step
@@ -22,13 +24,9 @@ from sixmax_schemas.events import Batch, PoolLoad
 
 log = logging.getLogger(__name__)
 
+_STOPPED_KEY = "stopped_bots"
 _CHECK_S = 0.25
-_UNANSWERED_CHECKS = 4
 _RAY_RETRY_S = 5.0
-
-
-class _RayDied(Exception):
-    pass
 
 
 class Fleet:
@@ -46,7 +44,7 @@ class Fleet:
         if plan.overrules_releases:
             self._releases.overrule()
         self._show_canary(self._releases.state)
-        context = Context(cluster, journal, plan.config.time_scale)
+        self._context = context = Context(cluster, journal, plan.config.time_scale)
         self._pool = SupervisedActor(
             context, None, "pool", self._start_pool, self._take_from_pool, self._rewire
         )
@@ -54,6 +52,12 @@ class Fleet:
         self.bots = {
             bot.name: Bot(context, plan, bot, self._releases, pool, observe) for bot in plan.config.bots
         }
+        self._stopping = False
+        stopped = journal.load_state(_STOPPED_KEY, control.StoppedBots) or control.StoppedBots()
+        self._sent_away = self.bots.keys() & stopped.names
+        for name in sorted(self._sent_away):
+            log.warning("%s was stopped by its owner: `sixmax start --bot %s` sits it down", name, name)
+            self.bots[name].stop(keep_seat=False)
 
     async def run(self) -> None:
         """Call it from the main thread, with the cluster started."""
@@ -65,17 +69,41 @@ class Fleet:
         while True:
             if folder := self._cluster.log_folder:
                 self._journal.watch_ray_logs(folder)
+            ray = watch_ray(self._cluster, self._awaits_an_actor)
             try:
-                await first_of(self._play(), self._pool.keep(), self._watch_ray(), self._keep_up())
+                await first_of(self._play(), self._pool.keep(), ray, self._keep_up())
                 return
-            except _RayDied:
-                log.warning("Ray has died; starting it again")
+            except RayFailed as cause:
+                log.warning("%s; starting Ray again", cause)
                 self._journal.metrics.actor_restarted(None, "ray")
-                await self._restart_ray()
+                if not await self._restart_ray():
+                    return
 
     def stop(self, keep_seats: bool) -> None:
+        self._stopping = True
+        if not keep_seats:
+            self._set_sent_away(set())
         for bot in self.bots.values():
             bot.stop(keep_seats)
+
+    def stop_bot(self, name: str) -> control.Done:
+        bot = self._bot(name)
+        self._set_sent_away(self._sent_away | {name})
+        bot.stop(keep_seat=False)
+        return control.Done(f"{name} has stopped" if bot.has_ended else f"{name} is leaving after this hand")
+
+    def start_bot(self, name: str) -> control.Done:
+        if self._stopping:
+            raise SixmaxError(f"not starting {name}: the fleet is stopping")
+        self._bot(name).start()
+        self._set_sent_away(self._sent_away - {name})
+        return control.Done(f"{name} is sitting down again")
+
+    async def see_off(self, names: Collection[str]) -> None:
+        """Have these bots finish the hand and leave, and wait until no bot is leaving."""
+        for name in names:
+            self.bots[name].stop(keep_seat=False)
+        await poll(lambda: not any(bot.is_leaving for bot in self.bots.values()), _CHECK_S)
 
     def scale(self, workers: int) -> control.Done:
         self._workers_wanted = workers
@@ -97,6 +125,8 @@ class Fleet:
                 self._releases.start_canary(policy, self._in_play(bot)[0], promote)
             case control.Promote():
                 self._releases.promote()
+            case control.PromoteBot(bot):
+                self._releases.promote(self._bot(bot).name)
             case control.RollBack():
                 self._releases.roll_back("the owner asked")
         return control.Done(self._releases.state.last)
@@ -115,6 +145,16 @@ class Fleet:
             storage=self._journal.storage_status(),
         )
 
+    def _bot(self, name: str) -> Bot:
+        if name not in self.bots:
+            raise SixmaxError(f"the fleet has no such bot; it has {', '.join(self.bots)}")
+        return self.bots[name]
+
+    def _set_sent_away(self, names: set[str]) -> None:
+        if names != self._sent_away:
+            self._sent_away = names
+            self._journal.save_state(_STOPPED_KEY, control.StoppedBots(tuple(sorted(names))))
+
     def _in_play(self, named: str | None) -> list[str]:
         names = [name for name, bot in self.bots.items() if not bot.has_ended]
         if not names or named not in (None, *names):
@@ -122,7 +162,15 @@ class Fleet:
         return [named] if named else names
 
     async def _play(self) -> None:
-        await first_of(asyncio.gather(*(bot.run() for bot in self.bots.values())), self._warm_pool())
+        bots = (bot.run() for bot in self.bots.values())
+        await first_of(*bots, self._warm_pool(), poll(self._is_over, _CHECK_S))
+
+    def _is_over(self) -> bool:
+        """A bot that its owner sent away may be called back, so the fleet waits for it."""
+        return all(bot.is_idle for bot in self.bots.values()) and (self._stopping or not self._sent_away)
+
+    def _awaits_an_actor(self) -> bool:
+        return bool(self._context.starting) or not self._workers
 
     async def _warm_pool(self) -> None:
         """No bot sits down before a worker can answer. After that, a seat matters more than the pool."""
@@ -155,29 +203,21 @@ class Fleet:
             self._journal.upkeep()
             await asyncio.sleep(1)
 
-    async def _watch_ray(self) -> NoReturn:
-        async def head() -> None:
-            unanswered = 0
-            while unanswered < _UNANSWERED_CHECKS:
-                await asyncio.sleep(1)
-                unanswered = 0 if await self._cluster.head_answers() else unanswered + 1
-            self._cluster.give_up()
-
-        await first_of(poll(lambda: not self._cluster.is_alive(), _CHECK_S), head())
-        raise _RayDied
-
-    async def _restart_ray(self) -> None:
+    async def _restart_ray(self) -> bool:
+        """False if it would not start, and the fleet is stopping anyway."""
         while True:
             self._cluster.stop()
             try:
                 self._cluster.start()
-                return
+                return True
             except Exception as error:
                 if self._cluster.address:
                     log.warning("%s; playing on with this machine's workers alone", error)
                     self._cluster.address = None
                 else:
                     log.error("cannot start Ray: %s", error)
+                    if self._stopping:
+                        return False
                     await asyncio.sleep(_RAY_RETRY_S)
 
     def _release_changed(self, state: control.ReleaseState, step: Step | None) -> None:

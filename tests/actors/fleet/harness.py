@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.store_reader import StoreReader
 from sixmax_schemas.control import GetStatus
 from sixmax_schemas.errors import SixmaxError
+from tests.conftest import ROOT
 
 SIXMAX = (sys.executable, "-P", "-m", "sixmax")
 # Generous, for a loaded machine. A passing test never waits it out.
@@ -103,6 +105,9 @@ class Running:
                 process.kill()
         self.process.wait()
 
+    def workspace(self):
+        return Path(self.named("raylet")[0].cwd()).parent
+
     def press_ctrl_c(self):
         os.killpg(self.process.pid, signal.SIGINT)
 
@@ -154,7 +159,7 @@ def write_policy(folder, class_name):
     return path
 
 
-def play(arena, folder, bots, settings="", wrapper=()):
+def play(arena, folder, bots, settings="", wrapper=(), **variables):
     """Start `sixmax play`. `bots` maps each name to its policy, and `KEYS` has a key for each name."""
     tables = (
         f'[[bots]]\nname = "{name}"\nkey_env = "VAR_{name.upper()}"\npolicy = "{policy}"\n'
@@ -165,7 +170,7 @@ def play(arena, folder, bots, settings="", wrapper=()):
         "[metrics]\nport = 0\n" + "".join(tables)
     )
     keys = {f"VAR_{name.upper()}": KEYS[name] for name in bots}
-    return Running("play", "--json", cwd=folder, wrapper=wrapper, **keys)
+    return Running("play", "--json", cwd=folder, wrapper=wrapper, **keys, **variables)
 
 
 def open_test_arena():
@@ -175,6 +180,23 @@ def open_test_arena():
     return arena_in_thread(
         ArenaSettings(time_scale=TIME_SCALE, keys=keys, turn_s=clock_s, seat_hold_s=clock_s)
     )
+
+
+def is_seated(arena, name):
+    headers = {"Authorization": f"Bearer {KEYS[name]}"}
+    return httpx.get(f"{arena.rest_url}/me/active-game", headers=headers, trust_env=False).json()["playing"]
+
+
+def install_copy(folder):
+    """The packages as an install of their own, for PYTHONPATH, that a test is free to break."""
+    for package in ("sixmax", "actors/sixmax_actors", "poker/sixmax_poker", "schemas/sixmax_schemas"):
+        shutil.copytree(ROOT / package, folder / Path(package).name)
+    return folder
+
+
+def break_install(folder):
+    for path in folder.rglob("*.py"):
+        path.write_text("raise SystemExit('the upgrade is broken')\n")
 
 
 def assert_played_cleanly(ledger):

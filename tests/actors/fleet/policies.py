@@ -66,3 +66,10 @@ class Misbehaving:
             case "die":
                 os._exit(3)
         return "all of it"
+
+
+class Weighted(Folder):
+    """It starts only in a folder that holds its file."""
+
+    def __init__(self):
+        self._weights = Path("w.txt").read_text()

@@ -4,6 +4,7 @@ import stat
 
 import pytest
 
+from sixmax.cli.operate import scale
 from sixmax_actors.fleet import control
 from sixmax_schemas.control import Done, Promote, Refused, Reply, Scale
 from sixmax_schemas.errors import SixmaxError
@@ -41,3 +42,34 @@ async def test_nonsense_is_refused(tmp_path, monkeypatch, data):
     monkeypatch.chdir(tmp_path)
     async with control.serve(tmp_path, obey):
         assert isinstance(await asyncio.to_thread(send), Refused)
+
+
+async def test_a_fleet_is_said_to_be_starting_until_it_serves_or_its_process_is_gone(tmp_path):
+    control.announce_start(tmp_path)
+    with pytest.raises(control.Starting, match="starting or restarting"):
+        control.ask(tmp_path, Scale(3))
+    async with control.serve(tmp_path, obey):
+        assert await asyncio.to_thread(control.ask, tmp_path, Scale(3)) == Done("3 workers")
+    assert not control.has_fleet(tmp_path)
+    (tmp_path / "starting.pid").write_text(str(2**22 + 1))
+    with pytest.raises(SixmaxError, match="no fleet is running"):
+        control.ask(tmp_path, Scale(3))
+
+
+@pytest.mark.parametrize(
+    ("text", "folder"),
+    [
+        ("equity_wrkers = 2", "sixmax-data"),
+        ('data_dir = "a b"  # mine\n[[bots]\n', "a b"),
+        ("# data_dir = 'old'\ndata_dri = 'new'", "new"),
+    ],
+)
+async def test_a_typo_in_the_config_does_not_hide_the_fleet(tmp_path, monkeypatch, capsys, text, folder):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sixmax.toml").write_text(text)
+    with pytest.raises(SixmaxError, match="pass --data-dir"):
+        scale(3)
+    (tmp_path / folder).mkdir()
+    async with control.serve(tmp_path / folder, obey):
+        await asyncio.to_thread(scale, 3)
+    assert capsys.readouterr().out == "3 workers\n"

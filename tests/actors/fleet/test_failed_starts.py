@@ -32,7 +32,7 @@ async def test_a_worker_that_cannot_start_ends_the_run_with_its_cause(fleet):
         cause = SixmaxError("an equity worker cannot start: no room")
         raise RayTaskError("ready", "Traceback", cause).as_instanceof_cause()
 
-    fleet._pool.handle = SimpleNamespace(ready=SimpleNamespace(remote=ready))
+    fleet._pool._watchdog.handle = SimpleNamespace(ready=SimpleNamespace(remote=ready))
     fleet._pool.ready.set()
     with pytest.raises(SixmaxError, match=r"^an equity worker cannot start: no room$"):
         await asyncio.wait_for(fleet._warm_pool(), 20)

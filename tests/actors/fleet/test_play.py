@@ -73,6 +73,13 @@ def test_an_unwritable_folder_is_named(arena, tmp_path):
     )
 
 
+def test_a_low_limit_on_open_files_is_named(arena, tmp_path):
+    wrapper = ("sh", "-c", 'ulimit -n 64 && exec "$@"', "sh")
+    with play(arena, tmp_path, {"ann": "math"}, wrapper=wrapper) as fleet:
+        assert fleet.wait() == 1
+        assert "sixmax: the limit on open files is 64" in fleet.stderr
+
+
 def test_a_command_for_no_fleet_says_so(tmp_path):
     assert_one_message(sixmax("scale", 2, cwd=tmp_path), "no fleet is running")
 

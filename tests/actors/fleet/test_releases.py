@@ -41,6 +41,22 @@ def decision(policy=MARGIN, **facts):
     return SimpleNamespace(policy_version=policy.version, **sound | facts)
 
 
+def test_promoting_the_canary_alone_ends_its_trial_and_leaves_the_others():
+    releases = trying()
+    assert (releases.standby("a"), releases.standby("b")) == (MATH, None)
+    releases.promote("a")
+    assert (playing(releases), releases.state.canary, releases.standby("a")) == ((MARGIN, MATH), None, None)
+    assert playing(fleet(saved=releases)) == (MARGIN, MATH)
+
+
+def test_promoting_another_bot_keeps_the_trial_whose_failure_takes_both_back():
+    releases = trying()
+    releases.promote("b")
+    assert playing(releases) == (MARGIN, MARGIN)
+    releases.count_decision("a", decision(violations=("amount",)))
+    assert playing(releases) == (MATH, MATH)
+
+
 def test_a_canary_moves_one_bot_and_promotion_the_rest():
     releases = trying()
     assert playing(releases) == (MARGIN, MATH)

@@ -2,8 +2,8 @@
 
 import json
 import os
+import shutil
 import signal
-from pathlib import Path
 
 import psutil
 import pytest
@@ -16,6 +16,7 @@ from tests.actors.fleet.harness import (
     assert_played_cleanly,
     assert_store_is_whole,
     in_mid_turn,
+    is_seated,
     open_test_arena,
     play,
     sixmax,
@@ -103,6 +104,38 @@ def test_play_resumes_when_ray_itself_dies(fleet, arena, victim, blow):
     assert_store_is_whole(fleet, arena, "ann")
 
 
+@pytest.mark.parametrize("part", [".", pytest.param("ray/token", marks=pytest.mark.slow)])
+def test_when_a_cleaner_takes_rays_files_the_cause_is_named_and_ray_restarts(fleet, arena, part):
+    restarts, path = fleet.metric("sixmax_actor_restarts_total", kind="ray"), fleet.workspace() / part
+    path.unlink() if path.is_file() else shutil.rmtree(path, ignore_errors=True)
+    wait_until(lambda: fleet.metric("sixmax_actor_restarts_total", kind="ray") > restarts)
+    assert "was removed, and no actor could be replaced" in fleet.stderr
+    fleet.play_on("ann")
+    fleet.play_on("bob")
+    assert_store_is_whole(fleet, arena, "ann")
+
+
+@pytest.mark.slow
+def test_when_no_replacement_can_start_the_cause_is_named_and_ray_restarts(fleet):
+    (fleet.workspace() / "ray" / "token").write_text("not the token")
+    os.kill(fleet.bot("ann").pids["connection"], signal.SIGKILL)
+    fleet.wait_for("Ray cannot start an actor: ")
+    fleet.play_on("ann")
+
+
+def test_one_bot_leaves_and_sits_down_again_while_the_others_play_on(fleet, arena):
+    others = fleet.bot("ann").pids
+    assert "already in play" in sixmax("start", "--bot", "bob", cwd=fleet.cwd).stderr
+    assert "it has ann, bob" in sixmax("stop", "--bot", "bobb", cwd=fleet.cwd).stderr
+    fleet.command("stop", "--bot", "bob")
+    wait_until(lambda: fleet.bot("bob").state == "stopped" and not fleet.bot("bob").pids)
+    assert not is_seated(arena, "bob")
+    fleet.command("start", "--bot", "bob")
+    fleet.play_on("bob")
+    assert fleet.bot("ann").pids == others
+    assert_store_is_whole(fleet, arena, "bob")
+
+
 def test_status_shows_the_season(fleet):
     wait_until(lambda: fleet.bot("ann").rank and fleet.bot("ann").gap_to_30th is not None)
     ann = json.loads(fleet.command("status", "--json"))["bots"][0]
@@ -152,7 +185,11 @@ def test_a_canary_that_needs_correcting_is_rolled_back_by_itself(fleet):
     fleet.command("release", "canary", f"{POLICIES}:Oversizer", "--bot", "bob")
     wait_until(lambda: "violation" in fleet.status().last_release and fleet.bot("bob").policy == before)
     fleet.play_on("bob")
-    assert stored_hands(fleet, "bob")[-1].hand.policy_version == before
+    hands = stored_hands(fleet, "bob")
+    assert hands[-1].hand.policy_version == before
+    # The arena is unpaced, so the next hand is dealt before the supervisor has heard of the last.
+    [failed] = [stored for stored in hands if any(record.violations for record in stored.decisions)]
+    assert {stored.hand.policy_version for stored in hands[failed.hand.number :]} == {before}
 
 
 def test_a_promotion_survives_a_restart_that_keeps_the_seats(fleet, arena):
@@ -162,6 +199,8 @@ def test_a_promotion_survives_a_restart_that_keeps_the_seats(fleet, arena):
     fleet.command("release", "promote")
     old_pids = fleet.bot("ann").pids
     fleet.command("restart")
+    wait_until(lambda: "starting or restarting" in sixmax("status", cwd=fleet.cwd).stderr)
+    assert "equity workers" in fleet.command("scale", 1)
     wait_until(lambda: fleet.bot("ann").pids.get("connection") not in (None, old_pids["connection"]))
     fleet.play_on("ann")
     fleet.play_on("bob")
@@ -179,15 +218,31 @@ def test_a_restart_into_a_broken_config_is_refused(fleet):
     sound = config.read_text()
     config.write_text("equity_wrkers = 2\n" + sound)
     refused = sixmax("restart", "--data-dir", fleet.data, cwd=fleet.cwd)
+    shown = sixmax("status", cwd=fleet.cwd)
     config.write_text(sound)
+    assert "ann plays" in shown.stdout
     assert refused.returncode == 1
     assert "the nearest is `equity_workers`" in refused.stderr
     fleet.play_on("ann")
 
 
+def test_a_policy_that_starts_only_in_its_owners_folder_is_refused_and_the_fleet_plays_on(fleet):
+    (fleet.cwd / "w.txt").write_text("1")
+    config, pids = fleet.cwd / "sixmax.toml", fleet.bot("bob").pids
+    sound = config.read_text()
+    config.write_text(sound.replace(":Folder", ":Weighted"))
+    restart = sixmax("restart", cwd=fleet.cwd)
+    config.write_text(sound)
+    for refused in (restart, sixmax("release", "canary", f"{POLICIES}:Weighted", cwd=fleet.cwd)):
+        assert refused.returncode == 1
+        assert "w.txt" in refused.stderr
+        assert "in an empty folder" in refused.stderr
+    fleet.play_on("bob")
+    assert fleet.bot("bob").pids == pids
+
+
 def test_the_keys_are_found_nowhere(fleet):
-    [ray_folder] = {Path(process.cwd()).parent for process in fleet.named("raylet")}
-    files = [*fleet.cwd.rglob("*"), *ray_folder.rglob("*")]
+    files = [*fleet.cwd.rglob("*"), *fleet.workspace().rglob("*")]
     places = {path: path.read_bytes() for path in files if path.is_file()}
     places |= {"metrics": fleet.scrape().encode(), "status": fleet.command("status", "--json").encode()}
     for process in fleet.named(("raylet", "gcs_server")):

@@ -6,22 +6,19 @@ and hands its processes the caller's whole environment. Every use of its private
 
 import asyncio
 import contextlib
-import fcntl
 import logging
 import os
 import re
+import resource
 import secrets
 import shutil
 import signal
 import socket
 import stat
-import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
-import psutil
 import ray
 from ray._private import node as ray_node
 from ray._private import ray_constants
@@ -30,13 +27,18 @@ from ray._private.parameter import RayParams
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from sixmax_actors.fleet.workspace import environment_for_ray, ray_settings
+from sixmax_actors.fleet.reaper import end_processes
+from sixmax_actors.fleet.workspace import Workspace
 from sixmax_actors.support.textfile import MB, read_text
 from sixmax_schemas.errors import SixmaxError
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
-_FOLDER_PREFIX = "sixmax-ray-"
-_LONGEST_FOLDER_BYTES = 43  # Ray's sockets live inside it, and a socket's path is short.
+# A socket's address holds about 100 bytes, so Ray's are named from the workspace's `cwd`.
+_SOCKETS = {"raylet_socket_name": "../raylet", "plasma_store_socket_name": "../plasma"}
+# macOS calls its hard limit infinite, and may refuse all but the second of these.
+_OPEN_FILES_WANTED = (65_536, 10_240)
+# The raylet holds the most: about 50, and 3 for each actor.
+_OPEN_FILES_AT_START, _OPEN_FILES_PER_ACTOR = 80, 5
 _OBJECT_STORE_BYTES = 80 * 2**20  # Ray's minimum. Messages are small enough to travel inline.
 _SHORTEST_TOKEN = 32
 _HEAD_ANSWERS_S = 3.0
@@ -54,16 +56,19 @@ class Cluster:
     """A private Ray on loopback or, given an address, a node that joins the cluster there.
 
     Start it from the main thread: Ray's processes die with the thread that started them.
+    Given no workspace, it has one of its own from each start to the stop.
     """
 
-    def __init__(self, address: str | None = None, token_file: Path | None = None) -> None:
+    def __init__(
+        self, address: str | None = None, token_file: Path | None = None, workspace: Workspace | None = None
+    ) -> None:
         if address and token_file is None:
             raise SixmaxError("joining a Ray cluster needs its token file")
         self.address = address
         self._token = read_token(token_file) if token_file else _OWN_TOKEN
         self._node: Any = None
-        self._folder: Path | None = None
-        self._folder_lock = -1
+        self._lent_workspace = workspace
+        self._workspace: Workspace | None = None
         self._given_up = False
 
     def __enter__(self) -> Self:
@@ -80,14 +85,14 @@ class Cluster:
     def start(self) -> None:
         """Start this machine's node, and connect this process to it."""
         own_ip = _own_ip_towards(self.address)
-        with self._starting():
-            self._node = self._start_node(own_ip, port=None)
+        with self._starting() as folder:
+            self._node = self._start_node(folder, own_ip, port=None)
             # The node's processes have it by now, and this one would announce it on standard output.
             del os.environ["RAY_BACKEND_LOG_LEVEL"]
             ray.init(
                 address=self._node.gcs_address,
                 _node_ip_address=own_ip,
-                _temp_dir=str(self._folder),
+                _temp_dir=str(folder),
                 log_to_driver=False,
                 logging_level=logging.ERROR,
             )
@@ -98,11 +103,17 @@ class Cluster:
     def serve(self, own_ip: str | None, port: int | None) -> None:
         """Start a node for others' work: a head on `own_ip` and `port`, or with an address a worker."""
         own_ip = own_ip or _own_ip_towards(self.address)
-        with self._starting():
-            self._node = self._start_node(own_ip, port)
+        with self._starting() as folder:
+            self._node = self._start_node(folder, own_ip, port)
 
     def is_alive(self) -> bool:
         return self._node is not None and not self._given_up and not self._node.dead_processes()
+
+    def missing_file(self) -> Path | None:
+        """One that every new actor needs."""
+        assert self._workspace is not None
+        needed = (self._workspace.root / "ray" / "token", *_sockets(self._workspace))
+        return next((path for path in needed if not path.exists()), None) or self._workspace.missing_file()
 
     async def head_answers(self) -> bool:
         """Whether the head can be reached, and still counts this node as alive."""
@@ -124,47 +135,41 @@ class Cluster:
     def stop(self) -> None:
         """End every process that `start` began, and remove Ray's files."""
         node, self._node = self._node, None
-        roots = [process.pid for _, process in node.live_processes()] if node else []
-        family = [member for pid in roots for member in _family(pid)]
-        if self._given_up:
-            # `ray.shutdown` takes leave of the raylet, and would wait without end for a frozen one.
-            _kill(family)
+        workspace, self._workspace = self._workspace, None
+        if workspace is None:
+            return
+        # They hold nothing of worth, and `ray.shutdown` would wait without end for one that is frozen.
+        end_processes(workspace.cwd, [process.pid for _, process in node.live_processes()] if node else [])
         with _signals_held():
             ray.shutdown()
-        # Ray's graceful stop takes seconds and leaves workers behind. They hold nothing of worth.
-        _kill(family)
         if node:
             node.kill_all_processes(check_alive=False, allow_graceful=False, wait=True)
-        if self._folder:
-            _kill(_strays(self._folder))
-            shutil.rmtree(self._folder, ignore_errors=True)
-            os.close(self._folder_lock)
-            self._folder = None
+        shutil.rmtree(workspace.root / "ray", ignore_errors=True)
+        for path in _sockets(workspace):
+            path.unlink(missing_ok=True)
+        if workspace is not self._lent_workspace:
+            workspace.close()
 
     @contextlib.contextmanager
-    def _starting(self) -> Iterator[None]:
+    def _starting(self) -> Iterator[Path]:
+        """Gives the folder for Ray's files."""
         _disarm_ray()
-        _remove_abandoned_folders()
-        self._folder = Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX, dir=_short_temp()))
-        # The lock marks the folder as in use, for other runs and for systemd's cleaner of /tmp.
-        self._folder_lock = os.open(self._folder, os.O_RDONLY)
-        fcntl.flock(self._folder_lock, fcntl.LOCK_EX)
+        require_open_files(actors=1)
+        self._workspace = workspace = self._lent_workspace or Workspace()
         self._given_up = False
-        # Ray puts the current folder first on its workers' path.
-        empty = self._folder / "cwd"
-        empty.mkdir()
         try:
-            with _signals_held(), environment_for_ray(), contextlib.chdir(empty):
-                yield
+            workspace.restore()
+            with _signals_held(), workspace.entered():
+                yield workspace.root / "ray"
         except BaseException:
             self.stop()
             raise
 
-    def _start_node(self, own_ip: str, port: int | None) -> Any:
-        assert self._folder is not None
-        token_file = self._folder / "token"
+    def _start_node(self, folder: Path, own_ip: str, port: int | None) -> Any:
+        folder.mkdir(exist_ok=True)
+        token_file = folder / "token"
         token_file.write_text(self._token)
-        os.environ.update(ray_settings(), RAY_AUTH_TOKEN_PATH=str(token_file))
+        os.environ["RAY_AUTH_TOKEN_PATH"] = str(token_file)
         # These were read from the environment when Ray was imported.
         ray_constants.ENABLE_RAY_CLUSTER = False
         ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
@@ -174,17 +179,40 @@ class Cluster:
             gcs_server_port=port,
             node_ip_address=own_ip,
             num_gpus=0,
-            temp_dir=str(self._folder),
+            temp_dir=str(folder),
             object_store_memory=_OBJECT_STORE_BYTES,
             include_dashboard=False,
             include_log_monitor=False,  # type: ignore[arg-type]
             no_monitor=True,
+            **{option: f"unix://{name}" for option, name in _SOCKETS.items()},  # type: ignore[arg-type]
         )
         try:
-            # No reaper: it would signal the whole process group, which may hold the user's own programs.
+            # The workspace has a reaper of its own.
             return ray_node.Node(params, head=not self.address, shutdown_at_exit=False, spawn_reaper=False)
         except ray.exceptions.AuthenticationError:
             raise SixmaxError(f"the Ray cluster at {self.address} refused the token") from None
+        finally:
+            # Ray takes the scheme of a socket's address for a folder, and makes it.
+            shutil.rmtree("unix:", ignore_errors=True)
+
+
+def _sockets(workspace: Workspace) -> list[Path]:
+    return [workspace.root / Path(name).name for name in _SOCKETS.values()]
+
+
+def require_open_files(actors: int) -> None:
+    """Raise the limit while Ray's processes can still inherit it: `ray.init` would do it too late."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for wanted in _OPEN_FILES_WANTED:
+        with contextlib.suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(wanted, hard)), hard))
+            break
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    if limit < (needed := _OPEN_FILES_AT_START + _OPEN_FILES_PER_ACTOR * actors):
+        raise SixmaxError(
+            f"the limit on open files is {limit}, and Ray needs {needed} here: "
+            "raise it with `ulimit -n`, or LimitNOFILE under systemd"
+        )
 
 
 def read_token(path: Path) -> str:
@@ -243,45 +271,3 @@ def _own_ip_towards(address: str | None) -> str:
             return own_ip
     except OSError as error:
         raise SixmaxError(f"no Ray cluster answers at {address}: {error.strerror or error}") from None
-
-
-def _short_temp() -> str:
-    usual = tempfile.gettempdir()
-    longest_name = f"/{_FOLDER_PREFIX}12345678"
-    return usual if len(os.fsencode(usual + longest_name)) <= _LONGEST_FOLDER_BYTES else "/tmp"
-
-
-def _remove_abandoned_folders() -> None:
-    """Clear up after runs that were killed. A folder gets its token only once it is locked."""
-    for folder in Path(_short_temp()).glob(f"{_FOLDER_PREFIX}{'?' * 8}"):
-        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
-            if folder.lstat().st_uid == os.getuid() and (folder / "token").exists():
-                lock = os.open(folder, os.O_RDONLY | os.O_NOFOLLOW)
-                stack.callback(os.close, lock)
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                shutil.rmtree(folder)
-
-
-def _family(pid: int) -> list[psutil.Process]:
-    try:
-        root = psutil.Process(pid)
-        return [root, *root.children(recursive=True)]
-    except psutil.Error:
-        return []
-
-
-def _strays(folder: Path) -> list[psutil.Process]:
-    """Workers and agents outlive a raylet that died. They are known by their folder, which is ours alone."""
-    cwd = str(folder.resolve() / "cwd")
-    return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == cwd and p.pid != os.getpid()]
-
-
-def _kill(processes: list[psutil.Process]) -> None:
-    for process in processes:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
-    deadline = time.monotonic() + 2
-    for process in processes:
-        with contextlib.suppress(psutil.Error):
-            while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
-                time.sleep(0.005)

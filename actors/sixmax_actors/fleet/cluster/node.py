@@ -12,6 +12,7 @@ from pathlib import Path
 from sixmax_actors.fleet.cluster.lifecycle import Cluster, split_address
 from sixmax_actors.fleet.signals import Signals
 from sixmax_actors.fleet.warm_up import warming_up
+from sixmax_actors.fleet.workspace import Workspace
 from sixmax_actors.storage.disk import prune_ray_logs
 from sixmax_schemas.errors import SixmaxError
 
@@ -23,18 +24,20 @@ def run_node(address: str, token_file: Path, say: Callable[[str], None], *, is_h
     if is_head and not token_file.exists():
         _make_token(token_file)
         say(f"Wrote a new token to {token_file}. Copy it to the other machines, and keep it private.")
-    cluster = Cluster(None if is_head else address, token_file)
     signals = Signals()
-    with signals.caught(), contextlib.suppress(KeyboardInterrupt):
+    with signals.caught(), contextlib.suppress(KeyboardInterrupt), Workspace() as workspace:
+        cluster = Cluster(None if is_head else address, token_file, workspace)
         try:
             # Before joining, so that a worker placed here is ready at once.
-            with warming_up(say):
+            with warming_up(workspace, say):
                 pass
             cluster.serve(own_ip, port)
             say(f"This node {'is the head at' if is_head else 'has joined'} {address}.")
             while cluster.is_alive() and (logs := cluster.log_folder):
                 prune_ray_logs(logs, _LOG_BYTES)
                 time.sleep(1)
+                if path := cluster.missing_file():
+                    raise SixmaxError(f"{path} was removed, and no worker can start on this node without it")
             raise SixmaxError("Ray has stopped on this node")
         finally:
             signals.ignore()
