@@ -1,4 +1,4 @@
-"""The memory of this process and all that it has started."""
+"""The memory of a supervisor, by default this process, and all that it has started."""
 
 import contextlib
 from collections import Counter
@@ -6,10 +6,10 @@ from collections import Counter
 import psutil
 
 
-def fleet_memory_mb() -> Counter[str]:
+def fleet_memory_mb(pid: int | None = None) -> Counter[str]:
     """By kind of process. PSS, which counts shared pages once; where there is none, as on macOS, USS."""
     found: Counter[str] = Counter()
-    own = psutil.Process()
+    own = psutil.Process(pid)
     for process in (own, *own.children(recursive=True)):
         with contextlib.suppress(psutil.Error, IndexError):
             memory = process.memory_full_info()

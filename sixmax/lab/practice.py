@@ -28,7 +28,11 @@ def practice_bots(count: int, policy: str) -> tuple[BotConfig, ...]:
 
 @contextmanager
 def practice(
-    config: Config, hands: int, field: str, fault_every_hands: int | None = None
+    config: Config,
+    hands: int,
+    field: str,
+    fault_every_hands: int | None = None,
+    time_scale: float = TIME_SCALE,
 ) -> Iterator[tuple[Arena, Plan]]:
     """The keys are made up here, so the owner's real ones are never read."""
     config = replace(config, seed=config.seed or 0)
@@ -39,17 +43,17 @@ def practice(
     settings = ArenaSettings(
         field=field,
         seed=_unused_seed(config),
-        time_scale=TIME_SCALE,
+        time_scale=time_scale,
         keys=tuple(keys.values()),
         # Faults can make the arena and a bot count hands differently, and the bot would wait for ever.
         hands=None if fault_every_hands else hands,
         fault_every_hands=fault_every_hands,
         # These two stay real: thinking and starting an actor take as long here as at the venue.
-        turn_s=venue.turn_s / TIME_SCALE,
-        seat_hold_s=venue.seat_hold_s / TIME_SCALE,
+        turn_s=venue.turn_s / time_scale,
+        seat_hold_s=venue.seat_hold_s / time_scale,
     )
     with arena_in_thread(settings) as arena:
-        local = replace(plan.config, url=arena.url, rest_url=arena.rest_url, time_scale=TIME_SCALE)
+        local = replace(plan.config, url=arena.url, rest_url=arena.rest_url, time_scale=time_scale)
         yield arena, dataclasses.replace(plan, config=local, made_up_keys=True)
 
 

@@ -165,5 +165,5 @@ def test_on_a_nearly_full_disk_recording_stops_and_play_goes_on(arena, tmp_path)
 
 def test_a_short_soak_passes():
     soak = [sys.executable, ROOT / "benchmarks" / "soak.py", "--hands=200", "--bots=2", "--equity-workers=1"]
-    done = subprocess.run(soak, capture_output=True, text=True)
+    done = subprocess.run([*soak, "--kill-every=80", "--supervisor-kills=1"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
