@@ -184,9 +184,7 @@ def soak(options: argparse.Namespace, folder: Path) -> bool:
     print(
         f"{hands.total():,} hands by {options.bots} bots in {time.monotonic() - began:,.0f} s: {dict(hands)}"
     )
-    print(
-        f"{faults.total():,} faults of {len(faults)} kinds, and killed: {dict(operator.kills)}"
-    )
+    print(f"{faults.total():,} faults of {len(faults)} kinds, and killed: {dict(operator.kills)}")
     print(f"{total('offered'):,} turns: {total('excused')} could not be answered, {fallbacks} fell back")
     print(f"{early.total():,.0f} MB after the first tenth: {describe(early)}")
     print(f"{late.total():,.0f} MB at the end: {describe(late)}")

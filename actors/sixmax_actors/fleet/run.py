@@ -106,7 +106,12 @@ class _Owner:
     """Turns signals and commands into orders for the fleet."""
 
     def __init__(
-        self, fleet: Fleet, journal: Journal, workspace: Workspace, say: Callable[[str], None], restartable: bool
+        self,
+        fleet: Fleet,
+        journal: Journal,
+        workspace: Workspace,
+        say: Callable[[str], None],
+        restartable: bool,
     ) -> None:
         self.fleet = fleet
         self.forced = asyncio.Event()

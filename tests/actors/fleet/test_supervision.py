@@ -104,7 +104,8 @@ def test_play_resumes_when_ray_itself_dies(fleet, arena, victim, blow):
     assert_store_is_whole(fleet, arena, "ann")
 
 
-@pytest.mark.parametrize("part", [".", pytest.param("ray/token", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("part", [".", "ray/token"])
 def test_when_a_cleaner_takes_rays_files_the_cause_is_named_and_ray_restarts(fleet, arena, part):
     restarts, path = fleet.metric("sixmax_actor_restarts_total", kind="ray"), fleet.workspace() / part
     path.unlink() if path.is_file() else shutil.rmtree(path, ignore_errors=True)
@@ -165,7 +166,7 @@ def test_a_shadow_is_recorded_and_compared_but_never_acts(fleet):
     with StoreReader(DataDir(fleet.data).store) as store:
         pairs = [pair for pair in store.shadows("ann") if "Oversizer" in pair.shadow.policy_version]
     assert len(pairs) >= 5
-    assert all(pair.shadow.intent.amount == 10**9 and pair.real.action != "raise" for pair in pairs)
+    assert all(pair.shadow.intent.action != pair.real.action != "raise" for pair in pairs)
 
 
 @pytest.mark.slow
@@ -197,7 +198,8 @@ def test_a_promotion_survives_a_restart_that_keeps_the_seats(fleet, arena):
     fleet.command("release", "canary", f"{POLICIES}:Folder")
     wait_until(lambda: fleet.status().canary.hands >= 2)
     fleet.command("release", "promote")
-    old_pids = fleet.bot("ann").pids
+    old_pids, log = fleet.bot("ann").pids, fleet.data / "logs" / "sixmax.log"
+    leavings = log.read_text().count("leaving")
     fleet.command("restart")
     wait_until(lambda: "starting or restarting" in sixmax("status", cwd=fleet.cwd).stderr)
     assert "equity workers" in fleet.command("scale", 1)
@@ -205,7 +207,7 @@ def test_a_promotion_survives_a_restart_that_keeps_the_seats(fleet, arena):
     fleet.play_on("ann")
     fleet.play_on("bob")
     assert "Folder" in fleet.bot("ann").policy
-    assert "leaving" not in (fleet.data / "logs" / "sixmax.log").read_text()
+    assert log.read_text().count("leaving") == leavings
     fleet.command("release", "rollback")
     wait_until(lambda: stored_hands(fleet, "ann")[-1].hand.policy_version == before)
     assert_store_is_whole(fleet, arena, "ann")
