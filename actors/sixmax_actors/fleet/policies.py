@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from itertools import count
 from typing import NamedTuple, NoReturn
 
 from sixmax_actors.fleet.plan import Plan
@@ -11,6 +12,7 @@ from sixmax_actors.fleet.shadow import Shadow
 from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
 from sixmax_actors.policy.actor import PolicyActor
 from sixmax_actors.policy.adviser.ledger import FileLedger
+from sixmax_actors.policy.loader import as_installed
 from sixmax_actors.support.tasks import cancel, first_of, poll
 from sixmax_schemas.advice import TokensSpent
 from sixmax_schemas.errors import SixmaxError
@@ -168,7 +170,13 @@ class Policies:
     ) -> _Kept:
         adviser = None if shadow else self._plan.adviser
 
+        starts = count()
+
         def start() -> Handle:
+            # A replacement loads the owner's modules as they are now, which must not pass for the old ones.
+            if next(starts) and (now := as_installed(policy)).version != policy.version:
+                log.warning("what %s imports has changed, and it is now %s", policy.version, now.version)
+                self._releases.relabel(self._bot, policy.version, now)
             spent = self._ledger.spend(0) if adviser else 0
             setup = PolicySetup(
                 bot=self._bot, policy=policy, shadow=shadow, adviser=adviser, tokens_spent_today=spent

@@ -1,7 +1,7 @@
 """Which policy each bot plays: the config's, unless a release has chosen another."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,6 +14,7 @@ from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.requests import PolicySpec
 
+P = TypeVar("P", bound=PolicySpec | None)
 Step = Literal["started", "promoted", "rolled_back"]
 
 
@@ -92,6 +93,24 @@ class Releases:
         """Go back to the configured policies, and save that: a restart must not bring a release back."""
         last = "the command line's policy took over" if self.state.last else ""
         self._set(None, pins={}, before={}, canary=None, last=last)
+
+    def relabel(self, bot: str, version: str, now: PolicySpec) -> None:
+        """What a policy imports has been edited, so wherever this bot has that version it has a new one."""
+
+        def fresh(policies: Mapping[str, P]) -> dict[str, P | PolicySpec]:
+            stale = (policy := policies.get(bot)) and policy.version == version
+            return {**policies, bot: now} if stale else {**policies}
+
+        state, trial = self.state, self._trial_of(bot, version)
+        self._configured, self._configured_shadows = fresh(self._configured), fresh(self._configured_shadows)
+        pinned = fresh({name: pin.policy for name, pin in state.pins.items()})
+        self._set(
+            None,
+            pins={name: replace(pin, policy=pinned[name]) for name, pin in state.pins.items()},
+            before=fresh(state.before),
+            shadows=fresh(state.shadows),
+            canary=Trial(bot=bot, policy=now.version, promote=trial.promote) if trial else state.canary,
+        )
 
     def count_decision(self, bot: str, record: DecisionRecord) -> None:
         if not (trial := self._trial_of(bot, record.policy_version)):

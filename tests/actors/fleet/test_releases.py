@@ -175,3 +175,22 @@ def test_an_upgrade_does_not_bring_back_an_edit_that_was_rolled_back():
     releases = trying(first_format(mine(2)), configured=first_format(mine(1)))
     releases.roll_back("asked")
     assert playing(fleet(mine(2), saved=releases)) == (mine(1), mine(1))
+
+
+def test_an_edited_import_relabels_one_bots_policy_and_starts_its_trial_again():
+    edited = replace(mine(1), version=mine(1).version + "0")
+    releases = fleet(mine(1))
+    releases.relabel("a", mine(1).version, edited)
+    assert playing(releases) == (edited, mine(1))
+    releases = trying(mine(1))
+    releases.count_hand("a", SimpleNamespace(policy_version=mine(1).version))
+    releases.relabel("a", mine(1).version, edited)
+    assert playing(releases) == (edited, MATH)
+    assert (releases.state.canary.policy, releases.state.canary.hands) == (edited.version, 0)
+
+
+def test_the_command_lines_policy_ends_a_release_for_good():
+    releases = trying()
+    releases.promote()
+    releases.overrule()
+    assert playing(releases) == playing(fleet(saved=releases)) == (MATH, MATH)

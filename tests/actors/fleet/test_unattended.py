@@ -105,3 +105,23 @@ def test_a_restart_keeps_the_command_lines_policy_and_a_later_promotion(unread_p
     fleet.command("release", "canary", "math")
     fleet.command("release", "promote")
     assert policy_after_a_restart() == "math@1"
+
+
+@pytest.mark.slow
+def test_a_replacement_that_loads_an_edited_import_plays_under_a_new_version(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib" / "own_words.py").write_text("REASON = 'old'")
+    (tmp_path / "mine.py").write_text(
+        "import sixmax, own_words\nclass Mine:\n"
+        "    def decide(self, s):\n        return sixmax.check_or_fold(s, own_words.REASON)\n"
+    )
+    command = ("demo", "--hands", 10**6, "--policy", "mine.py:Mine")
+    with Running(*command, cwd=tmp_path, data_dir="sixmax-demo", PYTHONPATH=str(tmp_path / "lib")) as fleet:
+        fleet.play_on("bot1")
+        old = fleet.bot("bot1")
+        (tmp_path / "lib" / "own_words.py").write_text("REASON = 'edited'")
+        os.kill(old.pids["policy"], signal.SIGKILL)
+        wait_until(lambda: fleet.bot("bot1").policy != old.policy)
+        fleet.play_on("bot1", 20)
+        last = [record for stored in stored_hands(fleet, "bot1") for record in stored.decisions][-1]
+        assert (last.intent.reason, last.policy_version) == ("edited", fleet.bot("bot1").policy)

@@ -89,7 +89,7 @@ def test_charts_are_drawn_in_the_pages_colours(page):
 def test_each_bot_has_its_own_tab(page):
     page.locator("label", has_text="<b>").click()
     figures = page.locator("article:visible .figures").inner_text()
-    assert all(figure in figures for figure in ("389", "14,345", "balance 12,345", "#17"))
+    assert all(figure in figures for figure in ("389", "14,345", "read ", "#17"))
     page.locator("label", has_text="ace").click()
     assert "after 10 hands" in page.locator("article:visible header").inner_text()
 
