@@ -98,8 +98,8 @@ class Releases:
         """What a policy imports has been edited, so wherever this bot has that version it has a new one."""
 
         def fresh(policies: Mapping[str, P]) -> dict[str, P | PolicySpec]:
-            stale = (policy := policies.get(bot)) and policy.version == version
-            return {**policies, bot: now} if stale else {**policies}
+            policy: PolicySpec | None = policies.get(bot)
+            return {**policies, bot: now} if policy and policy.version == version else {**policies}
 
         state, trial = self.state, self._trial_of(bot, version)
         self._configured, self._configured_shadows = fresh(self._configured), fresh(self._configured_shadows)

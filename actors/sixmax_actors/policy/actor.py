@@ -13,7 +13,8 @@ from ray.exceptions import RayActorError, RayTaskError
 
 from sixmax_actors.policy.adviser.client import AdviceClient
 from sixmax_actors.policy.adviser.ledger import ReportingLedger
-from sixmax_actors.policy.driver import PolicyThread, Turn, decide_async, decide_in_time
+from sixmax_actors.policy.deadline import PolicyThread, decide_in_time
+from sixmax_actors.policy.driver import Turn, decide_async
 from sixmax_actors.policy.loader import build_policy, shared_built_in
 from sixmax_actors.support.outbox import Outbox
 from sixmax_poker.model.opponent_model import OpponentModel, warm_up

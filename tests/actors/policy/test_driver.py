@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from sixmax import DecisionIntent, ask_equity, ask_reads
 from sixmax_actors.connection.ladder import settle
-from sixmax_actors.policy.driver import MAX_REQUESTS, PolicyThread, Turn, decide, decide_async, decide_in_time
+from sixmax_actors.policy.deadline import PolicyThread, decide_in_time
+from sixmax_actors.policy.driver import MAX_REQUESTS, Turn, decide, decide_async
 from sixmax_actors.policy.loader import build_policy, resolve_policy
 from sixmax_actors.policy.local import LocalAnswers
 from sixmax_actors.support.tasks import poll
@@ -44,7 +45,7 @@ def run(request):
             decided = decide(policy_of(function), "own@1", spot(), answer)
         else:
             decided = asyncio.run(
-                decide_async(Turn(policy_of(function), "own@1", spot()), answer_later, PolicyThread())
+                decide_async(Turn(policy_of(function), "own@1", spot()), answer_later, PolicyThread().step)
             )
         assert unpack(pack(decided), Decided) == decided
         return decided
