@@ -141,6 +141,8 @@ def compare_hands(store: StoreReader, bot: str, ledger: Ledger) -> Counter[str]:
             found["unpriced"] += 1
         else:
             found["lost" if hand.seen else "never shown to the bot"] += 1
+            if hand.seen:
+                say(f"{bot} lost hand {hand.hand_id}")
     dealt = {hand.hand_id for hand in ledger.hands}
     found["invented"] += sum(1 for hand_id, hand in stored.items() if hand.profit and hand_id not in dealt)
     return found
@@ -222,7 +224,7 @@ def main() -> None:
     )
     parser.add_argument("--supervisor-kills", type=int, default=3, help="with SIGKILL, each with a new start")
     parser.add_argument(
-        "--time-scale", type=float, default=TIME_SCALE, help="of all waits but the turn's and the seat's"
+        "--time-scale", type=float, default=TIME_SCALE, help="raise it to slow every clock, on a busy machine"
     )
     parser.add_argument("--data-dir", type=Path, help="an empty folder, to keep the run's data")
     options = parser.parse_args()

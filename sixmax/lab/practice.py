@@ -48,9 +48,9 @@ def practice(
         # Faults can make the arena and a bot count hands differently, and the bot would wait for ever.
         hands=None if fault_every_hands else hands,
         fault_every_hands=fault_every_hands,
-        # These two stay real: thinking and starting an actor take as long here as at the venue.
-        turn_s=venue.turn_s / time_scale,
-        seat_hold_s=venue.seat_hold_s / time_scale,
+        # At the usual scale these two stay real: thinking and starting an actor are no quicker here.
+        turn_s=venue.turn_s / TIME_SCALE,
+        seat_hold_s=venue.seat_hold_s / TIME_SCALE,
     )
     with arena_in_thread(settings) as arena:
         local = replace(plan.config, url=arena.url, rest_url=arena.rest_url, time_scale=time_scale)
