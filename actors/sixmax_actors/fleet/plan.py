@@ -1,6 +1,6 @@
 """Everything that can be checked before Ray starts or a socket opens."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 
 from sixmax_actors.policy.adviser.settings import adviser_key, adviser_settings
@@ -22,6 +22,7 @@ class Plan:
     adviser_key: str | None = field(repr=False)
     hands: int | None
     """For each bot. None plays until stopped."""
+    _: KW_ONLY
     made_up_keys: bool = False
     """As in a demo, where a new key at each run does not mean a new account."""
     overrules_releases: bool = False
@@ -42,4 +43,7 @@ def make_plan(
     policies = {bot.name: specs[bot.policy] for bot in config.bots}
     shadows = {bot.name: specs[bot.shadow] for bot in config.bots if bot.shadow}
     adviser = adviser_settings(config.adviser, policies.values())
-    return Plan(config, secrets, policies, shadows, adviser, adviser_key(adviser), hands, overrules_releases)
+    key = adviser_key(adviser)
+    return Plan(
+        config, secrets, policies, shadows, adviser, key, hands, overrules_releases=overrules_releases
+    )
