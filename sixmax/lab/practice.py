@@ -16,6 +16,7 @@ from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.store_reader import StoreReader
 from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.config import BotConfig, Config
+from sixmax_schemas.errors import SixmaxError
 
 TIME_SCALE = 0.02
 
@@ -62,6 +63,10 @@ def _unused_seed(config: Config) -> int:
     seed, path = config.seed or 0, DataDir(config.data_dir).store
     if not path.exists():
         return seed
-    with StoreReader(path) as store:
-        played = store.count_hands()
+    try:
+        with StoreReader(path) as store:
+            played = store.count_hands()
+    except SixmaxError:
+        # The fleet will mend it or say why not, and may find any number of hands in the recordings.
+        played = path.stat().st_mtime_ns
     return Random(f"{seed}/{played}").getrandbits(62) if played else seed

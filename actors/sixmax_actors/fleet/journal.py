@@ -232,7 +232,12 @@ class Journal:
     def close(self) -> None:
         self._recorders.close()
         if loss := self._what_an_exit_would_lose():
-            log.error("%s; what the recordings do not hold is lost", loss)
+            if backup := self._backlog.rescue():
+                log.error(
+                    "%s. All is saved elsewhere: before you play again, run `sixmax restore %s`", loss, backup
+                )
+            else:
+                log.error("%s, and no disk has room: what the recordings do not hold is lost", loss)
         elif waiting := self._backlog.hands_waiting:
             log.warning("%d hands wait beside the store, and the next start will move them in", waiting)
 

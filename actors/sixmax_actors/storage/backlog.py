@@ -5,12 +5,15 @@ memory only while that fails too, as on a full disk.
 """
 
 import logging
+import tempfile
 import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
+from sixmax_actors.storage import disk
 from sixmax_actors.storage.datadir import overflow_of, remove_store
 from sixmax_actors.storage.store import Entry, KeptEvent, Store
 from sixmax_actors.storage.store_reader import StoredHand
@@ -123,6 +126,19 @@ class Backlog:
         self.failure, self._overflow, self._hands_dropped = None, None, 0
         self._forget_written()
         self._updates.clear()
+
+    def rescue(self) -> Path | None:
+        """A last resort before an exit: everything, as a backup in the system's temporary folder."""
+        with suppress(OSError, SixmaxError):
+            if disk.free_bytes(Path(tempfile.gettempdir())) < disk.used_bytes([self.store.path]):
+                return None
+            path = Path(tempfile.mkdtemp(prefix="rescued-sixmax-"), "backup.db")
+            with Store(path) as backup:
+                for store in self.stores:
+                    backup.write((), (), store)
+                backup.write(self._entries(), self._states.items())
+            return path
+        return None
 
     def close(self) -> None:
         if self._overflow:

@@ -26,7 +26,7 @@ class Copied(msgspec.Struct, frozen=True):
     hands: int
     bots: list[str]
     set_aside: str | None = None
-    """After a forced restore: the new name of the store that was there."""
+    """After a restore: the new name of the store that was there, if it had other hands or was damaged."""
 
 
 def back_up(folder: DataDir, file: Path, on_problem: Callable[[str], None], *, force: bool = False) -> Copied:
@@ -36,7 +36,9 @@ def back_up(folder: DataDir, file: Path, on_problem: Callable[[str], None], *, f
 
         def is_older_backup(path: Path) -> bool:
             with path.open("rb") as older:
-                return older.read(20)[18:] == _WHOLE_IN_ONE_FILE and _hands_only_in(path, store) == 0
+                return (
+                    older.read(20)[18:] == _WHOLE_IN_ONE_FILE and _hands_only_in(path, store, on_problem) == 0
+                )
 
         kind = "a backup whose hands are all in this store"
         with output_file(file, kind, is_older_backup, force=force, private=True) as draft:
@@ -52,8 +54,11 @@ def restore(folder: DataDir, file: Path, on_problem: Callable[[str], None], *, f
     if file.resolve() == folder.store.resolve():
         raise SixmaxError(f"{file} is the store itself: name a file that `sixmax backup` wrote")
     with StoreReader(file, on_problem) as backup, folder.claim():
-        occupied = folder.store.exists() and folder.store.stat().st_size
-        at_risk = _hands_only_in(folder.store, backup) if occupied else 0
+        damage: list[str] = []
+        present = [
+            path for path in (folder.store, overflow_of(folder.store)) if disk.used_bytes([path.resolve()])
+        ]
+        at_risk = _hands_only_in(present[0], backup, damage.append) if present else 0
         if at_risk != 0 and not force:
             holds = "cannot be read, and may hold hands" if at_risk is None else f"holds {at_risk:,} hands"
             raise SixmaxError(
@@ -63,7 +68,12 @@ def restore(folder: DataDir, file: Path, on_problem: Callable[[str], None], *, f
         try:
             with atomic_write(folder.store, private=True) as draft:
                 _copy(backup, draft, folder.store)
-                kept = None if at_risk == 0 else _set_aside_for_good(folder, draft)
+                if at_risk:
+                    _leave_recordings_out(folder, draft)
+                kept = None
+                if at_risk != 0 or damage:
+                    set_aside(overflow_of(folder.store), "replaced")
+                    kept = set_aside(folder.store, "replaced")
                 remove_store(folder.store)
                 remove_store(overflow_of(folder.store))
         except OSError as error:
@@ -71,19 +81,17 @@ def restore(folder: DataDir, file: Path, on_problem: Callable[[str], None], *, f
         return Copied(str(file), str(folder.root), backup.count_hands(), backup.bots(), kept)
 
 
-def _set_aside_for_good(folder: DataDir, successor: Path) -> str | None:
+def _leave_recordings_out(folder: DataDir, successor: Path) -> None:
     """The next start would otherwise bring the old store's hands back from the recordings."""
     names = frozenset(path.name for path in disk.recordings_in(folder.recordings))
     with Store(successor) as store:
         store.write((), [(CHECKED_RECORDINGS_KEY, CheckedRecordings(names))])
-    set_aside(overflow_of(folder.store), "replaced")
-    return set_aside(folder.store, "replaced")
 
 
-def _hands_only_in(path: Path, other: StoreReader) -> int | None:
+def _hands_only_in(path: Path, other: StoreReader, on_problem: Callable[[str], None]) -> int | None:
     """By id alone, as a bot may have been renamed since. None if the file cannot be read as a store."""
     try:
-        with StoreReader(path, lambda _: None) as store:
+        with StoreReader(path, on_problem) as store:
             hand_ids = Counter(store.hand_ids())
     except SixmaxError:
         return None

@@ -87,7 +87,8 @@ class DataDir:
         for path in {path for pattern in _OWN_FILES for path in self.root.glob(pattern)}:
             try:
                 with suppress(FileNotFoundError):
-                    if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+                    is_own = path.parent == self.root or not path.is_symlink()
+                    if is_own and (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
                         path.chmod(mode & ~0o077)
             except OSError as error:
                 log.warning("other users can read %s, and that cannot be changed: %s", path, error.strerror)

@@ -95,6 +95,7 @@ class Store(StoreReader):
         self._replace_file(self.copy_to, "displaced")
 
     def _open(self) -> None:
+        self._files = store_files(self.path)
         try:
             self._connect_to_write()
         except Damaged as damage:
@@ -102,12 +103,11 @@ class Store(StoreReader):
 
     def _connect_to_write(self) -> None:
         self._version, self._verified = 0, set()
-        # SQLite gives its side files the mode of this one. Touching a file would drop this process's locks.
+        # SQLite gives its side files the mode of this one.
         with suppress(OSError):
             self.path.touch(0o600, exist_ok=False)
         with self._translating_errors():
             self._db = self._connect(self.path.absolute().as_uri(), _LOCK_WAIT_S)
-            self._opened_ids = self._file_ids()
             self._read_version()
             self._check_integrity(1)
             for table in TABLES if self._version else ():
@@ -127,13 +127,16 @@ class Store(StoreReader):
     def _require_writable_header(self) -> None:
         """One byte of the header tells SQLite that it may only read the file."""
         try:
-            self._db.executescript("BEGIN IMMEDIATE; ROLLBACK")
+            self._db.execute("BEGIN")
+            self._db.execute(f"PRAGMA user_version = {self._version}")
         except sqlite3.OperationalError as error:
-            files = filter(Path.exists, store_files(self.path))
+            files = filter(Path.exists, self._files)
             if error.sqlite_errorcode == sqlite3.SQLITE_READONLY and all(
                 os.access(f, os.W_OK) for f in files
             ):
                 raise Damaged("its header is wrong") from None
+        finally:
+            self._db.rollback()
 
     def _salvage(self, damage: Damaged) -> None:
         def fill(new: sqlite3.Connection) -> None:
@@ -163,8 +166,7 @@ class Store(StoreReader):
         return kept
 
     def _file_ids(self) -> list[int | None]:
-        path = self.path.resolve()
-        return [disk.file_id(path), disk.file_id(Path(f"{path}-wal"))]
+        return [disk.file_id(path) for path in self._files]
 
     def _rows(self, table: str, query: str, *values: object) -> Iterator[Any]:
         self._verified -= _ALWAYS_VERIFIED

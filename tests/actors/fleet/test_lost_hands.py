@@ -6,7 +6,9 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -16,8 +18,8 @@ from sixmax.lab.report.verdict import checks
 from sixmax_actors.fleet import control
 from sixmax_actors.fleet.journal import open_journal
 from sixmax_actors.storage.backlog import Backlog
+from sixmax_actors.storage.backup import restore
 from sixmax_actors.storage.datadir import DataDir
-from sixmax_actors.storage.store import Store
 from sixmax_actors.storage.store_reader import StoreReader
 from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.config import Config, MetricsConfig
@@ -117,7 +119,7 @@ def test_a_store_of_which_nothing_is_left(start, fate):
     assert bool(value(journal, "store_rescued_timestamp_seconds", cause="damaged")) == (fate == "garbled")
 
 
-@pytest.mark.parametrize("victim", ["", "sixmax.db", "sixmax.db-wal", "moved"])
+@pytest.mark.parametrize("victim", ["", "sixmax.db", "sixmax.db-wal", "sixmax.db-shm", "moved"])
 def test_what_is_deleted_during_play_is_put_back(start, tmp_path, victim):
     shown, hands = [], played_hands()[:12]
     journal = start(echo=shown.append)
@@ -184,7 +186,7 @@ def test_every_file_is_private_whatever_the_umask(start, tmp_path, left_by_versi
     assert [path.name for path in data.rglob("*") if path.stat().st_mode & 0o077] == ["notes.txt"]
 
 
-def on_a_disk_that_fills(disk):
+def on_a_disk_that_fills(disk, elsewhere):
     """Runs in a mount namespace of its own, where `disk` is a small tmpfs."""
 
     def fill():
@@ -192,18 +194,18 @@ def on_a_disk_that_fills(disk):
             (disk / "filler").write_bytes(bytes(2**23))
 
     config = Config(url="ws://127.0.0.1:9/ws", data_dir=str(disk / "data"), metrics=MetricsConfig(port=0))
-    hands = played_hands(6)
+    hands = played_hands(12)
     with open_journal(config, Secrets({})) as journal:
         play(journal, hands[:2])
         fill()
-        play(journal, hands[2:])
+        play(journal, hands[2:6])
         status = journal.storage_status()
         assert (status.hands_in_memory, status.problems[0]) == (4, f"the disk that holds {disk}/data is full")
         assert "4 hands wait in memory" in journal.why_not_restart()
         (disk / "filler").unlink()
         assert journal.why_not_restart() is None
     fill()
-    assert stored(disk / "data") == whole(hands)
+    assert stored(disk / "data") == whole(hands[:6])
     for folder in ("data", "new"):
         with (
             pytest.raises(SixmaxError, match="the disk is full"),
@@ -211,18 +213,22 @@ def on_a_disk_that_fills(disk):
         ):
             pass
     (disk / "filler").unlink()
-    with Store(disk / "data" / "sixmax.db", pytest.fail) as store:
-        assert store.count_hands() == 6
+    tempfile.tempdir = str(elsewhere)
+    with open_journal(config, Secrets({})) as journal:
+        fill()
+        play(journal, hands[6:])
+    (disk / "filler").unlink()
+    restore(DataDir(disk / "data"), next(elsewhere.glob("*/backup.db")), pytest.fail)
+    assert stored(disk / "data") == whole(hands)
 
 
 def test_a_full_disk_is_named_and_holds_a_restart_back(tmp_path):
-    mounted = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4m none "$0" && exec "$@"', tmp_path]
+    (disk := tmp_path / "disk").mkdir()
+    mounted = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4m none "$0" && exec "$@"', disk]
     if not shutil.which("unshare") or subprocess.run([*mounted, "true"], capture_output=True).returncode:
         pytest.skip("a small disk needs a mount namespace")
-    script = (
-        f"from tests.actors.fleet.test_lost_hands import *; on_a_disk_that_fills(DataDir('{tmp_path}').root)"
-    )
-    done = subprocess.run([*mounted, sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    command = [*mounted, sys.executable, "-m", "tests.actors.fleet.test_lost_hands", disk, tmp_path]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
@@ -252,3 +258,7 @@ def test_a_fleet_outlives_its_folder_and_a_renamed_bot_a_kill(tmp_path, monkeypa
             assert [hand.number for hand in hands] == list(range(1, store.hands_seen("eve") + 1))
         dealt = {hand.hand_id: hand.profit for hand in arena.ledger(harness.KEYS["ann"]).hands}
         assert {hand.hand_id: hand.profit for hand in hands if hand.hero_seat is not None} == dealt
+
+
+if __name__ == "__main__":
+    on_a_disk_that_fills(*map(Path, sys.argv[1:]))

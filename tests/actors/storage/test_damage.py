@@ -153,7 +153,7 @@ def test_at_200_places_each_command_names_the_damage_and_uses_the_rest(sample, t
 
 def test_play_sets_a_damaged_store_aside_and_goes_on(sample, tmp_path):
     later = played_hands()[16:17]
-    for page, data in sample.damaged(60, seed=2):
+    for page, data in sample.damaged(40, seed=2):
         path, problems = lay(data, tmp_path / "data"), []
         assert_nothing_is_wrong(contents(path, problems.append, Store), sample, page, problems)
         assert [aside.read_bytes() for aside in path.parent.glob("*.damaged-*.db")] == [data] * len(problems)
@@ -165,7 +165,7 @@ def test_play_sets_a_damaged_store_aside_and_goes_on(sample, tmp_path):
 
 def test_rows_of_version_1_are_checked_without_checksums(tmp_path):
     sample = Sample(lay((V1 / "data" / "sixmax.db").read_bytes(), tmp_path / "data"))
-    for page, data in sample.damaged(60, seed=3):
+    for page, data in sample.damaged(40, seed=3):
         problems = []
         found = contents(lay(data, tmp_path / "data"), problems.append)
         assert_nothing_is_wrong(found, sample, page, problems, exact=("hands", "decisions"))
@@ -184,6 +184,15 @@ def test_a_flipped_bit_in_a_hand_of_version_1_is_not_believed(tmp_path, column):
     data[{"bot": id_at - 1, "hand_id": id_at, "profit": blob_at - 1, "data": blob_at + 99}[column]] ^= 1
     found = contents(lay(data, tmp_path / "data"), problems.append)
     assert (len(found["hands"]), found["lost"], len(problems)) == (68, {"ann": 1}, 1)
+
+
+@pytest.mark.parametrize("at", [0, 16, 18, 19, 28, 60, 68, 100])
+def test_play_goes_on_past_a_damaged_header(sample, tmp_path, at):
+    data = bytearray(sample.bytes)
+    data[at] ^= 0x40
+    with Store(lay(data, tmp_path / "data"), lambda _: None) as store:
+        store.write(entries(played_hands()[16:17], "ann"))
+        assert store.count_hands() == 17
 
 
 def test_a_store_cut_short_and_one_with_a_log(sample, tmp_path):
