@@ -94,6 +94,8 @@ def report(
         task = bar.add_task("Hands", total=store.count_hands())
         results = summarize(store, made_at, on_hand=lambda: bar.advance(task))
         draft.write_text(render_page(results, made_at), "utf-8")
+    if lost := results.together.lost:
+        say(f"Hands that were played and are missing from the store: {lost:,}.")
     verdict = judge(results.together.total)
     out.print(f"{verdict.headline}. {verdict.result} {verdict.luck}".rstrip())
     out.print(f"Wrote {out_file}", soft_wrap=True)

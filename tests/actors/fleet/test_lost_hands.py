@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -186,25 +185,25 @@ def test_every_file_is_private_whatever_the_umask(start, tmp_path, left_by_versi
     assert [path.name for path in data.rglob("*") if path.stat().st_mode & 0o077] == ["notes.txt"]
 
 
+def fill(disk):
+    with pytest.raises(OSError, match="No space"):
+        (disk / "filler").write_bytes(bytes(2**23))
+
+
 def on_a_disk_that_fills(disk, elsewhere):
     """Runs in a mount namespace of its own, where `disk` is a small tmpfs."""
-
-    def fill():
-        with pytest.raises(OSError, match="No space"):
-            (disk / "filler").write_bytes(bytes(2**23))
-
     config = Config(url="ws://127.0.0.1:9/ws", data_dir=str(disk / "data"), metrics=MetricsConfig(port=0))
     hands = played_hands(12)
     with open_journal(config, Secrets({})) as journal:
         play(journal, hands[:2])
-        fill()
+        fill(disk)
         play(journal, hands[2:6])
         status = journal.storage_status()
         assert (status.hands_in_memory, status.problems[0]) == (4, f"the disk that holds {disk}/data is full")
         assert "4 hands wait in memory" in journal.why_not_restart()
         (disk / "filler").unlink()
         assert journal.why_not_restart() is None
-    fill()
+    fill(disk)
     assert stored(disk / "data") == whole(hands[:6])
     for folder in ("data", "new"):
         with (
@@ -213,22 +212,44 @@ def on_a_disk_that_fills(disk, elsewhere):
         ):
             pass
     (disk / "filler").unlink()
-    tempfile.tempdir = str(elsewhere)
     with open_journal(config, Secrets({})) as journal:
-        fill()
+        fill(disk)
         play(journal, hands[6:])
     (disk / "filler").unlink()
     restore(DataDir(disk / "data"), next(elsewhere.glob("*/backup.db")), pytest.fail)
     assert stored(disk / "data") == whole(hands)
 
 
-def test_a_full_disk_is_named_and_holds_a_restart_back(tmp_path):
+def a_fleet_on_a_disk_that_fills(disk, elsewhere):
+    with (
+        harness.open_test_arena() as arena,
+        harness.play(arena, elsewhere, {"ann": "math"}, f'data_dir = "{disk}"') as fleet,
+    ):
+        fleet.data = disk
+        fleet.play_on("ann", 1)
+        fill(disk)
+        harness.wait_until(lambda: fleet.status().storage.hands_in_memory)
+        assert "is full" in fleet.command("status")
+        check = harness.sixmax("play", "--check", cwd=elsewhere, VAR_ANN=harness.KEYS["ann"])
+        assert (check.returncode, "is full" in check.stderr) == (1, True)
+        restart = harness.sixmax("restart", cwd=elsewhere)
+        assert (restart.returncode, "hands wait in memory" in restart.stderr) == (1, True)
+        assert "restarting" in fleet.command("restart", "--force")
+        fleet.wait_for("run `sixmax restore")
+
+
+@pytest.mark.parametrize(
+    "trial", ["on_a_disk_that_fills", pytest.param("a_fleet_on_a_disk_that_fills", marks=pytest.mark.slow)]
+)
+def test_a_full_disk_is_named_and_holds_a_restart_back(tmp_path, trial):
     (disk := tmp_path / "disk").mkdir()
     mounted = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4m none "$0" && exec "$@"', disk]
     if not shutil.which("unshare") or subprocess.run([*mounted, "true"], capture_output=True).returncode:
         pytest.skip("a small disk needs a mount namespace")
-    command = [*mounted, sys.executable, "-m", "tests.actors.fleet.test_lost_hands", disk, tmp_path]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    command = [*mounted, sys.executable, "-m", "tests.actors.fleet.test_lost_hands", trial, disk, tmp_path]
+    variables = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
+    print(done.stdout)
     assert done.returncode == 0, done.stderr
 
 
@@ -261,4 +282,4 @@ def test_a_fleet_outlives_its_folder_and_a_renamed_bot_a_kill(tmp_path, monkeypa
 
 
 if __name__ == "__main__":
-    on_a_disk_that_fills(*map(Path, sys.argv[1:]))
+    globals()[sys.argv[1]](*map(Path, sys.argv[2:]))
