@@ -11,13 +11,14 @@ from sixmax_actors.connection.wire import FrameError, UnknownFrame, decode_frame
 from sixmax_actors.policy.adviser.settings import adviser_key, adviser_settings
 from sixmax_actors.policy.api import Policy
 from sixmax_actors.policy.driver import decide
-from sixmax_actors.policy.loader import build_policy, require_policy, resolve_policy
+from sixmax_actors.policy.loader import build_policy, require_policy, resolve_policy, with_model
 from sixmax_actors.policy.local import LocalAnswers
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.config import AdviserConfig
 from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot
 from sixmax_schemas.frames import Frame, ServerFrame
 from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.model import FittedModel
 from sixmax_schemas.reads import ModelState
 from sixmax_schemas.requests import PolicySpec
 
@@ -39,10 +40,16 @@ class Engine:
         seed: int = 0,
         *,
         reads: ModelState | None = None,
+        model: FittedModel | None = None,
     ) -> None:
-        self._policy, self.policy_version = self._load("default" if policy is None else policy)
+        if policy is None or isinstance(policy, str):
+            policy = resolve_policy("default" if policy is None else policy)
+        if isinstance(policy, PolicySpec):
+            model = model or policy.model
+            policy = with_model(policy, model)
+        self._policy, self.policy_version = self._load(policy)
         self._table = Table(seed, reads.hands_seen if reads else 0)
-        self._answers = LocalAnswers(reads, self._advise)
+        self._answers = LocalAnswers(reads, self._advise, model)
         self.last_hand: FinishedHand | None = None
         """The hand that finished last."""
         self.malformed_frames = 0
@@ -79,9 +86,7 @@ class Engine:
         else:
             self.malformed_frames += 1
 
-    def _load(self, policy: str | PolicySpec | Policy) -> tuple[Policy, str]:
-        if isinstance(policy, str):
-            policy = resolve_policy(policy)
+    def _load(self, policy: PolicySpec | Policy) -> tuple[Policy, str]:
         if isinstance(policy, PolicySpec):
             if policy.name == "adviser":
                 adviser_settings(AdviserConfig(), [policy])

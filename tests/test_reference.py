@@ -22,6 +22,7 @@ from sixmax_schemas.recording import OwnLine
 from tests.conftest import ROOT
 
 VERSIONS = {
+    "Model file": "sixmax_schemas.model:MODEL_VERSION",
     "Config": "sixmax_schemas.config:CONFIG_VERSION",
     "Policy file": "sixmax_actors.policy.params:FORMAT",
     "Reads": "sixmax_poker.model.profile:ROW_FORMAT",

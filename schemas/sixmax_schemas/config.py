@@ -29,6 +29,8 @@ class BotConfig(Section, frozen=True, kw_only=True):
     policy: str = "default"
     shadow: str | None = None
     """A second policy, which sees the same turns and never acts."""
+    model: str | None = None
+    """A model file. None is the one that the policy's file names, or else the shipped one."""
     buy_in: Annotated[int, Meta(ge=1000, le=5000)] | None = None
     """None is as much as the balance allows."""
 

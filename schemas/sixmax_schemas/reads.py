@@ -5,6 +5,7 @@ import msgspec
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.equity import Range
 from sixmax_schemas.message import Message
+from sixmax_schemas.model import BetSizes
 
 
 class ReadsRequest(Message, frozen=True, kw_only=True):
@@ -28,13 +29,16 @@ class OpponentRead(msgspec.Struct, frozen=True, kw_only=True):
     showdown: float
     """Of the flops seen, the share that reached a showdown."""
     range: Range
-    habits: bytes
-    """The action model's parameters for this opponent, for the search."""
+    coefficients: dict[str, float] = {}
+    """Of the action model, by the name of the term. The search predicts replies from them."""
+    sizes: BetSizes | None = None
 
 
 class Reads(Message, frozen=True):
     opponents: tuple[OpponentRead, ...]
     """In the order of `DecisionSnapshot.live_opponents`."""
+    leaf_weights: dict[str, float] = {}
+    """The same model's, for a search that stops when this street ends."""
 
     @property
     def ranges(self) -> tuple[Range, ...]:

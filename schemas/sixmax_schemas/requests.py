@@ -4,6 +4,7 @@ from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Rung, Violation
 from sixmax_schemas.equity import EquityJob, EquityResult
 from sixmax_schemas.message import Message
+from sixmax_schemas.model import FittedModel
 from sixmax_schemas.reads import Reads, ReadsRequest
 from sixmax_schemas.search import SearchJob, SearchResult
 from sixmax_schemas.solve import SolveJob, SolveResult
@@ -24,6 +25,8 @@ class PolicySpec(Message, frozen=True, kw_only=True):
     params: dict[str, bool | int | float | str] = {}
     source: str | None = None
     """The text of a user's file."""
+    model: FittedModel | None = None
+    """Behind its reads and searches. None is the shipped one, or in a fleet, the bot's own."""
 
 
 class Decide(Message, frozen=True):

@@ -21,7 +21,7 @@ class SearchSettings(msgspec.Struct, frozen=True, kw_only=True):
     deep_caution: Share = 0.0
     """A further margin on chips beyond 150 big blinds."""
     implied_odds: Share = 1.0
-    """How much of the fitted worth of later streets is believed, where they are not searched."""
+    """How much of the leaf value is believed: the fitted worth of the streets that are not searched."""
     doubt: Share = 0.0
     """The share of predicted folds that a very large raise must be able to do without."""
 

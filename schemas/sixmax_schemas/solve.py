@@ -42,6 +42,8 @@ class SolveJob(Message, frozen=True, kw_only=True):
     """The model, for `p` and for a missing range."""
     hero: Range | None = None
     """By default, what the model would give a stranger who had played as the hero has."""
+    stranger: OpponentRead | None = None
+    """A read on priors alone, for that default. Without it, the shipped model's priors are used."""
     opponent: Range | None = None
     settings: SolveSettings = SolveSettings()
     budget_s: float | None = None

@@ -4,7 +4,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sixmax_poker.cards.deck import CLASS_NAMES, RANKS
-from sixmax_poker.equity.spot import Spot
+from sixmax_poker.equity.spot import EquitySpot
 from sixmax_schemas.equity import EquityJob, EquityResult
 
 _HOW = {
@@ -17,7 +17,7 @@ _HOW = {
 _CELL_STYLES = tuple(f"black on color({color})" for color in (210, 216, 229, 157, 77))
 
 
-def equity_table(job: EquityJob, spot: Spot, result: EquityResult) -> Table:
+def equity_table(job: EquityJob, spot: EquitySpot, result: EquityResult) -> Table:
     table = Table.grid(padding=(0, 2))
     table.add_column(style="dim", no_wrap=True)
     table.add_column(overflow="fold")

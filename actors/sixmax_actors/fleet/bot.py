@@ -68,7 +68,7 @@ class Bot:
         self._releases = releases
         self._pool = pool
         self._observe = observe
-        self._learning = Learning(context, self.name, self._take, self.rewire)
+        self._learning = Learning(context, self.name, plan.policies[self.name].model, self._take, self.rewire)
         self._policies = Policies(context, plan, self.name, releases, self._take, self.rewire)
         self._connection = SupervisedActor(
             context,

@@ -239,7 +239,12 @@ def _anchored(config: Config, folder: Path) -> Config:
         return absolute(match["file"]) + (match["rest"] or "") if match else name
 
     bots = tuple(
-        replace(bot, policy=policy(bot.policy), shadow=policy(bot.shadow) if bot.shadow else None)
+        replace(
+            bot,
+            policy=policy(bot.policy),
+            shadow=policy(bot.shadow) if bot.shadow else None,
+            model=absolute(bot.model) if bot.model else None,
+        )
         for bot in config.bots
     )
     token_file = absolute(config.ray_token_file) if config.ray_token_file else None

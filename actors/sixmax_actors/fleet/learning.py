@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Callable
 
+import msgspec
 from msgspec.structs import replace
 from ray.exceptions import RayError
 
@@ -12,6 +13,7 @@ from sixmax_actors.opponents.actor import OpponentsActor
 from sixmax_schemas.events import Batch, HandLearned
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.message import pack
+from sixmax_schemas.model import FittedModel
 
 # Long enough to replace a frozen model, and well inside the venue's turn clock.
 _SETTLE_S = 20.0
@@ -19,10 +21,16 @@ _SETTLE_S = 20.0
 
 class Learning:
     def __init__(
-        self, context: Context, bot: str, take: Callable[[Batch], None], rewire: Callable[[], None]
+        self,
+        context: Context,
+        bot: str,
+        model: FittedModel | None,
+        take: Callable[[Batch], None],
+        rewire: Callable[[], None],
     ) -> None:
         self._journal = context.journal
         self._bot = bot
+        self._packed_model = msgspec.msgpack.encode(model) if model else None
         self._pass_on = take
         self._learned = self._journal.model_state(bot).hands_seen
         self._unlearned = {hand.number: pack(hand) for hand in self._journal.unlearned_hands(bot)}
@@ -58,7 +66,7 @@ class Learning:
     def _start(self) -> Handle:
         # A store on a full disk can be behind. The count goes on regardless, or reads would wait for ever.
         state = replace(self._journal.model_state(self._bot), hands_seen=self._learned)
-        handle = launch(OpponentsActor, pack(state))
+        handle = launch(OpponentsActor, pack(state), self._packed_model)
         self._send_unlearned(handle)
         return handle
 

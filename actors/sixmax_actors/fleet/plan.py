@@ -4,7 +4,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 
 from sixmax_actors.policy.adviser.settings import adviser_key, adviser_settings
-from sixmax_actors.policy.loader import resolve_policy
+from sixmax_actors.policy.loader import resolve_policy, with_model
+from sixmax_actors.policy.model_file import read_model_file, require_model
 from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.config import AdviserConfig, Config
 from sixmax_schemas.errors import SixmaxError
@@ -40,8 +41,14 @@ def make_plan(
         raise SixmaxError("ray_address needs ray_token_file: Ray runs any code that it is sent")
     names = dict.fromkeys(name for bot in config.bots for name in (bot.policy, bot.shadow) if name)
     specs = {name: resolve_policy(name) for name in names}
-    policies = {bot.name: specs[bot.policy] for bot in config.bots}
-    shadows = {bot.name: specs[bot.shadow] for bot in config.bots if bot.shadow}
+    policies, shadows = {}, {}
+    for bot in config.bots:
+        model = read_model_file(Path(bot.model)) if bot.model else specs[bot.policy].model
+        for name in filter(None, (bot.policy, bot.shadow)):
+            require_model(specs[name], model, bot.name)
+        policies[bot.name] = with_model(specs[bot.policy], model)
+        if bot.shadow:
+            shadows[bot.name] = with_model(specs[bot.shadow], model)
     adviser = adviser_settings(config.adviser, policies.values())
     key = adviser_key(adviser)
     return Plan(

@@ -1,11 +1,12 @@
 """Which policy each bot plays: the config's, unless a release has chosen another."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
-from sixmax_actors.policy.loader import as_installed
+from sixmax_actors.policy.loader import as_installed, with_model
+from sixmax_actors.policy.model_file import require_model
 from sixmax_actors.policy.version import edition
 from sixmax_schemas.config import ReleaseLimits
 from sixmax_schemas.control import Pin, ReleaseState, Trial
@@ -33,7 +34,9 @@ class Releases:
         self._configured_shadows = configured_shadows
         self._limits = limits
         self._changed = changed
-        self.state = _valid_shadows(_valid_pins(saved or ReleaseState(), configured), configured_shadows)
+        self.state = _valid_shadows(
+            _valid_pins(saved or ReleaseState(), configured), configured_shadows, configured
+        )
 
     def policy(self, bot: str) -> PolicySpec:
         pin = self.state.pins.get(bot)
@@ -45,14 +48,18 @@ class Releases:
         return None if shadow and shadow.version == self.policy(bot).version else shadow
 
     def set_shadow(self, policy: PolicySpec | None, bots: list[str]) -> None:
-        if policy and all(self.policy(bot).version == policy.version for bot in bots):
+        shadows = self._for_bots(policy, bots) if policy else {}
+        if policy and all(self.policy(bot).version == shadow.version for bot, shadow in shadows.items()):
             raise SixmaxError(f"{policy.version} is already in play, so it has nothing to shadow")
-        self._set(None, shadows=self.state.shadows | dict.fromkeys(bots, policy))
+        self._set(None, shadows=self.state.shadows | {bot: shadows.get(bot) for bot in bots})
 
     def start_canary(self, policy: PolicySpec, bot: str, promote: bool) -> None:
         if trial := self.state.canary:
             raise SixmaxError(f"{trial.bot} is trying {trial.policy}: promote it or roll it back first")
-        if all(self.policy(other).version == policy.version for other in self._configured):
+        # A promotion will give it to every bot.
+        promoted = self._for_bots(policy, self._configured)
+        policy = promoted[bot]
+        if all(self.policy(other).version == spec.version for other, spec in promoted.items()):
             raise SixmaxError(f"every bot already plays {policy.version}")
         self._set(
             "started",
@@ -74,7 +81,7 @@ class Releases:
         bots = [bot] if bot else list(self._configured)
         self._set(
             "promoted",
-            pins=self._pins(dict.fromkeys(bots, self.policy(trial.bot))),
+            pins=self._pins(self._for_bots(with_model(self.policy(trial.bot), None), bots)),
             before={name: self.policy(name) for name in bots} | self.state.before,
             canary=None if trial.bot in bots else trial,
             last=f"{trial.policy} was promoted to {bot or 'every bot'} after {trial.hands} hands",
@@ -131,6 +138,13 @@ class Releases:
         trial = self.state.canary
         return trial if trial and (trial.bot, trial.policy) == (bot, version) else None
 
+    def _for_bots(self, policy: PolicySpec, bots: Iterable[str]) -> dict[str, PolicySpec]:
+        """A release changes a bot's policy, and never its model."""
+        models = {bot: self._configured[bot].model for bot in bots}
+        for bot, model in models.items():
+            require_model(policy, model, bot)
+        return {bot: with_model(policy, model) for bot, model in models.items()}
+
     def _pins(self, chosen: Mapping[str, PolicySpec]) -> dict[str, Pin]:
         """Every bot is pinned, or a restart would give the others an edit that is only on trial."""
         present = {bot: self.policy(bot) for bot in self._configured}
@@ -150,7 +164,7 @@ class Releases:
 def _valid_pins(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:
     """Forget what the owner has since overruled in the config. An upgrade changes only the versions."""
     pins = {
-        bot: replace(pin, policy=as_installed(pin.policy))
+        bot: replace(pin, policy=_as_now(pin.policy, configured[bot]))
         for bot, pin in saved.pins.items()
         if bot in configured and not _overruled(pin, configured[bot])
     }
@@ -159,19 +173,25 @@ def _valid_pins(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> Re
     return replace(
         saved,
         pins=pins,
-        before={bot: as_installed(policy) for bot, policy in saved.before.items() if bot in pins},
+        before={bot: _as_now(policy, configured[bot]) for bot, policy in saved.before.items() if bot in pins},
         canary=trial,
     )
 
 
-def _valid_shadows(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:
+def _valid_shadows(
+    saved: ReleaseState, configured: Mapping[str, PolicySpec], policies: Mapping[str, PolicySpec]
+) -> ReleaseState:
     versions = {bot: policy.version for bot, policy in configured.items()}
     shadows = {
-        bot: policy and as_installed(policy)
+        bot: policy and _as_now(policy, policies.get(bot, policy))
         for bot, policy in saved.shadows.items()
         if edition(saved.configured_shadows.get(bot, "")) == edition(versions.get(bot, ""))
     }
     return replace(saved, shadows=shadows, configured_shadows=versions)
+
+
+def _as_now(saved: PolicySpec, configured: PolicySpec) -> PolicySpec:
+    return as_installed(replace(saved, model=configured.model))
 
 
 def _overruled(pin: Pin, configured: PolicySpec) -> bool:

@@ -12,15 +12,17 @@ from sixmax_poker.model.opponent_model import OpponentModel, warm_up
 from sixmax_schemas.events import HandLearned, IncidentSeen
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.message import pack, unpack
+from sixmax_schemas.model import FittedModel
 from sixmax_schemas.reads import ModelState, ReadsRequest
 
 log = logging.getLogger(__name__)
 
 
 class Opponents:
-    def __init__(self, state: bytes) -> None:
+    def __init__(self, state: bytes, model: bytes | None = None) -> None:
         warm_up()
-        self._model = OpponentModel(unpack(state, ModelState))
+        self._fitted = unpack(model, FittedModel) if model else None
+        self._model = OpponentModel(unpack(state, ModelState), self._fitted)
         self._past = PastRows(self._model.state())
         self._early: dict[int, FinishedHand] = {}
         self._learned = asyncio.Condition()
@@ -42,7 +44,7 @@ class Opponents:
         async with asyncio.timeout(request.budget_s), self._learned:
             await self._learned.wait_for(lambda: self._model.hands_seen >= request.snapshot.hands_seen)
         if self._model.hands_seen > request.snapshot.hands_seen:
-            return pack(OpponentModel(self._past.state_at(request.snapshot)).reads(request))
+            return pack(OpponentModel(self._past.state_at(request.snapshot), self._fitted).reads(request))
         return pack(self._model.reads(request))
 
     async def forget_early(self) -> int:
@@ -60,7 +62,7 @@ class Opponents:
             # The hand must still be counted and stored, or every later one would wait for it.
             log.exception("hand %s taught nothing", hand.hand_id)
             self._outbox.put(IncidentSeen("unlearned_hand", f"{hand.hand_id}: {error!r}"))
-            self._model = OpponentModel(replace(self._model.state(), hands_seen=hand.number))
+            self._model = OpponentModel(replace(self._model.state(), hands_seen=hand.number), self._fitted)
         update = self._model.take_update()
         self._past.apply(update)
         self._outbox.put(HandLearned(hand, update))

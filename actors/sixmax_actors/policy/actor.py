@@ -80,7 +80,7 @@ class PolicyActor:
         self._thread = PolicyThread()
         shared_built_in("default")  # loaded now, so that a fallback does not wait for it
         warm_up()
-        self._priors = OpponentModel()
+        self._priors = OpponentModel(model=self._setup.policy.model)
         self._model = _Peer("opponent model")
         self._pool = _Peer("equity pool")
         self._adviser: AdviceClient | None = None

@@ -15,11 +15,13 @@ from msgspec.structs import replace
 
 from sixmax_actors.policy.api import Decision, Policy
 from sixmax_actors.policy.checks import describe_fault, last_place, summary
+from sixmax_actors.policy.model_file import read_model_file
 from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file
 from sixmax_actors.policy.version import dependency_digest, digest, sixmax_digest
 from sixmax_actors.support.textfile import MB, read_text
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
 from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.model import FittedModel
 from sixmax_schemas.requests import PolicySpec
 
 # Module, class and fixed parameters. A module is imported only when it is named.
@@ -46,9 +48,10 @@ def resolve_policy(name: str, folder: Path | None = None) -> PolicySpec:
     if not name.lower().endswith(".toml"):
         return _tried_spec(name, folder, {})
     path = _within(folder, name)
-    policy, params = read_policy_file(path)
+    policy, params, model_file = read_policy_file(path)
     try:
-        return _tried_spec(policy, path.parent, params)
+        model = None if model_file is None else read_model_file(_within(path.parent, model_file))
+        return with_model(_tried_spec(policy, path.parent, params), model)
     except SixmaxError as error:
         raise SixmaxError(f"{path}: {error}") from None
 
@@ -90,7 +93,7 @@ def spec_for_built_in(name: str, params: Params) -> PolicySpec:
 
 
 def as_installed(spec: PolicySpec) -> PolicySpec:
-    """The spec with the version that it has here and now: `name@code`, and `+parameters` if it has any."""
+    """The spec with its version here and now: `name@code+parameters+model`, as far as it has them."""
     if spec.source is not None:
         code = f"{digest(spec.source)}.{dependency_digest(spec.source, spec.params.values())}"
     elif (frozen := _built_in(spec.name)[2]) is None:
@@ -98,7 +101,12 @@ def as_installed(spec: PolicySpec) -> PolicySpec:
     else:
         # A baseline keeps its number from release to release, but the opponent model behind reads does not.
         code = f"{frozen}.{sixmax_digest()}" if spec.name == "margin" or spec.params.get("reads") else frozen
-    return replace(spec, version=f"{spec.name}@{code}" + (f"+{digest(spec.params)}" if spec.params else ""))
+    extras = "".join(f"+{digest(extra)}" for extra in (spec.params, spec.model) if extra)
+    return replace(spec, version=f"{spec.name}@{code}{extras}")
+
+
+def with_model(spec: PolicySpec, model: FittedModel | None) -> PolicySpec:
+    return spec if spec.model == model else as_installed(replace(spec, model=model))
 
 
 def _tried_spec(name: str, folder: Path, params: Params) -> PolicySpec:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.model import FittedModel
 from sixmax_schemas.reads import ModelState, Reads, ReadsRequest
 from sixmax_schemas.requests import Answer, Job, JobResult, Request
 
@@ -18,7 +19,13 @@ MAX_UNLEARNED_HANDS = 5000
 
 
 class LocalAnswers:
-    def __init__(self, reads: ModelState | None, advise: Callable[[AdviceRequest], Advice]) -> None:
+    def __init__(
+        self,
+        reads: ModelState | None,
+        advise: Callable[[AdviceRequest], Advice],
+        model: FittedModel | None = None,
+    ) -> None:
+        self._fitted = model
         self._starting_reads = reads
         self._advise = advise
         self._unlearned: deque[FinishedHand] = deque(maxlen=MAX_UNLEARNED_HANDS)
@@ -42,7 +49,7 @@ class LocalAnswers:
     def _model(self) -> "OpponentModel":
         from sixmax_poker.model.opponent_model import OpponentModel
 
-        return OpponentModel(self._starting_reads)
+        return OpponentModel(self._starting_reads, self._fitted)
 
     @cached_property
     def _run_job(self) -> Callable[[Job, Callable[[], bool]], JobResult]:

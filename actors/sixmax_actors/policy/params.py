@@ -16,7 +16,7 @@ from sixmax_schemas.errors import SixmaxError
 Params = dict[str, bool | int | float | str]
 
 FORMAT = 1
-_FILE_KEYS = ("format", "policy", "params")
+_FILE_KEYS = ("format", "policy", "model", "params")
 _KINDS = {"bool": bool, "int": int, "float": float, "str": str}
 _KIND_WORDS = {"bool": "true or false", "int": "a whole number", "float": "a number", "str": "text"}
 
@@ -27,8 +27,8 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
 
 
-def read_policy_file(path: Path) -> tuple[str, Params]:
-    """The policy that the file names, and its parameters."""
+def read_policy_file(path: Path) -> tuple[str, Params, str | None]:
+    """The policy that the file names, its parameters, and its model file."""
     text = read_text(path, max_bytes=MB)
     try:
         table = parse_toml(text)
@@ -47,7 +47,9 @@ def read_policy_file(path: Path) -> tuple[str, Params]:
     for key, value in params.items():
         if not _is_plain(value):
             raise SixmaxError(f"{path}: {key!r} must be a finite number, text, true or false")
-    return policy, params
+    if not isinstance(model := table.get("model"), str | None):
+        raise SixmaxError(f'{path}: model must be the name of a file, as in model = "mine.json"')
+    return policy, params, model
 
 
 def checked_params(policy_class: type[Any], params: Params, name: str) -> Params:

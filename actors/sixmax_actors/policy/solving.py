@@ -42,9 +42,10 @@ def ask_solver(
     except msgspec.ValidationError as error:
         raise SixmaxError(f"an option of `ask_solver` is wrong: {error}") from None
     read = (yield from ask_reads(snapshot)).opponents[0] if p or opponent is None else None
+    stranger = (yield from ask_reads(snapshot, priors_only=True)).opponents[0] if hero is None else None
     hero, opponent = (Range(hands) if isinstance(hands, str) else hands for hands in (hero, opponent))
     solved: SolveResult = yield SolveJob(
-        snapshot=snapshot, read=read, hero=hero, opponent=opponent, settings=settings
+        snapshot=snapshot, read=read, hero=hero, stranger=stranger, opponent=opponent, settings=settings
     )
     return solved
 

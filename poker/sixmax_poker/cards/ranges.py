@@ -139,7 +139,7 @@ def _combos(token: re.Match[str]) -> NDArray[np.intp]:
         suited = COMBO_CARDS[:, 0] % 4 == COMBO_CARDS[:, 1] % 4
         unpaired = COMBO_CARDS[:, 0] // 4 != COMBO_CARDS[:, 1] // 4
         wanted = {"": True, "s": suited, "o": unpaired & ~suited}[token["suits"].lower()]
-        return np.flatnonzero((rank == COMBO_CARDS // 4).any(axis=1) & wanted)
+        return np.flatnonzero(np.any(rank == COMBO_CARDS // 4, axis=1) & wanted)
     if token["top"]:
         skip, top = sorted((float(token["skip"] or 0), float(token["top"])))
         if top > 100:

@@ -5,7 +5,7 @@ from time import perf_counter
 
 from sixmax_poker.equity.enumeration import enumerate_equity
 from sixmax_poker.equity.sampling import sampler_for
-from sixmax_poker.equity.spot import Spot, read_spot
+from sixmax_poker.equity.spot import EquitySpot, read_spot
 from sixmax_poker.equity.stopping import (
     BLOCK_TRIALS,
     check_limits,
@@ -45,22 +45,22 @@ def run_equity(
     spot = _read(job)
     if exact := _exact_result(job, spot, out_of_time):
         return exact
-    tally = TrialSums()
-    while trials := next_round(job, tally):
-        planned = tally.trials + trials
-        while tally.trials < planned:
-            if tally.trials and out_of_time():
-                return sampled_result(job, tally, perf_counter() - started, cut_short=True)
-            tally += _sample_block(job, spot, tally.trials, planned)
+    sums = TrialSums()
+    while trials := next_round(job, sums):
+        planned = sums.trials + trials
+        while sums.trials < planned:
+            if sums.trials and out_of_time():
+                return sampled_result(job, sums, perf_counter() - started, cut_short=True)
+            sums += _sample_block(job, spot, sums.trials, planned)
             if on_progress:
-                on_progress(tally.trials, planned)
-    return sampled_result(job, tally, perf_counter() - started, cut_short=False)
+                on_progress(sums.trials, planned)
+    return sampled_result(job, sums, perf_counter() - started, cut_short=False)
 
 
 def run_equity_piece(piece: EquityPiece) -> PieceAnswer:
     """A worker's part of a job, within the budget that it carries.
 
-    The first piece of a job that is cheap to enumerate answers all of it. Otherwise the tally covers
+    The first piece of a job that is cheap to enumerate answers all of it. Otherwise the sums covers
     at least one block, and the pool hands out again whatever is left.
     """
     job = piece.job
@@ -68,13 +68,13 @@ def run_equity_piece(piece: EquityPiece) -> PieceAnswer:
     spot = _read(job)
     if piece.first_trial == 0 and (exact := _exact_result(job, spot, out_of_time)):
         return exact
-    tally = TrialSums()
+    sums = TrialSums()
     stop = piece.first_trial + piece.trials
     for first_trial in range(piece.first_trial, stop, BLOCK_TRIALS):
-        tally += _sample_block(job, spot, first_trial, stop)
+        sums += _sample_block(job, spot, first_trial, stop)
         if out_of_time() or held_long_enough():
             break
-    return tally
+    return sums
 
 
 def warm_up_equity() -> None:
@@ -84,18 +84,18 @@ def warm_up_equity() -> None:
     run_equity(EquityJob(hero=Range("random"), opponents=(Range("random"),), board=river))
 
 
-def _read(job: EquityJob) -> Spot:
+def _read(job: EquityJob) -> EquitySpot:
     check_limits(job)
     return read_spot((job.hero, *job.opponents), job.board, job.dead)
 
 
-def _sample_block(job: EquityJob, spot: Spot, first_trial: int, stop: int) -> TrialSums:
+def _sample_block(job: EquityJob, spot: EquitySpot, first_trial: int, stop: int) -> TrialSums:
     return sampler_for(spot).sample(
         min(BLOCK_TRIALS, stop - first_trial), job.seed, first_trial // BLOCK_TRIALS
     )
 
 
-def _exact_result(job: EquityJob, spot: Spot, out_of_time: Callable[[], bool]) -> EquityResult | None:
+def _exact_result(job: EquityJob, spot: EquitySpot, out_of_time: Callable[[], bool]) -> EquityResult | None:
     if job.trials is not None:
         return None
     started = perf_counter()

@@ -1,4 +1,7 @@
-"""Exact equity, for spots that have few enough showdowns. Work is counted in hands ranked."""
+"""Exact equity by enumeration, for spots that have few enough showdowns. Work is counted in hands ranked.
+
+equity = sum over deals and boards of weight * share / sum of weight
+"""
 
 from collections.abc import Callable, Iterator
 from math import prod
@@ -11,8 +14,8 @@ from sixmax_poker.cards.deck import COMBO_CARDS
 from sixmax_poker.cards.evaluator import CardSet, combo_cards, join, overlap, rank_of
 from sixmax_poker.cards.ranking import BEST_RANK
 from sixmax_poker.compiled.jit import inline, jit, kernel
-from sixmax_poker.equity.shares import hero_shares
-from sixmax_poker.equity.spot import Spot
+from sixmax_poker.equity.sampling import hero_shares
+from sixmax_poker.equity.spot import EquitySpot
 from sixmax_poker.equity.versus import opposing_weight, showdowns
 from sixmax_schemas.pieces import WHOLE_POT
 
@@ -27,7 +30,9 @@ class _OutOfTime(Exception):
     pass
 
 
-def enumerate_equity(spot: Spot, max_work: int, out_of_time: Callable[[], bool]) -> tuple[float, int] | None:
+def enumerate_equity(
+    spot: EquitySpot, max_work: int, out_of_time: Callable[[], bool]
+) -> tuple[float, int] | None:
     """The equity and the number of showdowns behind it; None if that takes too much work or time."""
     count = _sweep_range if len(spot.sizes) == 2 and prod(spot.sizes) > _SWEEP_WORK else _play_each_deal
     try:
@@ -41,11 +46,11 @@ def enumerate_equity(spot: Spot, max_work: int, out_of_time: Callable[[], bool])
     return min(max(equity, 0.0), 1.0), deals * _boards_per_deal(spot)
 
 
-def _boards_per_deal(spot: Spot) -> int:
+def _boards_per_deal(spot: EquitySpot) -> int:
     return count_boards(spot.board, len(spot.dead) + 2 * len(spot.sizes))
 
 
-def _boards(spot: Spot, work_per_board: int, out_of_time: Callable[[], bool]) -> Iterator[Boards]:
+def _boards(spot: EquitySpot, work_per_board: int, out_of_time: Callable[[], bool]) -> Iterator[Boards]:
     for number, boards in enumerate(
         every_board(spot.board, spot.out, _WORK_PER_BATCH // (work_per_board + 256) + 1)
     ):
@@ -55,7 +60,7 @@ def _boards(spot: Spot, work_per_board: int, out_of_time: Callable[[], bool]) ->
 
 
 def _sweep_range(
-    spot: Spot, work_per_board: int, out_of_time: Callable[[], bool]
+    spot: EquitySpot, work_per_board: int, out_of_time: Callable[[], bool]
 ) -> tuple[float, int] | None:
     """The equity and the number of deals, for two wide ranges."""
     hero, opponent = spot.weights
@@ -68,7 +73,7 @@ def _sweep_range(
 
 
 def _play_each_deal(
-    spot: Spot, work_per_board: int, out_of_time: Callable[[], bool]
+    spot: EquitySpot, work_per_board: int, out_of_time: Callable[[], bool]
 ) -> tuple[float, int] | None:
     """The equity and the number of deals."""
     listed = _list_deals(spot, min(_MAX_DEALS, work_per_board // len(spot.sizes)))
@@ -81,7 +86,7 @@ def _play_each_deal(
     return won / (float(weights.sum()) * _boards_per_deal(spot)), len(deals)
 
 
-def _list_deals(spot: Spot, limit: int) -> tuple[NDArray[np.uint16], NDArray[np.float64]] | None:
+def _list_deals(spot: EquitySpot, limit: int) -> tuple[NDArray[np.uint16], NDArray[np.float64]] | None:
     """Every deal as a row of combos, and its weight; None if there are more than `limit`."""
     deals, weights, held = np.empty((1, 0), np.uint16), np.ones(1), np.zeros(1, np.int64)
     for row in spot.weights:

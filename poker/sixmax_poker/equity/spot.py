@@ -1,4 +1,4 @@
-"""An equity question, checked and turned into numbers."""
+"""An equity job's players and cards, checked and turned into numbers."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,7 +22,7 @@ MAX_OPPONENTS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Spot:
+class EquitySpot:
     board: tuple[int, ...]
     dead: tuple[int, ...]
     known: tuple[int, ...]
@@ -51,7 +51,9 @@ def read_table_cards(
 
 
 @lru_cache(maxsize=8)
-def read_spot(players: tuple[Range, ...], board_names: tuple[str, ...], dead_names: tuple[str, ...]) -> Spot:
+def read_spot(
+    players: tuple[Range, ...], board_names: tuple[str, ...], dead_names: tuple[str, ...]
+) -> EquitySpot:
     """`players` holds the hero's range, then each opponent's."""
     if not 1 <= len(players) - 1 <= MAX_OPPONENTS:
         raise SixmaxError(f"equity needs one to five opponents, not {len(players) - 1}")
@@ -76,7 +78,7 @@ def read_spot(players: tuple[Range, ...], board_names: tuple[str, ...], dead_nam
                 raise _nothing_left(hands, weights[player], seen)
             weights[player] *= live
     sizes = tuple(int(np.count_nonzero(row)) for row in weights > 0)
-    return Spot(board, dead, tuple(known), out, tuple(hands.name for hands in players), weights, sizes)
+    return EquitySpot(board, dead, tuple(known), out, tuple(hands.name for hands in players), weights, sizes)
 
 
 def _nothing_left(hands: Range, weights: NDArray[np.float64], seen: tuple[int, ...]) -> SixmaxError:

@@ -1,5 +1,7 @@
 """How many trials a job gets, and its result. One process and the pool both follow these rules.
 
+    standard error = sqrt(sample variance / trials),  so a target needs variance / target**2 trials
+
 Trials come in blocks, each seeded from the job's seed and its own number, and how many more to run is
 decided only between rounds. So it makes no difference who runs which block, or when.
 """
@@ -32,21 +34,21 @@ def most_trials(job: EquityJob) -> int:
     return min(job.trials or MAX_TRIALS, _trials_for(job.target_stderr, _HIGHEST_VARIANCE))
 
 
-def next_round(job: EquityJob, tally: TrialSums) -> int:
+def next_round(job: EquityJob, sums: TrialSums) -> int:
     """How many more trials to run before asking again; 0 when the job is done."""
     if job.target_stderr is None:
-        return most_trials(job) - tally.trials
-    wanted = _trials_for(job.target_stderr, _variance(tally)) if tally.trials else BLOCK_TRIALS
-    return max(0, min(wanted, job.trials or MAX_TRIALS) - tally.trials)
+        return most_trials(job) - sums.trials
+    wanted = _trials_for(job.target_stderr, _variance(sums)) if sums.trials else BLOCK_TRIALS
+    return max(0, min(wanted, job.trials or MAX_TRIALS) - sums.trials)
 
 
-def sampled_result(job: EquityJob, tally: TrialSums, elapsed_s: float, *, cut_short: bool) -> EquityResult:
-    stderr = sqrt(_variance(tally) / tally.trials)
+def sampled_result(job: EquityJob, sums: TrialSums, elapsed_s: float, *, cut_short: bool) -> EquityResult:
+    stderr = sqrt(_variance(sums) / sums.trials)
     on_target = job.target_stderr is not None and stderr <= job.target_stderr
     reached: Literal["stderr", "trials"] = "stderr" if on_target else "trials"
     return EquityResult(
-        equity=tally.shares / (WHOLE_POT * tally.trials),
-        trials=tally.trials,
+        equity=sums.shares / (WHOLE_POT * sums.trials),
+        trials=sums.trials,
         stderr=stderr,
         range_name=range_name(job),
         stopped_by="budget" if cut_short else reached,
@@ -63,8 +65,8 @@ def _trials_for(stderr: float, variance: float) -> int:
     return ceil(max(variance / stderr**2, 1 / stderr) / BLOCK_TRIALS) * BLOCK_TRIALS
 
 
-def _variance(tally: TrialSums) -> float:
-    if tally.trials < 2:
+def _variance(sums: TrialSums) -> float:
+    if sums.trials < 2:
         return _HIGHEST_VARIANCE
-    spread = tally.trials * tally.squares - tally.shares**2
-    return spread / (WHOLE_POT**2 * tally.trials * (tally.trials - 1))
+    spread = sums.trials * sums.squares - sums.shares**2
+    return spread / (WHOLE_POT**2 * sums.trials * (sums.trials - 1))

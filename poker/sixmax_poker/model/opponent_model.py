@@ -1,24 +1,24 @@
 """The opponent model: it learns from finished hands, and gives each live opponent's rates and range."""
 
-from functools import cache
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sixmax_poker.cards.buckets import buckets_by_street
 from sixmax_poker.cards.deck import card_index, combo_index, live_combos
-from sixmax_poker.model.action_model import Answers, Floats, question_moves
+from sixmax_poker.model.action_model import observe
 from sixmax_poker.model.counts import Stat, count_hand, hands_dealt, rate
 from sixmax_poker.model.history import History, history_of_hand, history_so_far
-from sixmax_poker.model.narrowing import NOT_SHOWN, narrow, weigh
-from sixmax_poker.model.population import Population, published
+from sixmax_poker.model.likelihood import NOT_SHOWN, add_evidence, narrow
+from sixmax_poker.model.population import Estimate, Population, Prior, shipped_model
 from sixmax_poker.model.profile import Profile
-from sixmax_poker.model.terms import Sizing
-from sixmax_poker.model.tuned import tuned
-from sixmax_poker.model.warm_up import rehearsal_hand, rehearsal_turn
-from sixmax_poker.rules.compiled import MAX_PLAYERS
+from sixmax_poker.model.warm_up import warm_up_hand, warm_up_turn
+from sixmax_schemas.decision import Player
 from sixmax_schemas.equity import Range
 from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.model import FittedModel
 from sixmax_schemas.reads import ModelRow, ModelState, ModelUpdate, OpponentRead, Reads, ReadsRequest
 
 MAX_OPPONENTS = 2000
@@ -26,9 +26,12 @@ MAX_OPPONENTS = 2000
 
 _REFIT_EVERY_HANDS = 50
 _REFIT_FROM_PLAYERS = 200
+_STEPS_FOR_A_NEW_PRIOR = 3
 _POPULATION_KEY = "population"
 _PLAYER_KEY = "player:"
-_RATES_WORTH_CHANCES = 12
+_STYLE_NAMED_FROM = 0.6
+# The Beta prior of each rate: its weight in opportunities, and its mean.
+_RATE_PRIOR_WEIGHT = 12
 _USUAL_RATES = {
     "vpip": (Stat.VPIP, 0.30),
     "pfr": (Stat.PFR, 0.19),
@@ -42,21 +45,29 @@ _USUAL_RATES = {
 class OpponentModel:
     """Reads are a pure function of the hands learned and the snapshot, also across a restart."""
 
-    def __init__(self, state: ModelState | None = None) -> None:
-        state = state or ModelState()
+    def __init__(self, state: ModelState | None = None, model: FittedModel | None = None) -> None:
+        """`state` may have been learned under any model. With no `model`, the shipped one is used."""
+        state, model = state or ModelState(), model or shipped_model()
         self.hands_seen = state.hands_seen
-        self._population = published()
-        profiles = {}
-        for row in state.rows:
-            if row.key == _POPULATION_KEY:
-                self._population = Population.unpack(row.data)
-            else:
-                profiles[row.key.removeprefix(_PLAYER_KEY)] = Profile.unpack(row.data)
-        self._profiles = dict(sorted(profiles.items(), key=lambda item: (item[1].last_seen, item[0])))
-        """The one seen last is last."""
-        self._known: dict[str, tuple[Floats, str]] = {}
+        self.prior = prior = Prior.of(model)
+        self._leaf_weights = {str(street): weights for street, weights in model.leaf_weights.items()}
+        self._population = self._unseen = Population.unseen(prior)
+        self._stranger = Profile(prior.names)
+        self._estimates: dict[str, Estimate] = {}
         self._changed: dict[str, None] = {}
         self._refitted = False
+        rows = {row.key: row.data for row in state.rows}
+        population = rows.pop(_POPULATION_KEY, None)
+        profiles = {
+            key.removeprefix(_PLAYER_KEY): Profile.unpack(data, prior.names) for key, data in rows.items()
+        }
+        self._profiles = dict(sorted(profiles.items(), key=lambda item: (item[1].last_seen, item[0])))
+        """The one seen last is last."""
+        if population and (stored := Population.unpack(population, prior)):
+            self._population = stored
+        elif population:
+            for _ in range(_STEPS_FOR_A_NEW_PRIOR):
+                self._refit()
 
     def learn(self, hand: FinishedHand) -> None:
         self.hands_seen += 1
@@ -68,43 +79,33 @@ class OpponentModel:
             del self._profiles[name]
             self._changed[name] = None
         if self.hands_seen % _REFIT_EVERY_HANDS == 0:
-            recent = islice(reversed(self._profiles.values()), _REFIT_FROM_PLAYERS)
-            self._population = self._population.refitted(recent, self.hands_seen)
-            self._refitted = True
-            self._known.clear()
+            self._refit()
 
     def reads(self, request: ReadsRequest) -> Reads:
-        if request.priors_only and (self._profiles or self.hands_seen):
-            return _blank_model().reads(request)
         snapshot = request.snapshot
         board = tuple(map(card_index, snapshot.board))
-        answers, _ = questions(history_so_far(snapshot))
+        seen, _ = observe(*history_so_far(snapshot))
         possible = live_combos((*board, *map(card_index, snapshot.hole))).astype(np.float32)
         reads = []
         for index, player in enumerate(snapshot.players):
             if player.folded or player.seat == snapshot.seat:
                 continue
-            habits, style = self.habits_of(player.name)
+            profile = None if request.priors_only else self._profiles.get(player.name)
+            estimate = self._prior_estimate if request.priors_only else self.estimate(player.name)
             weights = possible.copy()
-            narrow(answers, index, habits, buckets_by_street(board), weights)
-            weights /= weights.max()
-            name = f"{player.position} ({style})" if style else player.position
-            hands = Range(name, weights.astype("<f4").tobytes())
-            reads.append(self._read(player.seat, player.name, hands, habits))
-        return Reads(tuple(reads))
+            narrow(self.prior.terms, seen, index, estimate.coefficients, buckets_by_street(board), weights)
+            reads.append(self._read(player, profile, estimate, weights / weights.max()))
+        return Reads(tuple(reads), dict(self._leaf_weights.get(snapshot.street, {})))
 
-    def habits_of(self, name: str) -> tuple[Floats, str]:
-        """A player's vector for the action model, and their style if it is clear."""
+    def estimate(self, name: str) -> Estimate:
         key = name if name in self._profiles else ""
-        if key not in self._known:
-            habits, chances = self._population.read(self._profiles.get(key, _STRANGER))
-            style = list(tuned().styles)[chances.argmax()] if key and chances.max() > 0.6 else ""
-            self._known[key] = habits, style
-        return self._known[key]
+        if key not in self._estimates:
+            self._estimates[key] = self._population.estimate(self._profiles.get(key, self._stranger))
+        return self._estimates[key]
 
     def state(self) -> ModelState:
         rows = [ModelRow(_PLAYER_KEY + name, profile.pack()) for name, profile in self._profiles.items()]
-        if self._population is not published():
+        if self._population is not self._unseen:
             rows.append(ModelRow(_POPULATION_KEY, self._population.pack()))
         return ModelState(self.hands_seen, tuple(rows))
 
@@ -118,16 +119,27 @@ class OpponentModel:
         self._changed, self._refitted = {}, False
         return ModelUpdate(self.hands_seen, tuple(rows), dropped)
 
+    @cached_property
+    def _prior_estimate(self) -> Estimate:
+        return self._unseen.estimate(self._stranger)
+
+    def _refit(self) -> None:
+        recent = islice(reversed(self._profiles.values()), _REFIT_FROM_PLAYERS)
+        self._population = self._population.refitted(recent, self.hands_seen)
+        self._refitted = True
+        self._estimates.clear()
+
     def _learn_players(self, hand: FinishedHand, history: History) -> None:
         board = tuple(map(card_index, hand.board))
-        answers, sizes = questions(history)
+        seen, sizes = observe(*history)
         possible = live_combos((*board, *map(card_index, hand.hole or ()))).astype(np.float32)
-        counts = count_hand(hand)
+        counts, buckets, terms = count_hand(hand), buckets_by_street(board), self.prior.terms
         for index, player in sorted(enumerate(hand.players), key=lambda item: item[1].name):
             if player.seat == hand.hero_seat or not player.name:
                 continue
-            habits, _ = self.habits_of(player.name)
-            profile = self._profiles[player.name] = self._profiles.pop(player.name, Profile())
+            beta = self.estimate(player.name).coefficients
+            profile = self._profiles.pop(player.name, None) or Profile(self.prior.names)
+            self._profiles[player.name] = profile
             shown = combo_index(*map(card_index, player.shown)) if player.shown else NOT_SHOWN
             if shown >= len(possible) or not possible[shown]:
                 shown = NOT_SHOWN
@@ -135,37 +147,34 @@ class OpponentModel:
             profile.counts += counts[player.name]
             profile.sizes += sizes[index]
             profile.last_seen = self.hands_seen
-            buckets = buckets_by_street(board)
-            profile.note_surprise(*weigh(answers, index, habits, buckets, possible, shown, profile.evidence))
-            self._known.pop(player.name, None)
+            profile.note_residual(
+                *add_evidence(terms, seen, index, beta, buckets, possible, shown, profile.evidence)
+            )
+            self._estimates.pop(player.name, None)
             self._changed[player.name] = None
 
-    def _read(self, seat: int, name: str, hands: Range, habits: Floats) -> OpponentRead:
-        counts = self._profiles.get(name, _STRANGER).counts.tolist()
+    def _read(
+        self, player: Player, profile: Profile | None, estimate: Estimate, weights: NDArray[np.float32]
+    ) -> OpponentRead:
+        counts, label = (profile or self._stranger).counts.tolist(), str(player.position)
+        if profile and estimate.p_style.max() > _STYLE_NAMED_FROM:
+            label += f" ({self.prior.styles[estimate.p_style.argmax()]})"
         rates = {
-            field: rate(counts, stat).smoothed(usual, _RATES_WORTH_CHANCES)
+            field: rate(counts, stat).smoothed(usual, _RATE_PRIOR_WEIGHT)
             for field, (stat, usual) in _USUAL_RATES.items()
         }
-        packed = habits.astype("<f4").tobytes()
-        return OpponentRead(seat=seat, hands=hands_dealt(counts), range=hands, habits=packed, **rates)
-
-
-_STRANGER = Profile()
-
-
-@cache
-def _blank_model() -> OpponentModel:
-    return OpponentModel()
-
-
-def questions(history: History) -> tuple[Answers, Floats]:
-    """The answers in a history, and each player's bet sizes. It leaves the table after the last move."""
-    sizes = np.zeros((MAX_PLAYERS, 2, len(Sizing)), np.float32)
-    return question_moves(history.tables, history.moves, sizes), sizes
+        return OpponentRead(
+            seat=player.seat,
+            hands=hands_dealt(counts),
+            range=Range(label, weights.astype("<f4").tobytes()),
+            coefficients=dict(zip(self.prior.names, estimate.coefficients.tolist(), strict=True)),
+            sizes=estimate.sizes,
+            **rates,
+        )
 
 
 def warm_up() -> None:
     """Compile or load every kernel, so that no turn waits for one."""
     model = OpponentModel(ModelState(_REFIT_EVERY_HANDS - 1))
-    model.learn(rehearsal_hand())
-    model.reads(ReadsRequest(snapshot=rehearsal_turn()))
+    model.learn(warm_up_hand())
+    model.reads(ReadsRequest(snapshot=warm_up_turn()))

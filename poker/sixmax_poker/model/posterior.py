@@ -1,6 +1,11 @@
-"""Bayes' rule for habits: a player has one of a few styles, and differs from its mean by each term's spread.
+"""The posterior of a player's coefficients: a Gaussian likelihood times a Gaussian mixture prior.
 
-Questions are independent given the style, so each is a small Gaussian problem, solved by Cholesky.
+With the evidence's information J and vector h, the prior's diagonal precision P, and a style's mean m:
+
+    log P(style) = log share + ((h + P m)' (J + P)^-1 (h + P m) - m' P m) / 2 + constant
+    mean         = (J + P)^-1 (h + P * sum over styles of P(style) m)
+
+J has one block for each choice, and each block is solved by Cholesky factorisation.
 """
 
 import math
@@ -10,115 +15,117 @@ from numpy.typing import NDArray
 
 from sixmax_poker.compiled.jit import inline, jit, kernel
 from sixmax_poker.model.action_model import Floats
-from sixmax_poker.model.narrowing import Evidence
-from sixmax_poker.model.terms import FIRST_PAIR, FIRST_TERM, HABITS, PAIRS, PRECISION, WIDEST, Question
+from sixmax_poker.model.likelihood import Evidence
+from sixmax_poker.model.terms import Choice, Terms
 
 Doubles = NDArray[np.float64]
 
-_QUESTIONS = len(Question)
-# The evidence is only a local approximation, so it is trusted less than fully to tell styles apart.
-_STYLE_TRUST = 0.7
+_CHOICES = len(Choice)
+# The likelihood is only a local approximation, so it is raised to this power where it tells styles apart.
+_TEMPERING = 0.7
 
 
 @inline
-def _row(question: int, index: int) -> int:
-    start: int = FIRST_PAIR[question] + index * (index + 1) // 2
-    return start
+def _row(index: int) -> int:
+    """Where a row starts in a lower triangle."""
+    return index * (index + 1) // 2
 
 
-@kernel
-def _factor(information: Floats, factors: Doubles) -> None:
-    """The Cholesky factor of information plus prior precision, for each question."""
-    for question in range(_QUESTIONS):
-        first = FIRST_TERM[question]
-        for i in range(FIRST_TERM[question + 1] - first):
-            row = _row(question, i)
+@jit
+def _cholesky(terms: Terms, information: Floats, precision: Doubles) -> Doubles:
+    """L with L L' = J + P, laid out as J is."""
+    factors = np.empty(len(information))
+    for choice in range(_CHOICES):
+        first, block = terms.starts[choice], terms.pair_starts[choice]
+        for i in range(terms.starts[choice + 1] - first):
+            row = block + _row(i)
             for j in range(i + 1):
-                above = _row(question, j)
+                above = block + _row(j)
                 rest = np.float64(information[row + j])
                 for k in range(j):
                     rest -= factors[row + k] * factors[above + k]
                 # Rounding must not take the diagonal below the prior's share.
-                diagonal = max(rest, 0.0) + PRECISION[first + i]
+                diagonal = max(rest, 0.0) + precision[first + i]
                 factors[row + j] = math.sqrt(diagonal) if i == j else rest / factors[above + j]
+    return factors
 
 
 @kernel
-def _forward(factors: Doubles, question: int, vector: Doubles) -> None:
+def _forward(lower: Doubles, vector: Doubles) -> None:
+    """Multiply by L^-1 in place, for the block at the start of `lower`."""
     for i in range(len(vector)):
-        row, rest = _row(question, i), vector[i]
+        row, rest = _row(i), vector[i]
         for k in range(i):
-            rest -= factors[row + k] * vector[k]
-        vector[i] = rest / factors[row + i]
+            rest -= lower[row + k] * vector[k]
+        vector[i] = rest / lower[row + i]
 
 
 @kernel
-def _solve(factors: Doubles, question: int, vector: Doubles) -> None:
-    _forward(factors, question, vector)
+def _solve(lower: Doubles, vector: Doubles) -> None:
+    """Multiply by (L L')^-1 in place."""
+    _forward(lower, vector)
     for i in range(len(vector) - 1, -1, -1):
-        row = _row(question, i)
-        vector[i] /= factors[row + i]
+        row = _row(i)
+        vector[i] /= lower[row + i]
         for k in range(i):
-            vector[k] -= factors[row + k] * vector[i]
+            vector[k] -= lower[row + k] * vector[i]
 
 
-@kernel
-def _fill_style_chances(
-    tally: Floats, factors: Doubles, means: Floats, shares: Floats, work: Doubles, chances: Doubles
-) -> None:
-    best = -math.inf
+@jit
+def posterior_mean(
+    terms: Terms, evidence: Evidence, precision: Doubles, means: Floats, shares: Floats
+) -> tuple[Floats, Doubles]:
+    """The coefficients, and the probability of each style, given the styles' means and shares."""
+    factors = _cholesky(terms, evidence.information, precision)
+    work, p_style, best = np.empty(len(precision)), np.empty(len(means)), -math.inf
     for style in range(len(means)):
         fit = 0.0
-        for term in range(HABITS):
-            work[term] = tally[term] + PRECISION[term] * means[style, term]
-            fit -= PRECISION[term] * np.float64(means[style, term]) ** 2
-        for question in range(_QUESTIONS):
-            _forward(factors, question, work[FIRST_TERM[question] : FIRST_TERM[question + 1]])
-        for term in range(HABITS):
+        for term in range(len(work)):
+            work[term] = evidence.information_vector[term] + precision[term] * means[style, term]
+            fit -= precision[term] * np.float64(means[style, term]) ** 2
+        for choice in range(_CHOICES):
+            _forward(
+                factors[terms.pair_starts[choice] :], work[terms.starts[choice] : terms.starts[choice + 1]]
+            )
+        for term in range(len(work)):
             fit += work[term] ** 2
-        chances[style] = _STYLE_TRUST * fit / 2 + math.log(shares[style])
-        best = max(best, chances[style])
+        p_style[style] = _TEMPERING * fit / 2 + math.log(shares[style])
+        best = max(best, p_style[style])
     total = 0.0
     for style in range(len(means)):
-        chances[style] = math.exp(chances[style] - best)
-        total += chances[style]
+        p_style[style] = math.exp(p_style[style] - best)
+        total += p_style[style]
     for style in range(len(means)):
-        chances[style] /= total
-
-
-@jit
-def estimate(evidence: Evidence, means: Floats, shares: Floats, habits: Floats) -> Doubles:
-    """Fill in the likeliest habits, given each style's mean and share. Returns the chance of each style."""
-    factors, work, chances = np.empty(PAIRS), np.empty(HABITS), np.empty(len(means))
-    _factor(evidence.information, factors)
-    _fill_style_chances(evidence.tally, factors, means, shares, work, chances)
-    for term in range(HABITS):
-        work[term] = evidence.tally[term]
+        p_style[style] /= total
+    for term in range(len(work)):
+        work[term] = evidence.information_vector[term]
         for style in range(len(means)):
-            work[term] += PRECISION[term] * chances[style] * means[style, term]
-    for question in range(_QUESTIONS):
-        _solve(factors, question, work[FIRST_TERM[question] : FIRST_TERM[question + 1]])
-    for term in range(HABITS):
-        habits[term] = work[term]
-    return chances
+            work[term] += precision[term] * p_style[style] * means[style, term]
+    for choice in range(_CHOICES):
+        _solve(factors[terms.pair_starts[choice] :], work[terms.starts[choice] : terms.starts[choice + 1]])
+    return work.astype(np.float32), p_style
 
 
 @jit
-def about_the_style(evidence: Evidence) -> Evidence:
-    """What a player's evidence says about the mean of their style: one player's worth at the most."""
-    factors, column = np.empty(PAIRS), np.empty(WIDEST)
-    _factor(evidence.information, factors)
-    tally, information = np.zeros(HABITS, np.float32), np.zeros(PAIRS, np.float32)
-    for question in range(_QUESTIONS):
-        first, width = FIRST_TERM[question], FIRST_TERM[question + 1] - FIRST_TERM[question]
+def marginal_evidence(terms: Terms, evidence: Evidence, precision: Doubles) -> Evidence:
+    """What a player says about their style's mean, with their own coefficients integrated out.
+
+    The information is P - P (J + P)^-1 P, so no player counts for more than P, however long they are watched.
+    """
+    factors, column = _cholesky(terms, evidence.information, precision), np.empty(len(precision))
+    vector, information = np.zeros(len(precision), np.float32), np.zeros(len(factors), np.float32)
+    for choice in range(_CHOICES):
+        first, block = terms.starts[choice], terms.pair_starts[choice]
+        width = terms.starts[choice + 1] - first
         for i in range(width):
-            own = PRECISION[first + i]
+            own = precision[first + i]
             for j in range(width):
                 column[j] = own if i == j else 0
-            _solve(factors, question, column[:width])
+            _solve(factors[block:], column[:width])
             for j in range(width):
-                tally[first + i] += column[j] * evidence.tally[first + j]
+                vector[first + i] += column[j] * evidence.information_vector[first + j]
                 if j <= i:
-                    explained = column[j] * PRECISION[first + j]
-                    information[_row(question, i) + j] = (own if i == j else 0) - explained
-    return Evidence(tally, information)
+                    information[block + _row(i) + j] = (own if i == j else 0) - column[j] * precision[
+                        first + j
+                    ]
+    return Evidence(vector, information)

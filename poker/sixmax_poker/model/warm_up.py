@@ -8,7 +8,7 @@ _BOARD = ("7d", "Ts", "2c")
 _LIMP = Move(1, "preflop", "call", added=10, total=20, to_call=10, pot_before=30)
 
 
-def rehearsal_turn(board: tuple[str, ...] = _BOARD) -> DecisionSnapshot:
+def warm_up_turn(board: tuple[str, ...] = _BOARD) -> DecisionSnapshot:
     bet = 0 if board else 20
     return DecisionSnapshot(
         hand_id="",
@@ -32,7 +32,7 @@ def rehearsal_turn(board: tuple[str, ...] = _BOARD) -> DecisionSnapshot:
     )
 
 
-def rehearsal_hand() -> FinishedHand:
+def warm_up_hand() -> FinishedHand:
     players = (HandPlayer(0, "a", "BB", 1000, 1020, 20), HandPlayer(1, "b", "SB", 1000, 980, 10))
     return FinishedHand(
         hand_id="", small_blind=10, big_blind=20, players=players, moves=(_LIMP,), board=_BOARD, pot=40

@@ -8,38 +8,38 @@ from numpy.typing import NDArray
 from sixmax_poker.cards.buckets import BUCKETS
 from sixmax_poker.compiled.jit import inline, jit
 from sixmax_poker.model.action_model import Floats
-from sixmax_poker.model.situation import CUE_COUNT
-from sixmax_poker.rules.compiled import BETTING, MAX_PLAYERS
+from sixmax_poker.model.features import SITUATION_FEATURE_COUNT
+from sixmax_poker.model.terms import Terms
+from sixmax_poker.rules.compiled import BETTING, MAX_PLAYERS, Kind
+from sixmax_poker.search.bet_sizes import LATER_BETS, LATER_RAISES
+from sixmax_poker.search.showdowns import Showdowns
 
 Integers = NDArray[np.int64]
 
-# Raises are capped per street, so no line is longer than this.
+# Nobody may raise within two rounds of this depth, so no line is longer.
 MAX_DEPTH = 48
-MAX_BRANCHES = 6
 TINY = np.float32(1e-30)
+_MAX_BRANCHES = 2 + max(len(LATER_BETS), len(LATER_RAISES), 1)
+_KINDS = len(Kind)
 
 
 class Game(NamedTuple):
-    """The first six are a `Showdowns`."""
-
-    chances: Floats
-    per_card: int
-    ranges: Floats
-    wins: Floats
-    ties: Floats
-    steps: Floats
+    showdowns: Showdowns
     tables: NDArray[Any]
     """One betting record: the turn to decide."""
     hero: int
     opponent_of: Integers
-    """Each live player's place in `ranges`, `wins` and `habits`."""
-    habits: Floats
-    tempers: Floats
+    """Each live player's row in the arrays that go by opponent."""
+    terms: Terms
+    coefficients: Floats
+    """By [opponent, term]."""
+    sizes: Floats
+    """By [opponent, field of `BetSizes`]."""
+    tendencies: Floats
     """By opponent: how much likelier than usual they are to pay off a large bet, and to bet."""
     starting_hand: Floats
-    """The last of `outlook.FEATURES`, which are zero after the flop."""
-    outlook: Floats
-    """The worth of each of `outlook.FEATURES` when this street ends."""
+    """The leaf features that describe the hero's two cards. They are zero after the flop."""
+    leaf_weights: Floats
     caution: float
     deep_caution: float
     rarest_line: float
@@ -47,63 +47,69 @@ class Game(NamedTuple):
 
 
 class Walk(NamedTuple):
-    """A row per depth of the current line."""
+    """The state of a depth-first search. Down to `slot_of`, each array has a row per depth of the line."""
 
     tables: NDArray[Any]
     reach: Floats
-    """The chance of the line and of each run-out."""
+    """The probability of the line and of each run-out."""
     values: Floats
     """The hero's gain on each run-out, times its reach."""
     actor: Integers
     branches: Integers
     branch: Integers
+    """The one being visited."""
     kinds: Integers
     totals: NDArray[np.float64]
-    chances: Floats
-    """Of each branch of an opponent, by bucket."""
+    """Each branch's move and street total."""
+    p_move: Floats
+    """By [kind of move, bucket], where an opponent acts."""
     slot_of: Integers
     """Which row of `ranges` and `mass` holds each player's range. A move writes only the mover's."""
     ranges: Floats
     mass: Floats
-    cues: Floats
-    shares: Floats
-    """Scratch: a row per player, and one more."""
+    """A range's total weight on each run-out."""
+    situation: Floats
+    leaf_features: Floats
+    duels: Floats
     ties: Floats
-    integrand: Floats
+    """By [player, run-out]: the hero's share against that player alone, and the probability of a tie."""
+    shares: Floats
+    """By [point of the quadrature, run-out]. `fill_share` leaves its result in the first row."""
 
 
 @jit
 def start_walk(game: Game) -> Walk:
-    runouts, slots = len(game.chances), MAX_DEPTH + MAX_PLAYERS
+    runouts, slots = len(game.showdowns.p_runout), MAX_DEPTH + MAX_PLAYERS
     walk = Walk(
-        np.empty(MAX_DEPTH, BETTING),
-        np.empty((MAX_DEPTH, runouts), np.float32),
-        np.empty((MAX_DEPTH, runouts), np.float32),
-        np.zeros(MAX_DEPTH, np.int64),
-        np.zeros(MAX_DEPTH, np.int64),
-        np.zeros(MAX_DEPTH, np.int64),
-        np.zeros((MAX_DEPTH, MAX_BRANCHES), np.int64),
-        np.zeros((MAX_DEPTH, MAX_BRANCHES), np.float64),
-        np.empty((MAX_DEPTH, 3, BUCKETS), np.float32),
-        np.zeros((MAX_DEPTH, MAX_PLAYERS), np.int64),
-        np.empty((slots, BUCKETS, runouts), np.float32),
-        np.zeros((slots, runouts), np.float32),
-        np.empty(CUE_COUNT, np.float32),
-        np.empty((MAX_PLAYERS + 1, runouts), np.float32),
-        np.zeros((MAX_PLAYERS, runouts), np.float32),
-        np.empty((2, runouts), np.float32),
+        tables=np.empty(MAX_DEPTH, BETTING),
+        reach=np.empty((MAX_DEPTH, runouts), np.float32),
+        values=np.empty((MAX_DEPTH, runouts), np.float32),
+        actor=np.zeros(MAX_DEPTH, np.int64),
+        branches=np.zeros(MAX_DEPTH, np.int64),
+        branch=np.zeros(MAX_DEPTH, np.int64),
+        kinds=np.zeros((MAX_DEPTH, _MAX_BRANCHES), np.int64),
+        totals=np.zeros((MAX_DEPTH, _MAX_BRANCHES), np.float64),
+        p_move=np.empty((MAX_DEPTH, _KINDS, BUCKETS), np.float32),
+        slot_of=np.zeros((MAX_DEPTH, MAX_PLAYERS), np.int64),
+        ranges=np.empty((slots, BUCKETS, runouts), np.float32),
+        mass=np.zeros((slots, runouts), np.float32),
+        situation=np.empty(SITUATION_FEATURE_COUNT, np.float32),
+        leaf_features=np.empty(len(game.leaf_weights), np.float32),
+        duels=np.empty((MAX_PLAYERS, runouts), np.float32),
+        ties=np.zeros((MAX_PLAYERS, runouts), np.float32),
+        shares=np.empty((3, runouts), np.float32),
     )
     table = walk.tables[0] = game.tables[0]
     reach = walk.reach[0]
     for runout in range(runouts):
-        reach[runout] = game.chances[runout]
+        reach[runout] = game.showdowns.p_runout[runout]
     for player in range(table.players):
         if table.folded[player] or player == game.hero:
             continue
         slot = walk.slot_of[0, player] = MAX_DEPTH + player
         for bucket in range(BUCKETS):
             for runout in range(runouts):
-                weight = game.ranges[game.opponent_of[player], bucket, runout]
+                weight = game.showdowns.ranges[game.opponent_of[player], bucket, runout]
                 walk.ranges[slot, bucket, runout] = weight
                 walk.mass[slot, runout] += weight
         # A card that an opponent is likely to hold is that much less likely to come.

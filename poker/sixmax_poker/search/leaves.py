@@ -1,4 +1,12 @@
-"""The worth of a line that ends in a fold or a showdown."""
+"""The value of a line that ends in a fold or a showdown, with side pots and ties.
+
+A tie with k others pays 1 / (k + 1), the integral of x**k from 0 to 1. Given the run-out, opponents' hands
+are taken as independent. So from the heads-up share s and the probability of a tie t against each of them,
+
+    share of a pot = integral over u from -1/2 to 1/2 of prod(s + t * u)
+
+Three-point Gauss-Legendre quadrature is exact for it, as its degree is at most five.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +29,6 @@ from sixmax_poker.search.game import TINY, Game, Walk
 RIVER = 3
 _CAUTION_FROM_BB = 5.0
 _DEEP_FROM_BB = 150.0
-# Three-point Gauss-Legendre on [-1/2, 1/2], which is exact up to degree five.
 _NODE, _MIDDLE_WEIGHT, _END_WEIGHT = np.float32(0.15**0.5), np.float32(4 / 9), np.float32(5 / 18)
 
 
@@ -61,26 +68,22 @@ def _fill_duels(game: Game, walk: Walk, depth: int) -> None:
     for player in range(table.players):
         if is_rival(game, table, player):
             slot, opponent = walk.slot_of[depth, player], game.opponent_of[player]
-            _fill_mean(walk, slot, game.wins[opponent, ahead], walk.shares[player])
+            _fill_mean(walk, slot, game.showdowns.wins[opponent, ahead], walk.duels[player])
             # Against one opponent the share is all that counts.
             if table.live > 2:
-                _fill_mean(walk, slot, game.ties[opponent], walk.ties[player])
+                _fill_mean(walk, slot, game.showdowns.ties[opponent], walk.ties[player])
 
 
 @kernel
 def fill_share(game: Game, walk: Walk, table: Betting, put_in_over_bb: float, stack_over_bb: float) -> None:
-    """The hero's share against all rivals above both amounts, in the last row of `walk.shares`.
-
-    A tie with k others pays 1 / (k + 1), the integral of x**k from 0 to 1. So with heads-up shares s and
-    tie probabilities t, the share is the integral of prod(s + t * u) over u from -1/2 to 1/2.
-    """
-    share, below, above, rivals = walk.shares[MAX_PLAYERS], walk.integrand[0], walk.integrand[1], 0
+    """The hero's share against all rivals above both amounts, in `walk.shares[0]`."""
+    share, below, above, rivals = walk.shares[0], walk.shares[1], walk.shares[2], 0
     for runout in range(len(share)):
         share[runout] = below[runout] = above[runout] = 1
     for player in range(table.players):
         counted = table.put_in[player] > put_in_over_bb and table.stack[player] > stack_over_bb
         if counted and is_rival(game, table, player):
-            duel, tie, rivals = walk.shares[player], walk.ties[player], rivals + 1
+            duel, tie, rivals = walk.duels[player], walk.ties[player], rivals + 1
             for runout in range(len(share)):
                 share[runout] *= duel[runout]
                 below[runout] *= duel[runout] - _NODE * tie[runout]
@@ -123,7 +126,7 @@ def add_showdown(game: Game, walk: Walk, depth: int) -> None:
     while floor < table.put_in[game.hero] - DUST_BB:
         fill_share(game, walk, table, floor + DUST_BB, -1.0)
         chips, floor = _pot_above(game, table, floor)
-        share = walk.shares[MAX_PLAYERS]
+        share = walk.shares[0]
         for runout in range(len(values)):
             values[runout] += np.float32(chips) * share[runout] * reach[runout]
 
@@ -137,7 +140,7 @@ def pots_after_last_call(game: Game) -> tuple[NDArray[np.float64], NDArray[np.bo
     tables = game.tables.copy()
     table = tables[0]
     play(table, game.hero, Kind.CALL.value, 0.0)
-    chips, contenders = np.zeros(MAX_PLAYERS), np.zeros((MAX_PLAYERS, len(game.ranges)), np.bool_)
+    chips, contenders = np.zeros(MAX_PLAYERS), np.zeros((MAX_PLAYERS, len(game.showdowns.ranges)), np.bool_)
     pots, floor = 0, -1.0
     if next_actor(table) == NOBODY and not bets_to_come(game, table):
         while floor < table.put_in[game.hero] - DUST_BB:

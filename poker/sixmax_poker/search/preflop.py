@@ -1,4 +1,4 @@
-"""Showdowns from before the flop, out of a table that is built once.
+"""Showdowns from before the flop, from a Monte Carlo table that is built once.
 
 A "run-out" here is a class of boards on which the hero's hand ends about equally strong. Keeping the
 classes apart keeps what multiway equity depends on: a hand that beats one opponent tends to beat the next.
@@ -37,7 +37,7 @@ def _count(
     for place in range(COMBOS):
         bits[place] = combo_cards(by_bucket[place])[1]
         ends[buckets[by_bucket[place]] + 1] = place + 1
-    tally = np.empty((3, BUCKETS), np.int64)
+    on_board = np.empty((3, BUCKETS), np.int64)
     for deal in range(len(boards)):
         board = card_set(boards[deal])
         for place in range(COMBOS):
@@ -55,12 +55,12 @@ def _count(
                     tied += free & (hero == ranks[place])
                     met += free
                 won = 2 * beaten + tied
-                tally[0, bucket], tally[1, bucket], tally[2, bucket] = won, 2 * met, 2 * tied
+                on_board[0, bucket], on_board[1, bucket], on_board[2, bucket] = won, 2 * met, 2 * tied
                 strength += won / (2 * met * BUCKETS) if met else 1 / BUCKETS
             runout = min(int(strength * _RUNOUTS), _RUNOUTS - 1)
             for kind in range(3):
                 for bucket in range(BUCKETS):
-                    counts[hand, kind, bucket, runout] += tally[kind, bucket]
+                    counts[hand, kind, bucket, runout] += on_board[kind, bucket]
     return counts
 
 
@@ -73,18 +73,19 @@ def _build_counts(buckets: NDArray[np.uint8]) -> Floats:
 
 @cache
 def _table() -> tuple[Floats, Floats, Floats, Floats]:
-    """By class: each run-out's chance, how much likelier each bucket makes it, the hero's share, and ties."""
+    """By class: P(run-out), how much likelier each bucket makes it, the hero's share, and P(tie)."""
     counts = built_once(_build_counts, PREFLOP_BUCKETS)
     won, met, tied = counts[:, 0], counts[:, 1], counts[:, 2]
-    chances = met.sum(axis=1) / met.sum(axis=(1, 2))[:, None]
+    p_runout = met.sum(axis=1) / met.sum(axis=(1, 2))[:, None]
     given_bucket = met / np.maximum(met.sum(axis=2, keepdims=True), 1)
-    lift = given_bucket / np.maximum(chances[:, None], 1e-9)
-    return chances, lift, won / np.maximum(met, 1), tied / np.maximum(met, 1)
+    lift = given_bucket / np.maximum(p_runout[:, None], 1e-9)
+    per_meeting = np.maximum(met, np.float32(1))
+    return p_runout, lift, (won / per_meeting).astype(np.float32), (tied / per_meeting).astype(np.float32)
 
 
 def preflop_showdowns(hole: tuple[int, ...], ranges: Floats) -> Showdowns:
-    chances, lift, wins, ties = (part[COMBO_CLASS[combo_index(*hole)]] for part in _table())
+    p_runout, lift, wins, ties = (part[COMBO_CLASS[combo_index(*hole)]] for part in _table())
     by_bucket = np.array([np.bincount(PREFLOP_BUCKETS, weights, BUCKETS) for weights in ranges], np.float32)
     no_steps = np.zeros((0, BUCKETS, BUCKETS, _RUNOUTS), np.float32)
     wins, ties = np.tile(wins, (len(ranges), 1, 1, 1)), np.tile(ties, (len(ranges), 1, 1))
-    return Showdowns(chances, _RUNOUTS, by_bucket[:, :, None] * lift, wins, ties, no_steps)
+    return Showdowns(p_runout, _RUNOUTS, by_bucket[:, :, None] * lift, wins, ties, no_steps)

@@ -1,7 +1,8 @@
-"""Picks a few weighted run-outs that stand for them all.
+"""Picks a few weighted run-outs that stand for them all, by Ward's hierarchical clustering.
 
-Random ones would miss a two-outer or count it tenfold. Here cards that leave the hero with about the same
-equity form a cluster, and one of them stands for the cluster with its weight.
+Random ones would miss a two-outer or count it tenfold. Here the cards are sorted by the hero's equity after
+them, and the neighbouring clusters with the least (mean_a - mean_b)**2 / (1 / size_a + 1 / size_b) are merged
+until few are left. The card nearest to its cluster's mean then stands for it, with the cluster's weight.
 """
 
 import numpy as np

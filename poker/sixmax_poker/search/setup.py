@@ -1,77 +1,72 @@
 """Builds the game that a search plays from a snapshot and the reads."""
 
 import math
-from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from sixmax_poker.cards.deck import card_index
+from sixmax_poker.cards.ranges import range_weights
 from sixmax_poker.model.action_model import Floats
-from sixmax_poker.model.terms import HABITS, TERM_INDEX, Sizing
-from sixmax_poker.model.tuned import tuned
+from sixmax_poker.model.terms import as_arrays
 from sixmax_poker.rules.compiled import MAX_PLAYERS
 from sixmax_poker.search.game import Game
-from sixmax_poker.search.outlook import FEATURES
+from sixmax_poker.search.leaf_value import LEAF_FEATURES
 from sixmax_poker.search.preflop import preflop_showdowns
 from sixmax_poker.search.showdowns import Showdowns, postflop_showdowns
-from sixmax_schemas.equity import COMBOS
 from sixmax_schemas.errors import SixmaxError
-from sixmax_schemas.poker import STREET_BY_BOARD_SIZE, Street
-from sixmax_schemas.reads import OpponentRead
-from sixmax_schemas.search import SearchSettings
+from sixmax_schemas.search import SearchJob, SearchSettings
 
 # The log-odds that a middling hand calls a late overbet, and that it bets a late street.
-_TEMPERS = (
+_TENDENCIES = (
     {"continues": 1, "continues turn": 0.5, "continues river": 0.5}
     | {"continues size": 0.36, "continues overbet": 0.5, "continues stake": 0.7},
     {"bets": 1, "bets turn": 0.5, "bets river": 0.5},
 )
-_TEMPER_TERMS = np.array([[temper.get(term, 0) for temper in _TEMPERS] for term in TERM_INDEX], np.float32)
-_USUAL_TEMPERS = np.array([0.5, 0.25], np.float32)
+_USUAL_TENDENCIES = np.array([0.5, 0.25], np.float32)
 
 
-def build_game(
-    tables: NDArray[Any],
-    hero: int,
-    hole: Sequence[str],
-    board: Sequence[str],
-    reads: Sequence[OpponentRead],
-    settings: SearchSettings,
-) -> Game:
-    """`reads` has one entry for each live opponent, in the table's order."""
+def build_game(job: SearchJob, tables: NDArray[Any]) -> Game:
+    """`tables` holds the betting at the root."""
+    snapshot, reads, settings = job.snapshot, job.reads.opponents, job.settings
+    hero = [player.seat for player in snapshot.players].index(snapshot.seat)
     folded = tables["folded"][0, : tables["players"][0]].tolist()
     rivals = [player for player, out in enumerate(folded) if not out and player != hero]
-    if len(rivals) != len(reads) or any(len(read.habits) != 4 * (HABITS + len(Sizing)) for read in reads):
+    sizes = [astuple(read.sizes) for read in reads if read.sizes]
+    if not reads or not len(rivals) == len(reads) == len(sizes):
         raise SixmaxError("a search needs the opponent model's read of each live opponent")
-    ranges = np.array([_weights(read) for read in reads], np.float32)
-    habits = np.array([np.frombuffer(read.habits, "<f4") for read in reads], np.float32)
     opponent_of = np.zeros(MAX_PLAYERS, np.int64)
     opponent_of[rivals] = range(len(rivals))
-
-    cards = tuple(map(card_index, hole))
-    log_odds = (habits[:, :HABITS, None] * _TEMPER_TERMS).sum(axis=1)
+    names, terms, coefficients = as_arrays([read.coefficients for read in reads])
+    log_odds = (coefficients[:, :, None] * _tendency_terms(names)).sum(axis=1)
+    ranges = np.array([range_weights(read.range) for read in reads], np.float32)
+    hole, board = tuple(map(card_index, snapshot.hole)), tuple(map(card_index, snapshot.board))
+    leaf_weights = np.array([job.reads.leaf_weights.get(name, 0) for name in LEAF_FEATURES], np.float32)
     return Game(
-        *_showdowns(cards, tuple(map(card_index, board)), ranges, settings),
-        tables,
-        hero,
-        opponent_of,
-        habits,
-        (1 + np.tanh(log_odds / 2)) / 2 - _USUAL_TEMPERS,
-        np.array((0, 0, 0, 0) if board else _starting_hand_features(*cards), np.float32),
-        np.float32(settings.implied_odds) * _outlook(STREET_BY_BOARD_SIZE[len(board)]),
-        float(settings.caution),
-        float(settings.deep_caution),
-        0.004 / settings.effort,
+        showdowns=_showdowns(hole, board, ranges, settings),
+        tables=tables,
+        hero=hero,
+        opponent_of=opponent_of,
+        terms=terms,
+        coefficients=coefficients,
+        sizes=np.array(sizes, np.float32),
+        tendencies=(1 + np.tanh(log_odds / 2)) / 2 - _USUAL_TENDENCIES,
+        starting_hand=np.array(_starting_hand_features(*hole), np.float32) * (not board),
+        leaf_weights=np.float32(settings.implied_odds) * leaf_weights,
+        caution=float(settings.caution),
+        deep_caution=float(settings.deep_caution),
+        rarest_line=0.004 / settings.effort,
     )
 
 
-def _weights(read: OpponentRead) -> Floats:
-    if read.range.weights is None:
-        raise SixmaxError("a search needs ranges as weights")
-    return np.frombuffer(read.range.weights, "<f4", COMBOS)
+@lru_cache(maxsize=16)
+def _tendency_terms(names: tuple[str, ...]) -> Floats:
+    return np.array(
+        [[tendency.get(name, 0) for name in names] for tendency in _TENDENCIES], np.float32
+    ).T.copy()
 
 
 def _showdowns(
@@ -93,9 +88,3 @@ def _starting_hand_features(first: int, second: int) -> tuple[float, ...]:
     high, low = max(first, second) // 4, min(first, second) // 4
     connected = max(0, 4 - (high - low)) / 3 if high != low else 0
     return first % 4 == second % 4, high == low, connected, low / 12 - 0.5
-
-
-@cache
-def _outlook(street: Street) -> Floats:
-    weights = tuned().outlook.get(street, {})
-    return np.array([weights.get(feature, 0) for feature in FEATURES], np.float32)

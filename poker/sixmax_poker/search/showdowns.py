@@ -20,7 +20,7 @@ _TINY = np.float32(1e-20)
 
 
 class Showdowns(NamedTuple):
-    chances: Floats
+    p_runout: Floats
     """Of each run-out, before card removal. Those that share the next card are neighbours."""
     per_card: int
     """How many run-outs share the next card."""
@@ -35,7 +35,7 @@ class Showdowns(NamedTuple):
 
 
 @kernel
-def _tally(
+def _fill_wins(
     weights: Floats, ranks: NDArray[np.int16], hero: int, buckets: Buckets, met: Floats, wins: Floats
 ) -> None:
     """One run-out's weight and the hero's share, by bucket."""
@@ -51,7 +51,7 @@ def _tally(
 
 
 @kernel
-def _tally_ties(
+def _add_ties(
     weights: Floats, ranks: NDArray[np.int16], hero: int, buckets: Buckets, met: Floats, ties: Floats
 ) -> None:
     for combo in range(COMBOS):
@@ -60,7 +60,7 @@ def _tally_ties(
 
 
 @kernel
-def _tally_step(
+def _add_step(
     weights: Floats, ranks: NDArray[np.int16], before: Buckets, after: Buckets, met: Floats, step: Floats
 ) -> None:
     for combo in range(COMBOS):
@@ -70,25 +70,25 @@ def _tally_step(
 
 @jit
 def _runouts(board: Cards, hole: Cards, ranges: Floats, turns: int, rivers: int) -> tuple[Cards, Floats]:
-    """A row of cards to come, and a chance, for each run-out."""
+    """A row of cards to come, and a probability, for each run-out."""
     to_come = 5 - len(board)
-    cards, chances = np.zeros((turns * rivers, to_come), np.int64), np.ones(turns * rivers, np.float32)
+    cards, p_runout = np.zeros((turns * rivers, to_come), np.int64), np.ones(turns * rivers, np.float32)
     if to_come == 0:
-        return cards, chances
+        return cards, p_runout
     hands, known, held = sample_hands(ranges), card_set(board), card_set(hole)
-    turn_cards, turn_chances = np.empty(turns, np.int64), np.ones(turns, np.float32)
-    river_cards, river_chances = np.empty(rivers, np.int64), np.ones(rivers, np.float32)
+    turn_cards, p_turn = np.empty(turns, np.int64), np.ones(turns, np.float32)
+    river_cards, p_river = np.empty(rivers, np.int64), np.ones(rivers, np.float32)
     if to_come == 2:
-        pick_turns(known, held, hands, turn_cards, turn_chances)
+        pick_turns(known, held, hands, turn_cards, p_turn)
     for turn in range(turns):
         four = add_card(known, turn_cards[turn]) if to_come == 2 else known
-        pick_rivers(four, held, hands, river_cards, river_chances)
+        pick_rivers(four, held, hands, river_cards, p_river)
         for river in range(rivers):
             runout = turn * rivers + river
             cards[runout, 0] = turn_cards[turn]
             cards[runout, -1] = river_cards[river]
-            chances[runout] = turn_chances[turn] * river_chances[river]
-    return cards, chances
+            p_runout[runout] = p_turn[turn] * p_river[river]
+    return cards, p_runout
 
 
 @jit
@@ -96,7 +96,7 @@ def postflop_showdowns(
     board: Cards, hole: Cards, ranges: Floats, turns: int, rivers: int, look_ahead: bool
 ) -> Showdowns:
     """`turns` and `rivers` say how many of each to pick, and are 1 for a card that is out already."""
-    cards, chances = _runouts(board, hole, ranges, turns, rivers)
+    cards, p_runout = _runouts(board, hole, ranges, turns, rivers)
     runouts, to_come = cards.shape
     streets = to_come + 1 if look_ahead else 1
     weights = np.empty((len(ranges), BUCKETS, runouts), np.float32)
@@ -120,14 +120,14 @@ def postflop_showdowns(
         hero = rank_of(join(five, card_set(hole)))
         for opponent in range(len(ranges)):
             for ahead in range(streets):
-                _tally(ranges[opponent], ranks, hero, buckets[ahead], met, won)
+                _fill_wins(ranges[opponent], ranks, hero, buckets[ahead], met, won)
                 for bucket in range(BUCKETS):
                     wins[opponent, ahead, bucket, runout] = won[bucket]
                     if ahead == 0:
                         weights[opponent, bucket, runout] = met[bucket]
                 if len(ranges) > 1:
-                    _tally_ties(ranges[opponent], ranks, hero, buckets[0], met, ties[opponent, :, runout])
+                    _add_ties(ranges[opponent], ranks, hero, buckets[0], met, ties[opponent, :, runout])
                 if ahead < streets - 1:
                     step = steps[ahead, :, :, runout]
-                    _tally_step(ranges[opponent], ranks, buckets[ahead], buckets[ahead + 1], met, step)
-    return Showdowns(chances, rivers if to_come == 2 else 1, weights, wins, ties, steps)
+                    _add_step(ranges[opponent], ranks, buckets[ahead], buckets[ahead + 1], met, step)
+    return Showdowns(p_runout, rivers if to_come == 2 else 1, weights, wins, ties, steps)

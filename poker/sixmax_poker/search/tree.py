@@ -1,16 +1,19 @@
-"""Expectimax over the rest of the hand: opponents answer by the action model, and the hero answers best.
+"""Expectimax over the rest of the hand: opponents move by the action model, and the hero best-responds.
 
-Each opponent's range is carried as weights by bucket and run-out, and narrowed by each move. The hero makes
-one choice for all run-outs that it could not yet tell apart, so the search never sees a card early.
+    value(opponent's node) = sum over moves of P(move | range) * value(child, range narrowed by the move)
+    value(hero's node)     = max over moves of value(child)
+
+A range is carried as weights by bucket and run-out. The hero makes one choice for all the run-outs that it
+cannot yet tell apart, so the search never sees a card early. Compiled code cannot recurse cheaply, so the
+line being visited is kept in a `Walk`.
 """
 
 import numpy as np
 
 from sixmax_poker.cards.buckets import BUCKETS, MADE_BUCKETS
 from sixmax_poker.compiled.jit import inline, jit, kernel
-from sixmax_poker.model.action_model import fill_chances, going_on, raising, sizing
-from sixmax_poker.model.situation import fill_cues
-from sixmax_poker.model.terms import HABITS
+from sixmax_poker.model.action_model import continue_choice, fill_probabilities, raise_choice, size_kind
+from sixmax_poker.model.features import fill_situation
 from sixmax_poker.rules.compiled import (
     MAX_PLAYERS,
     NOBODY,
@@ -22,15 +25,13 @@ from sixmax_poker.rules.compiled import (
     play,
     raise_total,
 )
+from sixmax_poker.search.bet_sizes import LATER_BETS, LATER_RAISES
 from sixmax_poker.search.game import MAX_DEPTH, TINY, Game, Walk, start_walk, total
+from sixmax_poker.search.leaf_value import add_leaf_value
 from sixmax_poker.search.leaves import RIVER, add_showdown, bets_to_come, cost, fill_flat
-from sixmax_poker.search.outlook import add_outlook
 
 _DEALER = NOBODY
 _MOST_RAISES = 4
-# The hero's sizes below the root, as shares of the pot.
-_BETS = (0.75, 1.8)
-_RAISE = 1.0
 
 
 @inline
@@ -56,47 +57,56 @@ def _plan_hero(game: Game, walk: Walk, depth: int) -> None:
     if not _may_raise(game, walk, depth, hero):
         return
     if table.raises or table.street == 0:
-        _add_branch(walk, depth, Kind.RAISE.value, raise_total(table, hero, _RAISE))
-        return
-    for size in _BETS:
-        street_total = raise_total(table, hero, size)
+        _add_raises(walk, depth, hero, LATER_RAISES)
+    else:
+        _add_raises(walk, depth, hero, LATER_BETS)
+
+
+@inline
+def _add_raises(walk: Walk, depth: int, player: int, sizes: tuple[float, ...]) -> None:
+    for size in sizes:
+        street_total = raise_total(walk.tables[depth], player, size)
         if street_total > walk.totals[depth, walk.branches[depth] - 1]:
             _add_branch(walk, depth, Kind.RAISE.value, street_total)
 
 
 @kernel
 def _plan_opponent(game: Game, walk: Walk, depth: int, player: int) -> None:
-    table, habits = walk.tables[depth], game.habits[game.opponent_of[player]]
-    folds, calls, raises = walk.chances[depth, 0], walk.chances[depth, 1], walk.chances[depth, 2]
+    table, opponent = walk.tables[depth], game.opponent_of[player]
+    beta = game.coefficients[opponent]
+    folds, calls, raises = walk.p_move[depth, 0], walk.p_move[depth, 1], walk.p_move[depth, 2]
     facing, reach = owed(table, player) > 0, total(walk.reach[depth])
     contested = table.live > 2 and (table.callers > 0 or table.raiser != game.hero)
+    # In a line this rare, a third player is taken to fold, which spares the rest of the tree.
     if facing and contested and reach < game.rarest_line:
         for bucket in range(BUCKETS):
             folds[bucket] = 1
         _add_branch(walk, depth, Kind.FOLD.value, 0.0)
         return
-    fill_cues(table, player, walk.cues)
+    fill_situation(table, player, walk.situation)
     for bucket in range(BUCKETS):
         calls[bucket] = 1
     _add_branch(walk, depth, Kind.CALL.value, 0.0)
     if facing:
-        fill_chances(going_on(table.street), habits, walk.cues, calls)
+        fill_probabilities(game.terms, continue_choice(table.street), beta, walk.situation, calls)
         for bucket in range(BUCKETS):
             folds[bucket] = 1 - calls[bucket]
         _add_branch(walk, depth, Kind.FOLD.value, 0.0)
     if not _may_raise(game, walk, depth, player):
         return
-    fill_chances(raising(table.street, facing), habits, walk.cues, raises)
+    fill_probabilities(game.terms, raise_choice(table.street, facing), beta, walk.situation, raises)
     slot, raised = walk.slot_of[depth, player], 0.0
     # One run-out is enough to judge whether the raise is worth following. If not, it counts as a call.
-    sample = len(game.chances) // 2
+    sample = walk.reach.shape[1] // 2
     for bucket in range(BUCKETS):
         raises[bucket] *= calls[bucket]
         raised += raises[bucket] * walk.ranges[slot, bucket, sample]
     if not facing or reach * raised >= game.rarest_line * walk.mass[slot, sample]:
         for bucket in range(BUCKETS):
             calls[bucket] -= raises[bucket]
-        _add_branch(walk, depth, Kind.RAISE.value, raise_total(table, player, habits[HABITS + sizing(table)]))
+        _add_branch(
+            walk, depth, Kind.RAISE.value, raise_total(table, player, game.sizes[opponent, size_kind(table)])
+        )
 
 
 @kernel
@@ -112,7 +122,7 @@ def _plan(game: Game, walk: Walk, depth: int) -> None:
         _plan_hero(game, walk, depth)
     elif actor != _DEALER:
         _plan_opponent(game, walk, depth, actor)
-    elif len(game.steps) and bets_to_come(game, table):
+    elif len(game.showdowns.steps) and bets_to_come(game, table):
         _add_branch(walk, depth, Kind.CALL.value, 0.0)
     else:
         spent = cost(game, table)
@@ -120,7 +130,7 @@ def _plan(game: Game, walk: Walk, depth: int) -> None:
         add_showdown(game, walk, depth)
         if bets_to_come(game, table):
             gain_bb = total(walk.values[depth]) / (total(walk.reach[depth]) + 1e-30)
-            add_outlook(game, walk, depth, gain_bb + spent)
+            add_leaf_value(game, walk, depth, gain_bb + spent)
 
 
 @kernel
@@ -130,10 +140,10 @@ def _narrow(walk: Walk, depth: int, player: int, kind: int) -> None:
     for runout in range(runouts):
         mass[runout] = 0
     for bucket in range(BUCKETS):
-        chance = walk.chances[depth, kind, bucket]
+        probability = walk.p_move[depth, kind, bucket]
         before, after = walk.ranges[old, bucket], walk.ranges[new, bucket]
         for runout in range(runouts):
-            weight = after[runout] = before[runout] * chance
+            weight = after[runout] = before[runout] * probability
             mass[runout] += weight
     whole = walk.mass[old]
     for runout in range(runouts):
@@ -147,8 +157,8 @@ def _deal(game: Game, walk: Walk, depth: int) -> None:
     table, player = walk.tables[depth], 0
     while player == game.hero or table.folded[player]:
         player += 1
-    old, new, runouts = walk.slot_of[depth, player], depth + 1, len(game.chances)
-    step = game.steps[table.street - game.tables[0].street]
+    old, new, runouts = walk.slot_of[depth, player], depth + 1, walk.reach.shape[1]
+    step = game.showdowns.steps[table.street - game.tables[0].street]
     for later in range(BUCKETS):
         after = walk.ranges[new, later]
         for runout in range(runouts):
@@ -192,7 +202,7 @@ def _collect(game: Game, walk: Walk, depth: int) -> None:
             values[runout] = below[runout] + (np.float32(0) if first else values[runout])
         return
     ahead = walk.tables[depth].street - game.tables[0].street
-    alike = len(values) if ahead == 0 else game.per_card if ahead == 1 else 1
+    alike = len(values) if ahead == 0 else game.showdowns.per_card if ahead == 1 else 1
     for start in range(0, len(values), alike):
         gain = np.float32(0)
         for runout in range(start, start + alike):
@@ -204,7 +214,7 @@ def _collect(game: Game, walk: Walk, depth: int) -> None:
 
 @kernel
 def _walk(game: Game, walk: Walk) -> float:
-    """Visit the tree below the root's one branch. Returns the chance that all fold to that move."""
+    """Visit the tree below the root's one branch. Returns the probability that all fold to that move."""
     root, depth, all_fold = game.tables[0], 0, 0.0
     while True:
         if walk.branch[depth] < walk.branches[depth]:
@@ -225,7 +235,7 @@ def _walk(game: Game, walk: Walk) -> float:
 
 @jit
 def value_of(game: Game, kind: int, street_total: float) -> tuple[float, float]:
-    """A move's gain over folding in big blinds, and the chance that every opponent folds to it."""
+    """A move's gain over folding in big blinds, and the probability that every opponent folds to it."""
     walk = start_walk(game)
     walk.actor[0] = game.hero
     _add_branch(walk, 0, kind, street_total)

@@ -1,6 +1,6 @@
 """The opponent model as the solver needs it: ranges as a street began, and a strategy at every node."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from sixmax_poker.cards.buckets import BUCKETS, buckets_by_street
 from sixmax_poker.cards.deck import live_combos, parse_cards
 from sixmax_poker.cards.ranges import weighted_range
-from sixmax_poker.model.action_model import _SIZE_STEPS, Floats, fill_chances
+from sixmax_poker.model.action_model import SIZE_STEPS, Floats, fill_probabilities, observe
+from sixmax_poker.model.features import SITUATION_FEATURE_COUNT, SituationFeature, fill_situation
 from sixmax_poker.model.history import betting_now, history_so_far
-from sixmax_poker.model.narrowing import narrow
-from sixmax_poker.model.opponent_model import OpponentModel, questions
-from sixmax_poker.model.situation import CUE_COUNT, Cue, fill_cues
-from sixmax_poker.model.terms import HABITS, Question, Sizing
+from sixmax_poker.model.likelihood import narrow
+from sixmax_poker.model.opponent_model import OpponentModel
+from sixmax_poker.model.terms import Choice, Terms, as_arrays
 from sixmax_poker.rules.compiled import play_moves
 from sixmax_poker.solver.game import Game
 from sixmax_poker.solver.tree import Line, Node
@@ -24,27 +24,39 @@ from sixmax_schemas.poker import STREETS
 from sixmax_schemas.reads import OpponentRead
 
 
-def coefficients(read: OpponentRead | None) -> Floats:
-    """A stranger's, with no read."""
+class PlayerModel(NamedTuple):
+    terms: Terms
+    coefficients: Floats
+
+
+def player_model(read: OpponentRead | None) -> PlayerModel:
+    """With no read, a stranger's under the shipped model."""
     if read is None:
-        return OpponentModel().habits_of("")[0]
-    if len(read.habits) != 4 * (HABITS + len(Sizing)):
+        model = OpponentModel()
+        return PlayerModel(model.prior.terms, model.estimate("").coefficients)
+    if not read.coefficients:
         raise SixmaxError("the solver needs a read that came from `ask_reads`")
-    return np.frombuffer(read.habits, "<f4").astype(np.float32)
+    _, terms, [coefficients] = as_arrays([read.coefficients])
+    return PlayerModel(terms, coefficients)
 
 
-def model_range(snapshot: DecisionSnapshot, player: int, habits: Floats, now: bool) -> Range:
+def model_range(snapshot: DecisionSnapshot, player: int, model: PlayerModel, now: bool) -> Range:
     """As the street began, or now. Unlike a read's range, it does not know the hero's cards."""
     history, board = history_so_far(snapshot), parse_cards(snapshot.board)
     if not now:
         history = history._replace(moves=history.moves[history.moves[:, 1] < STREETS.index(snapshot.street)])
     weights = live_combos(board).astype(np.float32)
-    narrow(questions(history)[0], player, habits, buckets_by_street(board), weights)
+    narrow(model.terms, observe(*history)[0], player, model.coefficients, buckets_by_street(board), weights)
     return weighted_range(snapshot.players[player].position, weights)
 
 
 def set_model(
-    game: Game, snapshot: DecisionSnapshot, players: tuple[int, int], habits: Floats, made: Line, now: bool
+    game: Game,
+    snapshot: DecisionSnapshot,
+    players: tuple[int, int],
+    model: PlayerModel,
+    made: Line,
+    now: bool,
 ) -> None:
     """`players` places OOP and IP in the snapshot, and `made` is the line to its turn."""
     layout, first_street = game.layout, STREETS.index(snapshot.street)
@@ -59,7 +71,7 @@ def set_model(
         if node.player == layout.modelled:
             on_the_way = made[: len(node.line)] == node.line and made[len(node.line) :]
             by_bucket = _play(
-                node, tables[0], players[node.player], habits, on_the_way[0] if on_the_way else ""
+                node, tables[0], players[node.player], model, on_the_way[0] if on_the_way else ""
             )
             game.set_model(node, slice(None), by_bucket.take(buckets[node.street], axis=1).swapaxes(0, 1))
         for child in node.children.values():
@@ -81,35 +93,39 @@ def set_model(
     visit(start, tables)
 
 
-def _play(node: Node, table: Any, player: int, habits: Floats, made: str) -> Floats:
+def _play(node: Node, table: Any, player: int, model: PlayerModel, made: str) -> Floats:
     """Each action's probability by bucket."""
-    cues = np.empty(CUE_COUNT, np.float32)
-    fill_cues(table, player, cues)
+    situation = np.empty(SITUATION_FEATURE_COUNT, np.float32)
+    fill_situation(table, player, situation)
 
-    def probability(question: Question, *extra_cues: int) -> Floats:
-        asked, yes = cues.copy(), np.empty(BUCKETS, np.float32)
-        asked[list(extra_cues)] = 1
-        fill_chances(question.value, habits, asked, yes)
+    def probability(choice: Choice, *extra_features: int) -> Floats:
+        asked, yes = situation.copy(), np.empty(BUCKETS, np.float32)
+        asked[list(extra_features)] = 1
+        fill_probabilities(model.terms, choice.value, model.coefficients, asked, yes)
         return yes
 
     play = np.zeros((len(node.children), BUCKETS), np.float32)
     passive = int(node.to_call > 0)
-    play[passive] = probability(Question.CONTINUES) if passive else 1
+    play[passive] = probability(Choice.CONTINUES) if passive else 1
     play[0] += 1 - play[passive]
     # The model picks a band of sizes. The tree's bets in a band share it.
     bands = {
-        row: int(np.searchsorted(_SIZE_STEPS, (max(child.bets) - max(node.bets)) / (node.pot + node.to_call)))
+        row: int(np.searchsorted(SIZE_STEPS, (max(child.bets) - max(node.bets)) / (node.pot + node.to_call)))
         for row, child in enumerate(node.children.values())
         if row > passive
     }
     if not bands:
         return play
-    left = play[passive] * probability(Question.RAISES if passive else Question.BETS)
+    left = play[passive] * probability(Choice.RAISES if passive else Choice.BETS)
     play[passive] -= left
     # A band with no bet goes to the nearest, but not to the one really made, whose range would be blurred.
     others = [row for row in bands if list(node.children)[row] != made] or list(bands)
-    for band in range(len(_SIZE_STEPS) + 1):
-        larger = left * probability(Question.SIZE, Cue.OVER_HALF_POT + band) if band < len(_SIZE_STEPS) else 0
+    for band in range(len(SIZE_STEPS) + 1):
+        larger = (
+            left * probability(Choice.SIZE, SituationFeature.OVER_HALF_POT + band)
+            if band < len(SIZE_STEPS)
+            else 0
+        )
         rows = [row for row in bands if bands[row] == band] or [
             min(others, key=lambda row: abs(bands[row] - band))
         ]

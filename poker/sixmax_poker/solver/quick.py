@@ -11,7 +11,7 @@ import numpy as np
 
 from sixmax_poker.cards.deck import combo_index, parse_cards
 from sixmax_poker.model.opponent_model import OpponentModel
-from sixmax_poker.model.warm_up import rehearsal_turn
+from sixmax_poker.model.warm_up import warm_up_turn
 from sixmax_poker.solver import cfr, opponent
 from sixmax_poker.solver.game import Game, Layout
 from sixmax_poker.solver.solution import Solution, SolvedNode
@@ -62,9 +62,9 @@ def build_game(job: SolveJob) -> tuple[Game, Line]:
     now = settings.ranges_now or line is None
     line = _shortest_line(players, hero, stack) if line is None else line
 
-    theirs = opponent.coefficients(job.read)
+    theirs = opponent.player_model(job.read)
     own_place, their_place = (first, second) if hero == OOP else (second, first)
-    own = job.hero or opponent.model_range(snapshot, own_place, opponent.coefficients(None), now)
+    own = job.hero or opponent.model_range(snapshot, own_place, opponent.player_model(job.stranger), now)
     other = job.opponent or opponent.model_range(snapshot, their_place, theirs, now)
     spot = read_spot(parse_cards(snapshot.board), *((own, other) if hero == OOP else (other, own)))
     hole = combo_index(*parse_cards(snapshot.hole))
@@ -121,7 +121,7 @@ def _actions(node: SolvedNode, snapshot: DecisionSnapshot) -> tuple[SolvedAction
 def warm_up() -> None:
     """Compile or load every kernel, so that no turn waits for one."""
     for board in ("7d", "Ts", "2c", "9h"), ("7d", "Ts", "2c", "9h", "3s"):
-        snapshot = rehearsal_turn(board)
+        snapshot = warm_up_turn(board)
         read = OpponentModel().reads(ReadsRequest(snapshot=snapshot)).opponents[0]
         settings = SolveSettings(p=0.5, effort=0.01, sizes={"turn": Sizes(), "river": Sizes()})
         solve_quickly(SolveJob(snapshot=snapshot, read=read, settings=settings), lambda: False)

@@ -9,7 +9,7 @@ from sixmax.engine import Engine
 from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.connection.wire import FrameError, UnknownFrame
 from sixmax_actors.policy.api import Policy
-from sixmax_actors.policy.loader import BUILT_IN, as_installed, build_policy, resolve_policy
+from sixmax_actors.policy.loader import BUILT_IN, as_installed, build_policy, resolve_policy, with_model
 from sixmax_actors.policy.local import LocalAnswers
 from sixmax_actors.storage.recording import Line, read_recording
 from sixmax_schemas.advice import Advice, AdviceRequest
@@ -42,7 +42,7 @@ def replay(
     warn: Callable[[str], None],
     trusted: Collection[str] = (),
 ) -> Iterator[Replayed]:
-    """Each decision in turn. `policy` and `seed` replace the recorded ones.
+    """Each decision in turn. `policy`, any model that it names, and `seed` replace the recorded ones.
 
     A recording may be a stranger's, so the code in it runs only for the policies named in `trusted`.
     """
@@ -103,6 +103,8 @@ class _ReplayEngine(Engine):
         # Any policy will do until the first turn shows which one played.
         super().__init__("math", seed or 0)
         self._path, self._chosen, self._seed, self._warn, self._trusted = path, policy, seed, warn, trusted
+        self._named_model = policy.model if policy else None
+        self._answers = LocalAnswers(None, self._advise, self._named_model)
         self._built: dict[str | None, tuple[Policy, str]] = {}
         self._playing: str | None = None
         self._advice: deque[Advice] = deque()
@@ -113,7 +115,11 @@ class _ReplayEngine(Engine):
     def restart(self, header: Header) -> None:
         seed = header.seed if self._seed is None else self._seed
         self._table = Table(seed, header.reads.hands_seen, header.opened, header.finished)
-        self._answers = LocalAnswers(header.reads, self._advise)
+        model = self._named_model or header.policy.model
+        if self._chosen and self._chosen.model != model:
+            self._chosen = with_model(self._chosen, model)
+            self._built.clear()
+        self._answers = LocalAnswers(header.reads, self._advise, model)
         self._playing = header.policy.version
         self.recorded[header.policy.version] = header.policy
 

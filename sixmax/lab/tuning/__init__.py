@@ -1,1 +1,1 @@
-"""Makes the default policy's tuned numbers, and checks its model against real hands."""
+"""Fits a model file, and checks a model against real hands."""

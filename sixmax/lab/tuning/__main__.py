@@ -1,55 +1,65 @@
-"""Rewrites `tuned.json` from nothing: `python -m sixmax.lab.tuning`. It takes some minutes."""
+"""Fits a model from nothing, and writes it to a file: `python -m sixmax.lab.tuning FILE`."""
 
+import argparse
+import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
-from typing import Final
+from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from sixmax.cli.output import progress_bar, say
-from sixmax.lab.tuning.outlook import fit_outlook, sample_sitting
+from sixmax.lab.tuning.leaf_value import fit_leaf_weights, sample_sitting
 from sixmax.lab.tuning.priors import solve_styles
-from sixmax_poker.model.tuned import TUNED_FILE, Tuned
+from sixmax.lab.tuning.styles import TERMS
+from sixmax_actors.support.output_file import output_file
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.model import MODEL_VERSION, FittedModel
 
-FORMAT: Final = 1
 SITTINGS_BY_ROUND = (8, 12, 32)
-HANDS = 600
 FIELDS = ("league", "league", "league", "hostile")
 
 
-def write(numbers: Tuned) -> None:
-    draft = TUNED_FILE.with_suffix(".draft")
-    draft.write_bytes(msgspec.json.format(msgspec.json.encode(numbers), indent=1) + b"\n")
-    draft.replace(TUNED_FILE)
-
-
-def tune() -> None:
-    styles = solve_styles()
+def tune(hands: int, workers: int | None) -> FittedModel:
+    """Each round plays with the leaf values that the round before it fitted."""
     method = (
-        f"styles solved from frequencies; outlook fitted in rounds of {SITTINGS_BY_ROUND} x {HANDS} hands"
+        f"styles solved from frequencies; leaf values fitted in rounds of {SITTINGS_BY_ROUND} x {hands} hands"
     )
-    write(Tuned(FORMAT, method, styles, {}))
-    for number, sittings in enumerate(SITTINGS_BY_ROUND, 1):
-        fields = [FIELDS[index % len(FIELDS)] for index in range(sittings)]
-        # A duel's seed is a number, so no duel ever plays these deals.
-        seeds = [f"tuning-{number}/{index}" for index in range(sittings)]
-        # New processes read the numbers that the last round wrote.
-        with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool, progress_bar() as progress:
-            played = pool.map(sample_sitting, fields, seeds, [HANDS] * sittings)
-            samples = np.concatenate(list(progress.track(played, sittings, description=f"Round {number}")))
-        write(Tuned(FORMAT, method, styles, fit_outlook(samples)))
-        say(f"Round {number}: fitted to {len(samples):,} street ends")
+    model = FittedModel(
+        sixmax_model=MODEL_VERSION, method=method, terms=TERMS, styles=solve_styles(), leaf_weights={}
+    )
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        for number, sittings in enumerate(SITTINGS_BY_ROUND, 1):
+            fields = [FIELDS[index % len(FIELDS)] for index in range(sittings)]
+            # A duel's seed is a number, so no duel ever plays these deals.
+            seeds = [f"tuning-{number}/{index}" for index in range(sittings)]
+            played = pool.map(partial(sample_sitting, hands=hands, fitted=model), fields, seeds)
+            with progress_bar() as progress:
+                samples = np.concatenate(
+                    list(progress.track(played, sittings, description=f"Round {number}"))
+                )
+            model = msgspec.structs.replace(model, leaf_weights=fit_leaf_weights(samples))
+            say(f"Round {number}: fitted to {len(samples):,} street ends")
+    return model
 
 
 def main() -> None:
-    shipped = TUNED_FILE.read_bytes()
+    parser = argparse.ArgumentParser(prog="python -m sixmax.lab.tuning", description="Fit a model file.")
+    parser.add_argument("file", type=Path, help="the model file to write, such as mine.json")
+    parser.add_argument("--hands", type=int, default=600, help="in each sitting (default: 600)")
+    parser.add_argument("--workers", type=int, help="processes (default: one for each core)")
+    parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+    options = parser.parse_args()
+    if options.hands < 1 or (options.workers is not None and options.workers < 1):
+        parser.error("--hands and --workers must be at least 1")
     try:
-        tune()
-    except BaseException:
-        # An early round's numbers would play on unnoticed.
-        TUNED_FILE.write_bytes(shipped)
-        raise
+        with output_file(options.file, force=options.force) as draft:
+            model = tune(options.hands, options.workers)
+            draft.write_bytes(msgspec.json.format(msgspec.json.encode(model), indent=1) + b"\n")
+    except SixmaxError as error:
+        sys.exit(f"sixmax: {error}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Scores the opponent model on hands that nothing was fitted to, learning as it goes."""
+"""Prequential scoring of the opponent model: it predicts each hand, and only then learns from it.
+
+log-loss = mean over moves of -log P(move)
+"""
 
 import math
 from collections import defaultdict
@@ -10,13 +13,15 @@ from msgspec.structs import replace
 
 from sixmax_poker.cards.buckets import buckets_by_street
 from sixmax_poker.cards.deck import combo_index, live_combos, parse_cards
+from sixmax_poker.model.action_model import observe
 from sixmax_poker.model.history import history_of_hand
-from sixmax_poker.model.narrowing import narrow
-from sixmax_poker.model.opponent_model import OpponentModel, questions
-from sixmax_poker.model.terms import Question
+from sixmax_poker.model.likelihood import narrow
+from sixmax_poker.model.opponent_model import OpponentModel
+from sixmax_poker.model.terms import Choice
 from sixmax_schemas.hands import FinishedHand
+from sixmax_schemas.model import FittedModel
 
-_SIZE_QUESTIONS = (Question.PREFLOP_SIZE, Question.SIZE)
+_SIZE_CHOICES = (Choice.PREFLOP_SIZE, Choice.SIZE)
 _BOARD_CARDS = (0, 3, 4, 5)
 
 
@@ -30,9 +35,11 @@ class Score(NamedTuple):
     """Over players who saw a flop: the mean log of the true hand's weight against a uniform range's."""
 
 
-def score(hands: Iterable[tuple[FinishedHand, Mapping[int, tuple[str, str]]]]) -> Score:
+def score(
+    hands: Iterable[tuple[FinishedHand, Mapping[int, tuple[str, str]]]], fitted: FittedModel | None = None
+) -> Score:
     """Each hand comes with the true hole cards by seat. The model never sees one, not even at a showdown."""
-    model, gains = OpponentModel(), []
+    model, gains = OpponentModel(model=fitted), []
     pooled: defaultdict[tuple[str, int, bool], dict[str, float]] = defaultdict(dict)
     moves, model_loss, pooled_loss = 0, 0.0, 0.0
     for hand, holes in hands:
@@ -50,21 +57,21 @@ def _score_model(
     history = history_of_hand(hand)
     if history is None:
         raise ValueError(f"hand {hand.hand_id} cannot be followed from its start")
-    answers, board = questions(history)[0], parse_cards(hand.board)
-    scored = ~np.isin(answers.question, _SIZE_QUESTIONS)
+    made, board = observe(*history)[0], parse_cards(hand.board)
+    scored = ~np.isin(made.choice, _SIZE_CHOICES)
     loss, gains = 0.0, []
     for index, player in enumerate(hand.players):
-        habits, own = model.habits_of(player.name)[0], answers.player == index
+        beta, own = model.estimate(player.name).coefficients, made.player == index
         # Street by street, so that no prediction knows a card that is still to come.
-        for street in np.unique(answers.street[own]):
+        for street in np.unique(made.street[own]):
             possible = live_combos(board[: _BOARD_CARDS[street]])
             weights = possible.astype(np.float32)
-            so_far = answers._replace(player=np.where(answers.street <= street, answers.player, -1))
-            shares, chances = narrow(so_far, index, habits, buckets_by_street(board), weights)
-            rows = own & scored & (answers.street == street)
-            yes = (shares * chances).sum(axis=1)[rows]
-            loss -= float(np.log(np.where(answers.yes[rows], yes, 1 - yes)).sum())
-        if (answers.street[own] > 0).any():
+            so_far = made._replace(player=np.where(made.street <= street, made.player, -1))
+            shares, p_yes = narrow(model.prior.terms, so_far, index, beta, buckets_by_street(board), weights)
+            rows = own & scored & (made.street == street)
+            yes = (shares * p_yes).sum(axis=1)[rows]
+            loss -= float(np.log(np.where(made.yes[rows], yes, 1 - yes)).sum())
+        if (made.street[own] > 0).any():
             true_weight = weights[combo_index(*parse_cards(holes[player.seat]))]
             gains.append(math.log(true_weight / weights.sum() * possible.sum()))
     return loss, gains

@@ -1,82 +1,74 @@
-"""Solves each style's habits so that the action model gives that style's frequencies."""
+"""Solves each style's intercepts by bisection, so that the action model gives that style's frequencies.
+
+frequency = sum over buckets of P(bucket | the line so far) * P(yes | bucket), which rises with the intercept
+"""
 
 import random
 
 import numpy as np
 
-from sixmax.lab.tuning.styles import FREQUENCIES, SHARES, SIZES, SLOPES, STYLES, Frequency
+from sixmax.lab.tuning.styles import FREQUENCIES, SHARES, SIZES, SLOPES, STYLES, TERMS, Frequency
 from sixmax_poker.cards.buckets import BUCKETS, buckets_by_street
 from sixmax_poker.cards.deck import live_combos
-from sixmax_poker.model.action_model import Answers, Floats, fill_chances
-from sixmax_poker.model.history import History
-from sixmax_poker.model.narrowing import narrow
-from sixmax_poker.model.opponent_model import questions
-from sixmax_poker.model.terms import HABITS, TERM_INDEX, TERMS, Term
-from sixmax_poker.model.tuned import Style
+from sixmax_poker.model.action_model import Floats, Observations, fill_probabilities, observe
+from sixmax_poker.model.likelihood import narrow
+from sixmax_poker.model.terms import arrange, parse_term
 from sixmax_poker.rules import compiled as betting
+from sixmax_schemas.model import BetSizes, Style
 from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE
 
 _BOARDS = 60
 _BLINDS = {"SB": 1, "BB": 2}
+_NAMES, _TERMS = arrange(tuple(TERMS))
 
 
-class Spot:
-    """The last time that a line asks a question in which one term has a say, over a sample of boards."""
+class ChoiceInLine:
+    """The last choice in a line on which one term bears, over a sample of boards."""
 
-    def __init__(self, line: str, term: Term) -> None:
-        self._answers = answers = _answers_of(line)
-        self._question = int(term.question)
-        has_say = answers.cues[:, term.cue] * answers.cues[:, term.second_cue] != 0
-        self._row = int(np.flatnonzero(has_say & (answers.question == self._question))[-1])
-        self.cues: Floats = self._answers.cues[self._row]
+    def __init__(self, line: str, term: str) -> None:
+        self._seen = seen = _observe_line(line)
+        choice, first, second, _ = parse_term(term)
+        bears = (seen.choice == choice) & (seen.situation[:, first] * seen.situation[:, second] != 0)
+        self._row = int(np.flatnonzero(bears)[-1])
 
-    def shares(self, habits: Floats) -> Floats:
-        """The range that a player with these habits brings here, by bucket."""
-        deals = random.Random(0)
-        boards = [tuple(deals.sample(range(52), 5)) for _ in range(_BOARDS)]
-        player = self._answers.player[self._row]
-        narrowed = [
-            narrow(self._answers, player, habits, buckets_by_street(board), live_combos(board).astype("f4"))
-            for board in boards
-        ]
-        mean: Floats = np.mean([shares[self._row] for shares, _ in narrowed], axis=0)
+    def shares(self, beta: Floats) -> Floats:
+        """The range that a player with these coefficients brings here, by bucket."""
+        rng, player, shares = random.Random(0), self._seen.player[self._row], []
+        for board in (tuple(rng.sample(range(52), 5)) for _ in range(_BOARDS)):
+            weights = live_combos(board).astype(np.float32)
+            shares.append(narrow(_TERMS, self._seen, player, beta, buckets_by_street(board), weights)[0])
+        mean: Floats = np.mean(shares, axis=0)[self._row]
         return mean
 
-    def frequency(self, habits: Floats, shares: Floats | None = None) -> float:
-        chances = np.empty(BUCKETS, np.float32)
-        fill_chances(self._question, habits, self.cues, chances)
-        return float((chances * (self.shares(habits) if shares is None else shares)).sum())
-
-
-def spots_of(frequency: Frequency) -> list[Spot]:
-    return [Spot(line, TERMS[TERM_INDEX[frequency.term]]) for line in frequency.lines]
+    def frequency(self, beta: Floats, shares: Floats) -> float:
+        p_yes = np.empty(BUCKETS, np.float32)
+        fill_probabilities(_TERMS, self._seen.choice[self._row], beta, self._seen.situation[self._row], p_yes)
+        return float((p_yes * shares).sum())
 
 
 def solve_styles() -> dict[str, Style]:
     styles = {}
     for index, name in enumerate(STYLES):
-        habits = np.zeros(HABITS, np.float32)
-        for term, slopes in SLOPES.items():
-            habits[TERM_INDEX[term]] = slopes[index]
+        beta = np.array([SLOPES[term][index] if term in SLOPES else 0 for term in _NAMES], np.float32)
         # In order, since each frequency shapes the range that reaches the later ones.
         for frequency in FREQUENCIES:
-            _solve(habits, frequency, frequency.by_style[index])
-        opens, reraises, bets, raises = (sizes[index] for sizes in SIZES)
-        rounded = {term.name: round(float(habit), 2) for term, habit in zip(TERMS, habits, strict=True)}
-        styles[name] = Style(SHARES[index], (opens, reraises, bets, raises), rounded)
+            _solve(beta, frequency, frequency.by_style[index])
+        rounded = {term: round(value, 2) for term, value in zip(_NAMES, beta.tolist(), strict=True) if value}
+        styles[name] = Style(SHARES[index], BetSizes(*(sizes[index] for sizes in SIZES)), rounded)
     return styles
 
 
-def _solve(habits: Floats, frequency: Frequency, target: float) -> None:
-    spots = [(spot, spot.shares(habits)) for spot in spots_of(frequency)]
-    term, low, high = TERM_INDEX[frequency.term], -15.0, 15.0
+def _solve(beta: Floats, frequency: Frequency, target: float) -> None:
+    choices = [ChoiceInLine(line, frequency.term) for line in frequency.lines]
+    ranges = [(choice, choice.shares(beta)) for choice in choices]
+    term, low, high = _NAMES.index(frequency.term), -15.0, 15.0
     while high - low > 0.002:
-        habits[term] = middle = (low + high) / 2
-        too_often = np.mean([spot.frequency(habits, shares) for spot, shares in spots]) > target
+        beta[term] = middle = (low + high) / 2
+        too_often = np.mean([choice.frequency(beta, shares) for choice, shares in ranges]) > target
         low, high = (low, middle) if too_often else (middle, high)
 
 
-def _answers_of(line: str) -> Answers:
+def _observe_line(line: str) -> Observations:
     players = [(position, 200, _BLINDS.get(position, 0)) for position in POSITIONS_BY_TABLE_SIZE[6]]
     table = betting.opening(players, big_blind=2)[0]
     moves = []
@@ -88,4 +80,4 @@ def _answers_of(line: str) -> Answers:
         total = betting.raise_total(table, player, float(word)) if kind == betting.Kind.RAISE else 0.0
         moves.append((player, table["street"], kind, total, 0))
         betting.play(table, player, kind, total)
-    return questions(History(betting.opening(players, big_blind=2), np.array(moves, np.float64)))[0]
+    return observe(betting.opening(players, big_blind=2), np.array(moves, np.float64))[0]

@@ -1,4 +1,4 @@
-"""The styles that the opponent model starts from, as frequencies and slopes.
+"""The action model's terms, and the styles that it starts from, as frequencies and slopes.
 
 `preset` and `wide` follow the measurements of Open Poker's population that the Triplo, SvanBot and
 Brady projects published in 2026. `regular` does before the flop. Everything else is a judgement about how
@@ -17,6 +17,49 @@ SIZES = (
     (0.7,  0.6,  0.6, 0.7, 0.5, 0.9, 3.0),   # Bet
     (0.75, 0.8,  0.8, 0.8, 0.6, 0.9, 3.0),   # Raise
 )
+
+# Each term, with its standard deviation among players of one style, in log-odds.
+_OPENS = {"open_utg": 0.5, "open_hj": 0.5, "open_co": 0.5, "open_btn": 0.6, "open_sb": 0.7}
+_STREETS = {"flop": 0.4, "turn": 0.4, "river": 0.5}
+_HANDS = {"pair": 0.6, "top_pair": 0.7, "strong": 0.7, "nuts": 0.5, "draw": 0.6, "made": 0.5}
+_BY_CHOICE = {
+    "preflop_plays": {
+        "": 1.0, **_OPENS, "unraised": 0.6, "unraised callers": 0.4, "unraised playable": 0.6,
+        "vs_open": 0.7, "vs_open in_sb": 0.5, "vs_open in_bb": 0.8, "vs_open entered": 1.0,
+        "vs_open callers": 0.3, "vs_open playable": 0.6,
+        "vs_3bet": 1.8, "vs_4bet": 2.0, "reraised cold": 1.8, "reraised premium": 0.5,
+        "size": 0.6, "overbet": 1.0, "huge": 0.8, "stake": 0.6, "two_handed": 1.2,
+    },
+    "preflop_raises": {
+        "": 0.9, "unraised": 1.0, "option_bb": 0.8, "open_sb": 0.8, "unraised callers": 0.6,
+        "unraised playable": 0.5, "vs_open": 0.7, "vs_open premium": 0.6,
+        "vs_3bet": 1.0, "vs_4bet": 1.5, "reraised premium": 0.6, "huge": 0.5, "two_handed": 0.8,
+    },
+    "preflop_size": {
+        "over_pot": 1.8, "over_pot unraised": 1.2, "over_pot premium": 0.4,
+        "over_two_pots": 1.5, "over_two_pots premium": 0.4,
+    },
+    "continues": {
+        "": 0.7, **_STREETS, **_HANDS, "river made": 0.5,
+        "reraised": 0.7, "raise_war": 0.5, "multiway": 0.35, "leader": 0.3,
+        "size": 0.5, "overbet": 0.8, "huge": 0.7, "stake": 0.35, "all_in": 0.5,
+    },
+    "raises": {
+        "": 0.8, **_STREETS, **_HANDS, "river strong": 0.7,
+        "reraised": 0.8, "reraised made": 0.5, "multiway": 0.3, "size": 0.3, "overbet": 0.6, "huge": 0.5,
+        "stake": 0.3,
+    },
+    "size": {
+        "over_half_pot": 1.5, "over_half_pot flop": 0.7, "over_half_pot made": 0.6,
+        "over_pot": 1.5, "over_pot made": 0.6, "over_two_pots": 1.5, "over_two_pots made": 0.5,
+    },
+    "bets": {
+        "": 0.6, **_STREETS, **_HANDS, "river top_pair": 0.6, "river strong": 0.7,
+        "leader": 0.5, "leader flop": 0.5, "before_leader": 0.6, "last_to_act": 0.35,
+        "checked_through": 0.35, "multiway": 0.3, "stake": 0.25,
+    },
+}
+TERMS = {f"{choice} {words}".strip(): sd for choice, sds in _BY_CHOICE.items() for words, sd in sds.items()}
 
 # In log-odds, by style. A term that is neither here nor in `FREQUENCIES` starts at zero.
 SLOPES: dict[str, tuple[float, ...]] = {
@@ -79,7 +122,7 @@ SLOPES: dict[str, tuple[float, ...]] = {
 
 
 class Frequency(NamedTuple):
-    """A term is solved so that the last answer of these lines is a yes this often, on average."""
+    """A term is solved so that its last choice in these lines is a yes this often, on average."""
 
     term: str
     lines: tuple[str, ...]

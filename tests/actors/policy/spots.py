@@ -67,9 +67,7 @@ def answers(equity=None):
                 ("hands", "vpip", "pfr", "three_bet", "aggression", "fold_to_bet", "showdown"), 0.0
             )
             live = request.snapshot.live_opponents
-            return Reads(
-                tuple(OpponentRead(seat=p.seat, range=Range("random"), habits=b"", **rates) for p in live)
-            )
+            return Reads(tuple(OpponentRead(seat=p.seat, range=Range("random"), **rates) for p in live))
         if equity is None:
             return run_job(request, lambda: False)
         return EquityResult(

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from sixmax_poker.compiled import cache
+from sixmax_poker.search import tree
 
 CALLER = """
 from sixmax_poker.compiled.jit import kernel
@@ -42,6 +43,27 @@ def test_machine_code_is_kept_until_a_function_that_it_calls_changes(tmp_path, f
     (tmp_path / "toy/caller.py").write_text(CALLER)
     assert [answer_and_cache_hits(number) for number in (1, 1, 2)] == [["2", "0"], ["2", "1"], ["4", "0"]]
     assert sorted(path.name for path in (tmp_path / "toy").iterdir()) == ["callee.py", "caller.py"]
+
+
+@pytest.mark.parametrize(
+    ("edited", "stale"),
+    [("cards.evaluator", True), ("model.features", True), ("search.bet_sizes", True), ("equity.grid", False)],
+)
+def test_the_searchs_fingerprint_covers_the_poker_that_it_imports(monkeypatch, edited, stale):
+    digest, source = cache.source_digest.__wrapped__, cache._source
+    before = digest(tree.__name__)
+    monkeypatch.setattr(
+        cache, "_source", lambda name: source(name) + "#" * (name == f"sixmax_poker.{edited}")
+    )
+    assert (digest(tree.__name__) != before) == stale
+
+
+@pytest.mark.parametrize(("xdg", "expected"), [("", ".cache/sixmax"), ("{}/xdg", "xdg/sixmax")])
+def test_the_folder_is_the_users(tmp_path, folder, monkeypatch, xdg, expected):
+    monkeypatch.delenv("SIXMAX_CACHE_DIR")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", xdg.format(tmp_path))
+    assert cache.cache_folder() == tmp_path / expected
 
 
 def test_a_damaged_entry_counts_as_missing(folder):

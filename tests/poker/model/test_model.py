@@ -13,31 +13,37 @@ from sixmax.simulator.fields.regular import Regular
 from sixmax_poker.cards.buckets import buckets_by_street
 from sixmax_poker.cards.deck import combo_index, live_combos, parse_cards
 from sixmax_poker.model import opponent_model as model_module
+from sixmax_poker.model.action_model import observe
 from sixmax_poker.model.history import history_of_hand
-from sixmax_poker.model.narrowing import narrow
-from sixmax_poker.model.opponent_model import MAX_OPPONENTS, OpponentModel, questions
+from sixmax_poker.model.likelihood import narrow
+from sixmax_poker.model.opponent_model import MAX_OPPONENTS, OpponentModel
 from sixmax_poker.model.profile import Row
-from sixmax_poker.model.terms import Question
-from sixmax_poker.model.warm_up import rehearsal_hand
+from sixmax_poker.model.terms import Choice
+from sixmax_poker.model.warm_up import warm_up_hand
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.reads import ModelRow, ModelState, ReadsRequest
 from tests.poker.model.watching import deals, played_hands, watch
 
-PREFLOP, POSTFLOP = Question.PREFLOP_PLAYS, Question.CONTINUES
+PREFLOP, POSTFLOP = Choice.PREFLOP_PLAYS, Choice.CONTINUES
 
 
-def fold_rates(model, hands, question, names, read_as=None):
+def fold_rates(model, hands, choice, names, read_as=None):
     """Predicted and real, over every time that these players could fold in these hands."""
     predicted, real = [], []
     for hand in hands:
-        answers, board = questions(history_of_hand(hand))[0], parse_cards(hand.board)
+        made, board = observe(*history_of_hand(hand))[0], parse_cards(hand.board)
         for index, player in enumerate(hand.players):
             if player.name in names:
-                habits, weights = model.habits_of(read_as or player.name)[0], live_combos(board).astype("f4")
-                shares, chances = narrow(answers, index, habits, buckets_by_street(board), weights)
-                rows = (answers.player == index) & (answers.question == question)
-                predicted += list(1 - (shares * chances).sum(axis=1)[rows])
-                real += list(~answers.yes[rows])
+                beta, weights = (
+                    model.estimate(read_as or player.name).coefficients,
+                    live_combos(board).astype("f4"),
+                )
+                shares, p_yes = narrow(
+                    model.prior.terms, made, index, beta, buckets_by_street(board), weights
+                )
+                rows = (made.player == index) & (made.choice == choice)
+                predicted += list(1 - (shares * p_yes).sum(axis=1)[rows])
+                real += list(~made.yes[rows])
     return np.mean(predicted), np.mean(real)
 
 
@@ -59,9 +65,9 @@ def test_a_station_that_turns_tight_is_noticed_within_200_hands(seed):
     ann.style = TIGHT
     watch(model, dealt, 200)
     later = seen(dealt, 1200)
-    for question in PREFLOP, POSTFLOP:
-        then, truth = fold_rates(before, later, question, {"ann"})
-        now, _ = fold_rates(model, later, question, {"ann"})
+    for choice in PREFLOP, POSTFLOP:
+        then, truth = fold_rates(before, later, choice, {"ann"})
+        now, _ = fold_rates(model, later, choice, {"ann"})
         assert truth - then > 0.1
         assert abs(truth - now) < (truth - then) / 2
 
@@ -74,9 +80,7 @@ def test_the_prior_for_a_newcomer_follows_shifted_presets():
             presets = [Preset(f"preset{table}{seat}", 1600, habits) for seat in range(5)]
             watch(model, deals(table, presets), 150)
         later, names = seen(deals("later", presets), 500), {preset.name for preset in presets}
-        rates.append(
-            [fold_rates(model, later, question, names, "newcomer") for question in (PREFLOP, POSTFLOP)]
-        )
+        rates.append([fold_rates(model, later, choice, names, "newcomer") for choice in (PREFLOP, POSTFLOP)])
     tighter, looser = np.array(rates)
     for predicted_shift, true_shift in tighter - looser:
         assert true_shift > 0.1
@@ -133,24 +137,24 @@ def test_priors_only_ignores_what_was_learned(league):
 
 def test_a_hand_with_missed_moves_teaches_nothing():
     model = OpponentModel()
-    model.learn(replace(rehearsal_hand(), whole=False))
+    model.learn(replace(warm_up_hand(), whole=False))
     assert model.state() == ModelState(hands_seen=1)
 
 
 def test_no_name_is_taken_for_another_row():
-    model, hand = OpponentModel(ModelState(49)), rehearsal_hand()
+    model, hand = OpponentModel(ModelState(49)), warm_up_hand()
     for names in ("population", "player:population"), ("", "player:"):
         players = tuple(replace(p, name=name) for p, name in zip(hand.players, names, strict=True))
         model.learn(replace(hand, players=players))
     restarted = OpponentModel(model.state())
     assert len({row.key for row in model.state().rows}) == 4
     for name in "population", "player:population", "player:", "":
-        assert (restarted.habits_of(name)[0] == model.habits_of(name)[0]).all()
+        assert (restarted.estimate(name).coefficients == model.estimate(name).coefficients).all()
 
 
 @pytest.mark.parametrize(("shown", "counts"), [(("As", "Ah"), True), (("As", "7d"), False)])
 def test_a_shown_hand_counts_unless_it_repeats_the_board(shown, counts):
-    hand, told, untold = rehearsal_hand(), OpponentModel(), OpponentModel()
+    hand, told, untold = warm_up_hand(), OpponentModel(), OpponentModel()
     told.learn(replace(hand, players=(hand.players[0], replace(hand.players[1], shown=shown))))
     untold.learn(hand)
     assert (told.state() != untold.state()) == counts
@@ -158,7 +162,7 @@ def test_a_shown_hand_counts_unless_it_repeats_the_board(shown, counts):
 
 def test_memory_is_bounded_with_5000_opponents(monkeypatch):
     monkeypatch.setattr(model_module, "_REFIT_EVERY_HANDS", 500)
-    model, hand, used = OpponentModel(), rehearsal_hand(), {}
+    model, hand, used = OpponentModel(), warm_up_hand(), {}
     model.learn(hand)
     tracemalloc.start()
     for met in range(2, 5001, 2):

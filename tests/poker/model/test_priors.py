@@ -1,24 +1,28 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
-from sixmax.lab.tuning.priors import solve_styles, spots_of
-from sixmax.lab.tuning.styles import FREQUENCIES, STYLES
+from sixmax.lab.tuning.priors import ChoiceInLine, solve_styles
+from sixmax.lab.tuning.styles import FREQUENCIES, STYLES, TERMS
 from sixmax_poker.cards.buckets import MADE_BUCKETS, PREFLOP_BUCKETS, buckets_by_street
 from sixmax_poker.cards.deck import combo_index, parse_cards
-from sixmax_poker.model.population import published
-from sixmax_poker.model.tuned import tuned
+from sixmax_poker.model.population import Prior, shipped_model
 
 
 def test_the_preset_prior_gives_its_published_frequencies():
     preset = STYLES.index("preset")
+    beta = Prior.of(shipped_model()).means[preset]
     for frequency in FREQUENCIES:
-        found = np.mean([spot.frequency(published().means[preset]) for spot in spots_of(frequency)])
+        choices = [ChoiceInLine(line, frequency.term) for line in frequency.lines]
+        found = np.mean([choice.frequency(beta, choice.shares(beta)) for choice in choices])
         assert found == pytest.approx(frequency.by_style[preset], abs=0.03), frequency.term
 
 
 def test_the_shipped_styles_are_what_the_tuning_command_makes():
-    for name, style in solve_styles().items():
-        assert style.habits == pytest.approx(tuned().styles[name].habits, abs=0.02), name
+    shipped = shipped_model()
+    assert shipped.terms == TERMS
+    solved = replace(shipped, styles=solve_styles())
+    assert Prior.of(solved).means == pytest.approx(Prior.of(shipped).means, abs=0.02)
 
 
 def test_buckets_order_made_hands_and_set_draws_apart():

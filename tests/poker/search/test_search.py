@@ -10,7 +10,6 @@ from sixmax_poker.cards.deck import live_combos, parse_cards
 from sixmax_poker.cards.ranges import parse_range
 from sixmax_poker.model.history import betting_now
 from sixmax_poker.model.opponent_model import OpponentModel
-from sixmax_poker.model.terms import HABITS, TERM_INDEX, Sizing
 from sixmax_poker.rules.compiled import Kind
 from sixmax_poker.search.pricing import price_options
 from sixmax_poker.search.setup import build_game
@@ -18,6 +17,7 @@ from sixmax_poker.search.tree import value_of
 from sixmax_schemas.decision import Player
 from sixmax_schemas.equity import Range
 from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.model import BetSizes
 from sixmax_schemas.reads import Reads, ReadsRequest
 from sixmax_schemas.search import SearchJob, SearchSettings
 from tests.actors.policy.spots import facing_all_ins, spot
@@ -27,19 +27,16 @@ OPENER = "22+,A2s+,K9s+,Q9s+,J9s+,T8s+,98s,87s,76s,ATo+,KTo+,QTo+,JTo"
 
 def job_for(snapshot, ranges, totals=(), *, goes_on=True, **settings):
     """Opponents who never bet or raise, and always or never call."""
-    habits = np.ones(HABITS + len(Sizing), "<f4")
-    habits[:HABITS] = 0
-    for term in "preflop_raises", "raises", "bets":
-        habits[TERM_INDEX[term]] = -20
-    for term in "preflop_plays", "continues":
-        habits[TERM_INDEX[term]] = 20 if goes_on else -20
+    coefficients = dict.fromkeys(("preflop_raises", "raises", "bets"), -20)
+    coefficients |= dict.fromkeys(("preflop_plays", "continues"), 20 if goes_on else -20)
     live = live_combos(parse_cards(snapshot.hole + snapshot.board))
     strangers = OpponentModel().reads(ReadsRequest(snapshot=snapshot)).opponents
     reads = [
         replace(
             read,
             range=Range(text, (parse_range(text) * live).astype("<f4").tobytes()),
-            habits=habits.tobytes(),
+            coefficients=coefficients,
+            sizes=BetSizes(1, 1, 1, 1),
         )
         for read, text in zip(strangers, ranges, strict=True)
     ]
@@ -142,9 +139,7 @@ def test_each_side_pot_is_split_among_those_who_tie_in_it():
     )
     job = job_for(facing_all_ins("Th3d", "AsKdQcJh2s", 200, 1000, 3000), ranges)
     assert price_options(job, lambda: False).options[0].value_bb == pytest.approx(truth - 100, abs=0.5)
-    game = build_game(
-        betting_now(job.snapshot), 3, job.snapshot.hole, job.snapshot.board, job.reads.opponents, job.settings
-    )
+    game = build_game(job, betting_now(job.snapshot))
     assert value_of(game, Kind.CALL.value, 0.0)[0] == pytest.approx(truth - 100, abs=0.001)
 
 

@@ -1,13 +1,13 @@
-"""Fits the outlook: what later betting adds to the hero's share of the pot when a street ends.
+"""Fits the leaf value's weights by ridge regression, w = (X'X + strength * I)^-1 X'y, on simulated play.
 
-The search needs it wherever it does not look ahead: before the flop, and against several opponents.
-Real results are too noisy to fit every weight. So the weights are fitted to the value that the search gave
-on the next street, and real results then correct that fit as far as they can be trusted.
+Real results are too noisy to fit every weight. So y is first the value that the search gave on the next
+street. A second regression, with a much stronger penalty, then fits how real results differ from that.
 """
 
 import random
 from collections.abc import Iterator
 from itertools import islice
+from typing import get_args
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,12 +23,13 @@ from sixmax_actors.policy.sizing import bet_pot, check_or_call
 from sixmax_poker.model.history import history_so_far
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.rules.compiled import play_moves
-from sixmax_poker.search.outlook import FEATURES, appraise
+from sixmax_poker.search.leaf_value import LEAF_FEATURES, appraise
 from sixmax_poker.search.setup import build_game
 from sixmax_schemas.decision import DecisionSnapshot
+from sixmax_schemas.model import Coefficients, FittedModel, LeafStreet
 from sixmax_schemas.poker import STREETS
 from sixmax_schemas.reads import ReadsRequest
-from sixmax_schemas.search import SearchSettings
+from sixmax_schemas.search import SearchJob, SearchSettings
 
 Samples = NDArray[np.float64]
 """A row per street's end: the street, the pot, the next search's value, the real result, the features."""
@@ -48,22 +49,22 @@ class _Explorer:
         self._policy = DefaultPolicy(effort=0.5)
 
     def decide(self, snapshot: DecisionSnapshot) -> Decision:
-        chance = random.Random(snapshot.seed + 1)
+        rng = random.Random(snapshot.seed + 1)
         cheap = snapshot.street == "preflop" and snapshot.to_call <= 4 * snapshot.big_blind
-        if cheap and chance.random() < _EXPLORED_SHARE:
-            return check_or_call(snapshot) if chance.random() < 0.5 else bet_pot(snapshot, 0.8)
+        if cheap and rng.random() < _EXPLORED_SHARE:
+            return check_or_call(snapshot) if rng.random() < 0.5 else bet_pot(snapshot, 0.8)
         return (yield from self._policy.decide(snapshot))
 
 
-def sample_sitting(field: str, seed: str, hands: int) -> Samples:
-    engine, model = Engine(_Explorer()), OpponentModel()
+def sample_sitting(field: str, seed: str, hands: int, fitted: FittedModel) -> Samples:
+    engine, model = Engine(_Explorer(), model=fitted), OpponentModel(model=fitted)
     rows: list[list[float]] = []
     for lineup in islice(lineups(get_field(field), seed), hands):
         played = play_hand(engine, lineup)
         rows.extend(_street_ends(played, model))
         if played.seen:
             model.learn(played.seen)
-    return np.array(rows).reshape(-1, 4 + len(FEATURES))
+    return np.array(rows).reshape(-1, 4 + len(LEAF_FEATURES))
 
 
 def _street_ends(played: Played, model: OpponentModel) -> Iterator[list[float]]:
@@ -75,10 +76,10 @@ def _street_ends(played: Played, model: OpponentModel) -> Iterator[list[float]]:
         tables, moves = history_so_far(snapshot)
         play_moves(tables, moves, street)
         hero = [player.seat for player in snapshot.players].index(snapshot.seat)
-        reads = model.reads(ReadsRequest(snapshot=snapshot)).opponents
-        _, share_bb, features = appraise(
-            build_game(tables, hero, snapshot.hole, snapshot.board, reads, _ONE_STEP)
+        job = SearchJob(
+            snapshot=snapshot, reads=model.reads(ReadsRequest(snapshot=snapshot)), settings=_ONE_STEP
         )
+        _, share_bb, features = appraise(build_game(job, tables))
         real_bb = (played.profit + snapshot.players[hero].put_in) / snapshot.big_blind
         searched_bb, pot_bb = record.intent.features["value_bb"], float(tables["pot"][0])
         yield [street, pot_bb, searched_bb - share_bb, real_bb - share_bb, *features.tolist()]
@@ -97,16 +98,16 @@ def _as_the_last_street_ended(snapshot: DecisionSnapshot, street: int) -> Decisi
     return replace(snapshot, players=players, moves=moves, board=snapshot.board[: _BOARD_CARDS[street]])
 
 
-def fit_outlook(samples: Samples) -> dict[str, dict[str, float]]:
-    outlook = {}
-    for index, street in enumerate(STREETS[:3]):
+def fit_leaf_weights(samples: Samples) -> dict[LeafStreet, Coefficients]:
+    by_street = {}
+    for index, street in enumerate(get_args(LeafStreet)):
         rows = samples[samples[:, 0] == index]
         # The next card's luck grows with the pot, and the rest with the first feature: the room to bet.
         scaled = rows[:, 2:] / (rows[:, 1] + rows[:, 4])[:, None]
         searched, real, features = scaled[:, 0], scaled[:, 1], scaled[:, 2:]
         weights = _ridge(features, searched, _SEARCH_RIDGE) + _ridge(features, real - searched, _REAL_RIDGE)
-        outlook[str(street)] = {name: round(float(w), 3) for name, w in zip(FEATURES, weights, strict=True)}
-    return outlook
+        by_street[street] = {name: round(float(w), 3) for name, w in zip(LEAF_FEATURES, weights, strict=True)}
+    return by_street
 
 
 def _ridge(features: Samples, targets: Samples, strength: float) -> Samples:
