@@ -41,7 +41,7 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
     sources: list[Source] = []
     for path in paths:
         try:
-            found = list(_sources_in(path)) if path.is_dir() else [Source(path, _kind_of(path))]
+            found = list(_sources_in(path, set())) if path.is_dir() else [Source(path, _kind_of(path))]
         except OSError as error:
             raise SixmaxError(f"cannot read {error.filename or path}: {error.strerror}") from None
         if not found:
@@ -50,7 +50,11 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
     return sources
 
 
-def _sources_in(folder: Path) -> Iterator[Source]:
+def _sources_in(folder: Path, visited: set[Path]) -> Iterator[Source]:
+    # A link may lead back to a folder above it.
+    if folder.resolve() in visited:
+        return
+    visited.add(folder.resolve())
     data = DataDir(folder)
     if data.store.is_file():
         yield Source(data.store, "store")
@@ -61,9 +65,9 @@ def _sources_in(folder: Path) -> Iterator[Source]:
         if not path.is_dir():
             if kind := _KINDS.get(path.suffix.lower()):
                 yield Source(path, kind)
-        elif not path.is_symlink() and not (data.store.is_file() and path.name == data.recordings.name):
+        elif not (data.store.is_file() and path.name == data.recordings.name):
             # The store holds every hand of its recordings, and is quicker to read.
-            yield from _sources_in(path)
+            yield from _sources_in(path, visited)
 
 
 def _kind_of(path: Path) -> Kind:
@@ -101,8 +105,11 @@ class HandReader:
     def read(self, sources: Sequence[Source], bot: str | None = None) -> Iterator[SourcedHand]:
         """One bad file among several is only a problem. `bot` picks one bot's hands out of a store."""
         for source in sources:
+            before = len(self._seen) + self.repeats
             try:
                 yield from filter(self._is_new, self._hands(source, bot))
+                if len(sources) > 1 and len(self._seen) + self.repeats == before:
+                    self._on_problem(f"{source.path} holds no finished hand")
             except SixmaxError as error:
                 if len(sources) == 1:
                     raise

@@ -196,8 +196,17 @@ def test_a_bad_file_costs_only_itself(tmp_path):
     write(tmp_path / "deeper" / "b.phhs", THREE_HANDS)
     players, problems = stats(tmp_path)
     assert players["Zoë"]["hands"] == 3
-    assert problems.count("\n") == 1
+    assert all("a.phhs" in line for line in problems.splitlines())
     assert "a.phhs:1: skipped the hand: it is not plain text: unpack" in problems
+
+
+def test_no_input_is_passed_over_in_silence(tmp_path):
+    write(tmp_path / "elsewhere" / "a.phhs", THREE_HANDS)
+    folder = write(tmp_path / "hands" / "empty.phhs", "").parent
+    (folder / "link").symlink_to(tmp_path / "elsewhere")
+    (folder / "loop").symlink_to(folder)
+    players, problems = stats(folder)
+    assert (players["Zoë"]["hands"], problems) == (3, f"{folder}/empty.phhs holds no finished hand\n")
 
 
 def test_a_hand_counts_once_across_a_store_a_recording_and_an_export(tmp_path, session):
