@@ -288,10 +288,12 @@ def learn_river(
     scratch: Scratch,
 ) -> None:
     """Whole iterations of a spot with no card to come, which are too short to go back to Python between."""
+    # Numba would compile the walk a second time for plain constants.
+    board, mode = np.int64(0).item(), np.int64(LEARN).item()
     for iteration in range(len(discounts)):
         for player in range(2):
             me, them, inflow = sides[player], sides[1 - player], inflows[1 - player]
-            walk_rivers(me, them, 0, LEARN, discounts[iteration], inflow, result, scratch)
+            walk_rivers(me, them, board, mode, discounts[iteration], inflow, result, scratch)
 
 
 @kernel
