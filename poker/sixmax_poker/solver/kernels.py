@@ -12,7 +12,7 @@ Chips count as they move, so a fold is worth 0. `flat` is the pot times the reac
 action's cost times the reach that faces it. `shown` is the final pot times the reach that goes to a showdown,
 and `sign` says which hand wins it.
 
-The first and last passes are vectorised over hands, a tile at a time, and stream through the tables in order.
+The first and last passes are vectorised over hands, a tile at a time, and fetch the next tile as they go.
 Card removal scatters by card, which defeats that. So the sweep works on the transpose: a vector holds one
 hand in eight rows, its *lanes*, and eight showdowns cost what one would.
 """
@@ -32,6 +32,7 @@ from sixmax_poker.solver.simd import (
     as_tiles,
     maximum,
     minimum,
+    prefetch,
     transpose,
     zero_lanes,
     zero_tile,
@@ -110,7 +111,7 @@ def descend(
 ) -> None:
     """`inflow` is the opponent's reach by kind (free, then modelled if at all), way in and hand.
 
-    `outflow` receives the same for the next street. In learning, the reach joins their average with `weight`.
+    `outflow` receives the same for the next street. The reach joins their average with `weight`.
     """
     kinds, entries, _ = inflow.shape
     _, tiles, actions, _ = them.regrets.shape
@@ -121,13 +122,14 @@ def descend(
             rows = modelled if kind else reach
             for entry in range(entries):
                 rows[actions + entry] = as_tiles(inflow)[(kind * entries + entry) * tiles + tile]
-            _spread(them.nodes, as_tiles((them.model if kind else free)[board, tile]), rows)
+            _spread(them.nodes, as_tiles((them.model if kind else free)[board, tile]), rows, actions)
             for way in range(len(them.exits)):
                 as_tiles(outflow)[(kind * len(them.exits) + way) * tiles + tile] = rows[them.exits[way]]
-        if mode == LEARN:
+        if weight:
             average = as_tiles(them.average[board, tile])
             for row in range(actions):
                 average[row] += reach[row] * weight
+                prefetch(average, actions + row)
         if kinds > 1:
             for row in range(actions + entries):
                 reach[row] += modelled[row]
@@ -145,12 +147,13 @@ def descend(
 
 
 @inline
-def _spread(nodes: NDArray[np.void], table: Vectors, reach: Vectors) -> None:
+def _spread(nodes: NDArray[np.void], table: Vectors, reach: Vectors, actions: int) -> None:
     """Regret matching, from the root down."""
     for node in nodes:
         total = zero_tile()
         for row in range(node.first, node.stop):
             total += maximum(table[row], 0)
+            prefetch(table, actions + row)
         idle = total < NO_WEIGHT
         share = reach[node.parent] / (total + idle * (node.stop - node.first))
         for row in range(node.first, node.stop):
@@ -187,7 +190,7 @@ def _sweep(me: Side, them: Side, board: int, batch: int, scratch: Scratch) -> No
         my_stop, their_stop = np.uint64(my_ties[strength]), np.uint64(their_ties[strength])
         for at in range(my_start, my_stop):
             hand = mine[at]
-            earned[hand.place] = total - by_card[hand.as_low] - by_card[hand.as_high] + flat[hand.twin]
+            earned[hand.place] = total - by_card[hand.as_low] - by_card[hand.as_high]
         for at in range(their_start, their_stop):
             hand = theirs[at]
             low, high, amount = hand.low, hand.high, shown[hand.place]
@@ -196,10 +199,8 @@ def _sweep(me: Side, them: Side, board: int, batch: int, scratch: Scratch) -> No
             by_card[high] += amount
         for at in range(my_start, my_stop):
             hand = mine[at]
-            after = (
-                total - by_card[hand.as_low] - by_card[hand.as_high] + (flat[hand.twin] + shown[hand.twin])
-            )
-            earned[hand.place] = (earned[hand.place] + after) * 0.5
+            after = total - by_card[hand.as_low] - by_card[hand.as_high] + shown[hand.twin]
+            earned[hand.place] = (earned[hand.place] + after) * 0.5 + flat[hand.twin]
         my_start, their_start = my_stop, their_stop
 
 
@@ -247,6 +248,7 @@ def ascend(
                 total = zero_tile()
                 for row in range(first, stop):
                     total += maximum(table[row], 0)
+                    prefetch(table, actions + row)
                 idle, worth = total < NO_WEIGHT, zero_tile()
                 for row in range(first, stop):
                     worth += maximum(table[row], idle) * value[row]

@@ -23,6 +23,7 @@ Vectors = Any
 LANES = 8
 TILE = 4 * LANES
 """Wide enough to hide the cost of finding a node, and narrow enough to stay in registers."""
+_CACHE_LINE_BYTES = 64
 
 
 def aligned_zeros(*shape: int) -> Floats:
@@ -148,3 +149,21 @@ def _transpose(typing: Any, source: Any, start: Any, step: Any, target: Any, to:
 
 transpose: Callable[[Vectors, int, int, Vectors, int, int], None] = intrinsic(_transpose)
 """Of the 8 by 8 block `source[start::step]`, into `target[to::to_step]`. Both come from `as_lanes`."""
+
+
+def _prefetch(typing: Any, pointer: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        word, address = ir.IntType(32), ir.IntType(8).as_pointer()
+        hint = builder.module.declare_intrinsic(
+            "llvm.prefetch.p0", fnty=ir.FunctionType(ir.VoidType(), [address, word, word, word])
+        )
+        start = builder.bitcast(builder.gep(values[0], [values[1]]), address)
+        for offset in range(0, 4 * TILE, _CACHE_LINE_BYTES):
+            # For reading, into every level of the data cache.
+            builder.call(hint, [builder.gep(start, [word(offset)]), word(0), word(3), word(1)])
+
+    return types.void(pointer, types.intp), emit
+
+
+prefetch: Callable[[Vectors, int], None] = intrinsic(_prefetch)
+"""Start to fetch a tile from memory. It is only a hint, so the tile may lie past the end."""
