@@ -7,7 +7,6 @@ import pytest
 from sixmax.arena.faults import RANDOM_FAULTS
 from sixmax.arena.server import open_arena
 from sixmax.arena.settings import ArenaSettings
-from sixmax_actors.connection.ladder import playable
 from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.connection.wire import FrameError, decode_frame
 from sixmax_schemas.decision import DecisionSnapshot
@@ -53,7 +52,7 @@ async def play_with_faults(seed, hands, every):
     assert [hand.number for hand in bot.hands] == list(range(1, len(bot.hands) + 1))
     unpriced = {hand.hand_id for hand in bot.played if hand.profit is None}
     assert unpriced <= {*ledger.voided, *ledger.shared, *(h.hand_id for h in ledger.hands if not h.seen)}
-    assert list(filter(playable, replayed_snapshots(bot.frames))) == bot.asked
+    assert replayed_snapshots(bot.frames) == bot.asked
     assert not [e for e in bot.incidents("malformed_frame") if "could not be applied" in e.detail]
     return bot, ledger
 
