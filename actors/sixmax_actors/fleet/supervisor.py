@@ -69,7 +69,7 @@ class Fleet:
         while True:
             if folder := self._cluster.log_folder:
                 self._journal.watch_ray_logs(folder)
-            ray = watch_ray(self._cluster, self._awaits_an_actor)
+            ray = watch_ray(self._cluster, self._actors_awaited)
             try:
                 await first_of(self._play(), self._pool.keep(), ray, self._keep_up())
                 return
@@ -169,8 +169,8 @@ class Fleet:
         """A bot that its owner sent away may be called back, so the fleet waits for it."""
         return all(bot.is_idle for bot in self.bots.values()) and (self._stopping or not self._sent_away)
 
-    def _awaits_an_actor(self) -> bool:
-        return bool(self._context.starting) or not self._workers
+    def _actors_awaited(self) -> int:
+        return len(self._context.starting) + (not self._workers)
 
     async def _warm_pool(self) -> None:
         """No bot sits down before a worker can answer. After that, a seat matters more than the pool."""
