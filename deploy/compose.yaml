@@ -1,4 +1,4 @@
-# Bots, Prometheus and Grafana:
+# Bots, Prometheus and Grafana. It needs Compose 2.24 or later, for the optional `env_file`.
 #   OPENPOKER_API_KEY=... docker compose -f deploy/compose.yaml up -d --build
 # Grafana is then at http://127.0.0.1:3000. For several bots, edit config/sixmax.toml and put
 # their keys in deploy/.env, one NAME=value a line.
@@ -62,6 +62,8 @@ services:
       GF_ANALYTICS_REPORTING_ENABLED: "false"
       GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
       GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      # The dashboard needs no plugin, and Grafana would download several at each start.
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
     volumes:
       - ./grafana/provisioning:/etc/grafana/provisioning:ro
       - ./grafana/dashboards:/etc/grafana/dashboards:ro

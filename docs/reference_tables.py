@@ -12,7 +12,7 @@ import typer
 
 from sixmax.cli import app
 from sixmax_actors.fleet.telemetry.metrics import Metrics
-from sixmax_schemas.events import Standing
+from sixmax_schemas.events import Standing, StateChanged
 
 PAGE = Path(__file__).with_name("reference.md")
 _OPEN_LABELS = ("bot", "version")
@@ -53,6 +53,7 @@ def metrics() -> Iterator[tuple[str, str, str, str]]:
     # A label that has had no value yet would not show.
     fleet = Metrics(["bot"])
     fleet.set_policy("bot", "version")
+    fleet.observe("bot", StateChanged("lobby"))
     fleet.observe("bot", Standing(balance=1, table_chips=1, rank=1, thirtieth_score=1, time_left_s=1))
     for family in fleet.registry.collect():
         labels = []

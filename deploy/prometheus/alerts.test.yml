@@ -14,13 +14,13 @@ tests:
       - alertname: SixmaxDown
         eval_time: 12m
         exp_alerts:
-          - exp_labels: {job: sixmax, severity: critical}
+          - exp_labels: {job: sixmax, severity: critical, service: sixmax}
             exp_annotations: {summary: "Prometheus cannot reach sixmax."}
       - {alertname: BotDown, eval_time: 10m, exp_alerts: []}
       - alertname: BotDown
         eval_time: 11m
         exp_alerts:
-          - exp_labels: {bot: a, severity: critical}
+          - exp_labels: {bot: a, severity: critical, service: sixmax}
             exp_annotations: {summary: "a has stopped. `sixmax status` and the log say why."}
 
   - name: one of two bots fails
@@ -36,18 +36,18 @@ tests:
       - alertname: BotDown
         eval_time: 6m
         exp_alerts:
-          - exp_labels: {bot: a, severity: critical}
+          - exp_labels: {bot: a, severity: critical, service: sixmax}
             exp_annotations: {summary: "a has stopped. `sixmax status` and the log say why."}
       - alertname: BotDown
         eval_time: 100m
         exp_alerts:
-          - exp_labels: {bot: a, severity: critical}
+          - exp_labels: {bot: a, severity: critical, service: sixmax}
             exp_annotations: {summary: "a has stopped. `sixmax status` and the log say why."}
       - {alertname: FewHands, eval_time: 59m, exp_alerts: []}
       - alertname: FewHands
         eval_time: 100m
         exp_alerts:
-          - exp_labels: {bot: a, severity: warning}
+          - exp_labels: {bot: a, severity: warning, service: sixmax}
             exp_annotations: {summary: "a plays fewer than 30 hands an hour."}
 
   - name: a bot waits in the lobby
@@ -62,7 +62,7 @@ tests:
       - alertname: BotIdle
         eval_time: 16m
         exp_alerts:
-          - exp_labels: {bot: a, severity: critical}
+          - exp_labels: {bot: a, severity: critical, service: sixmax}
             exp_annotations: {summary: "a has finished no hand for 15 minutes."}
 
   - name: trouble on the line
@@ -76,14 +76,14 @@ tests:
       - alertname: TurnsMissed
         eval_time: 10m
         exp_alerts:
-          - exp_labels: {bot: a, kind: turn_timeout, severity: warning}
+          - exp_labels: {bot: a, kind: turn_timeout, severity: warning, service: sixmax}
             exp_annotations: {summary: "a lost a turn: turn_timeout."}
       - {alertname: TurnsMissed, eval_time: 30m, exp_alerts: []}
       - {alertname: Reconnecting, eval_time: 8m, exp_alerts: []}
       - alertname: Reconnecting
         eval_time: 20m
         exp_alerts:
-          - exp_labels: {bot: a, kind: reconnect, severity: warning}
+          - exp_labels: {bot: a, kind: reconnect, severity: warning, service: sixmax}
             exp_annotations: {summary: "a keeps reconnecting. Is its key in use elsewhere?"}
 
   - name: a policy with bugs
@@ -99,13 +99,13 @@ tests:
       - alertname: PolicyViolations
         eval_time: 10m
         exp_alerts:
-          - exp_labels: {bot: a, severity: warning}
+          - exp_labels: {bot: a, severity: warning, service: sixmax}
             exp_annotations: {summary: "The guard had to correct the policy of a."}
       - {alertname: Fallbacks, eval_time: 10m, exp_alerts: []}
       - alertname: Fallbacks
         eval_time: 70m
         exp_alerts:
-          - exp_labels: {bot: a, severity: warning}
+          - exp_labels: {bot: a, severity: warning, service: sixmax}
             exp_annotations: {summary: "A fallback played over 2% of the turns of a."}
 
   - name: slow decisions and a short pool
@@ -122,13 +122,13 @@ tests:
       - alertname: SlowDecisions
         eval_time: 50m
         exp_alerts:
-          - exp_labels: {bot: a, severity: warning}
+          - exp_labels: {bot: a, severity: warning, service: sixmax}
             exp_annotations: {summary: "One in twenty decisions of a takes over 2.5 s."}
       - {alertname: PoolBehind, eval_time: 30m, exp_alerts: []}
       - alertname: PoolBehind
         eval_time: 50m
         exp_alerts:
-          - exp_labels: {severity: warning}
+          - exp_labels: {severity: warning, service: sixmax}
             exp_annotations: {summary: "Work waits for equity workers. Add some with `sixmax scale`."}
 
   - name: single events
@@ -142,13 +142,13 @@ tests:
       - alertname: AdviserOverBudget
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {bot: a, outcome: over_budget, severity: warning}
+          - exp_labels: {bot: a, outcome: over_budget, severity: warning, service: sixmax}
             exp_annotations: {summary: "a has spent the day's adviser tokens."}
       - {alertname: ReleaseRolledBack, eval_time: 4m, exp_alerts: []}
       - alertname: ReleaseRolledBack
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {step: rolled_back, severity: warning}
+          - exp_labels: {step: rolled_back, severity: warning, service: sixmax}
             exp_annotations: {summary: "A release was rolled back."}
 
   - name: repeated failures
@@ -161,13 +161,13 @@ tests:
       - alertname: ActorsRestarting
         eval_time: 35m
         exp_alerts:
-          - exp_labels: {kind: policy, severity: warning}
+          - exp_labels: {kind: policy, severity: warning, service: sixmax}
             exp_annotations: {summary: "The policy actor keeps being replaced."}
       - {alertname: HeartbeatFailing, eval_time: 19m, exp_alerts: []}
       - alertname: HeartbeatFailing
         eval_time: 35m
         exp_alerts:
-          - exp_labels: {outcome: failed, severity: warning}
+          - exp_labels: {outcome: failed, severity: warning, service: sixmax}
             exp_annotations: {summary: "The heartbeat URL does not answer."}
 
   - name: a store that is deleted, then damaged
@@ -180,13 +180,13 @@ tests:
       - alertname: DataFolderDeleted
         eval_time: 5m
         exp_alerts:
-          - exp_labels: {cause: deleted, severity: critical}
+          - exp_labels: {cause: deleted, severity: critical, service: sixmax}
             exp_annotations: {summary: "The data folder or its store was deleted during play. See `sixmax status`."}
       - {alertname: StoreDamaged, eval_time: 9m, exp_alerts: []}
       - alertname: StoreDamaged
         eval_time: 10m
         exp_alerts:
-          - exp_labels: {cause: damaged, severity: critical}
+          - exp_labels: {cause: damaged, severity: critical, service: sixmax}
             exp_annotations: {summary: "The store was damaged, and has been set aside. See `sixmax status`."}
       - {alertname: StoreDamaged, eval_time: 71m, exp_alerts: []}
 
@@ -201,17 +201,40 @@ tests:
       - alertname: DiskLow
         eval_time: 10m
         exp_alerts:
-          - exp_labels: {severity: warning}
+          - exp_labels: {severity: warning, service: sixmax}
             exp_annotations: {summary: "The data folder's disk has less than 1 GB free."}
       - {alertname: RecordingStopped, eval_time: 14m, exp_alerts: []}
       - alertname: RecordingStopped
         eval_time: 15m
         exp_alerts:
-          - exp_labels: {severity: warning}
+          - exp_labels: {severity: warning, service: sixmax}
             exp_annotations: {summary: "Recording has stopped for lack of disk. Play goes on."}
       - {alertname: StoreFailing, eval_time: 15m, exp_alerts: []}
       - alertname: StoreFailing
         eval_time: 16m
         exp_alerts:
-          - exp_labels: {severity: critical}
+          - exp_labels: {severity: critical, service: sixmax}
             exp_annotations: {summary: "The store cannot be written. Hands wait beside it or, on a full disk, in memory."}
+
+  - name: a firewall, and a second client
+    interval: 1m
+    input_series:
+      - {series: 'sixmax_incidents_total{bot="a",kind="blocked"}', values: 0x4 1x60}
+      - {series: 'sixmax_incidents_total{bot="a",kind="key_in_use"}', values: 0x4 2x60}
+      - {series: 'sixmax_bot_state{bot="a",state="standby"}', values: 0x9 1x54}
+    promql_expr_test:
+      - {expr: "sixmax:rules_loaded", eval_time: 1m, exp_samples: [{labels: "sixmax:rules_loaded", value: 1}]}
+    alert_rule_test:
+      - {alertname: Blocked, eval_time: 4m, exp_alerts: []}
+      - alertname: Blocked
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {bot: a, kind: blocked, severity: warning, service: sixmax}
+            exp_annotations: {summary: "A proxy or firewall has refused a, which keeps trying."}
+      - {alertname: KeyInUse, eval_time: 4m, exp_alerts: []}
+      - alertname: KeyInUse
+        eval_time: 5m
+        exp_alerts: &key_in_use
+          - exp_labels: {bot: a, severity: critical, service: sixmax}
+            exp_annotations: {summary: "Another client seems to be using the key of a."}
+      - {alertname: KeyInUse, eval_time: 60m, exp_alerts: *key_in_use}

@@ -66,6 +66,8 @@ class HandLearned(Message, frozen=True):
 
     hand: FinishedHand
     update: ModelUpdate
+    adjusted_profit: float | None = None
+    """With an all-in at its expected value, for the metrics. The supervisor runs no kernel to work it out."""
 
 
 class StageTimed(Message, frozen=True):

@@ -14,7 +14,7 @@ from sixmax.cli import app
 from sixmax_actors.fleet.config import load_config
 from sixmax_actors.fleet.telemetry.metrics import Metrics
 from sixmax_schemas.config import MetricsConfig
-from sixmax_schemas.events import Standing
+from sixmax_schemas.events import Standing, StateChanged
 from tests.deploy.tools import DASHBOARD, DEPLOY, dashboard_queries, panels, run
 
 PROMETHEUS = DEPLOY / "prometheus"
@@ -25,7 +25,8 @@ def load(path):
 
 
 def alert_rules():
-    return [rule for group in load(PROMETHEUS / "alerts.yml")["groups"] for rule in group["rules"]]
+    groups = load(PROMETHEUS / "alerts.yml")["groups"]
+    return [rule for group in groups for rule in group["rules"] if "alert" in rule]
 
 
 def assert_play_accepts(arguments):
@@ -47,9 +48,14 @@ def test_every_alert_is_seen_both_quiet_and_firing():
     assert tested == {(rule["alert"], firing) for rule in alert_rules() for firing in (True, False)}
 
 
+def test_every_alert_has_the_label_by_which_the_dashboard_knows_it():
+    assert [rule["alert"] for rule in alert_rules() if rule["labels"].get("service") != "sixmax"] == []
+
+
 def test_alerts_and_panels_ask_only_for_series_that_exist():
     metrics = Metrics(["a"])
     metrics.set_policy("a", "v")
+    metrics.observe("a", StateChanged("lobby"))
     metrics.observe("a", Standing(balance=1, table_chips=1, rank=1, thirtieth_score=1))
     samples = [sample for family in metrics.registry.collect() for sample in family.samples]
     for query in [rule["expr"] for rule in alert_rules()] + [query for _, query in dashboard_queries()]:
@@ -78,6 +84,11 @@ def test_the_dashboard_fits_grafanas_schema(shared):
     )
 
 
+def test_an_imported_dashboard_takes_the_default_data_source():
+    source = json.loads(DASHBOARD.read_text())["templating"]["list"][0]
+    assert (source["type"], source["current"]) == ("datasource", {"text": "default", "value": "default"})
+
+
 def test_panels_are_built_in_and_do_not_overlap():
     assert {panel["type"] for panel in panels()} <= {"stat", "timeseries", "state-timeline"}
     assert len({panel["id"] for panel in panels()}) == len(panels())
@@ -100,6 +111,10 @@ def services():
 def test_compose_publishes_only_on_loopback(services):
     ports = {name: [port["host_ip"] for port in s.get("ports", [])] for name, s in services.items()}
     assert ports == {"sixmax": [], "prometheus": ["127.0.0.1"], "grafana": ["127.0.0.1"]}
+
+
+def test_grafana_downloads_no_plugins(services):
+    assert services["grafana"]["environment"]["GF_PLUGINS_PREINSTALL_DISABLED"] == "true"
 
 
 def test_the_compose_services_find_each_other(services):

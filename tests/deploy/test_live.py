@@ -4,36 +4,17 @@ import math
 import re
 import shutil
 import signal
-import socket
-import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import httpx
 import pytest
 
-from tests.deploy.tools import DEPLOY, dashboard_queries, program, run
+from tests.deploy.tools import DEPLOY, dashboard_queries, free_ports, program, run, running
 
 # The first demo on a machine compiles the kernels.
 PATIENCE_S = 200
-
-
-def free_ports():
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-        return one.getsockname()[1], other.getsockname()[1]
-
-
-@contextmanager
-def running(command, log):
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(60)
-            process.kill()
 
 
 def prometheus_command(folder, port, target_port):
@@ -87,7 +68,10 @@ def test_every_panel_has_data_and_a_stopped_bot_fires_its_alert(tmp_path):
         running(play, play_log) as demo,
     ):
         wait_until_empty(lambda: len(ask("sixmax_hands_total > 5")) != 2, demo, play_log)
-        wait_until_empty(lambda: [title for title, q in dashboard_queries() if not ask(q)], demo, play_log)
+        # One query has data only once sixmax has been down.
+        queries = [(title, query) for title, query in dashboard_queries() if "up{" not in query]
+        wait_until_empty(lambda: [title for title, query in queries if not ask(query)], demo, play_log)
+        wait_until_empty(lambda: not ask("sixmax:rules_loaded"), prometheus, watch_log)
         run("promtool", "check", "metrics", input=web.get(f"http://127.0.0.1:{metrics_port}/metrics").text)
         wait_until_empty(firing, demo, play_log)
 

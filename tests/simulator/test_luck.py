@@ -6,10 +6,11 @@ from treys import Card, Evaluator
 from sixmax import Engine
 from sixmax.simulator.fields import get_field
 from sixmax.simulator.lineup import lineups
-from sixmax.simulator.luck import adjusted_profit, adjusted_profits
+from sixmax.simulator.luck import adjusted_profits
 from sixmax.simulator.rules import Deal, Hand
 from sixmax.simulator.sitting import play_hand
 from sixmax_poker.cards.deck import CARD_NAMES, parse_cards
+from sixmax_poker.equity.all_in import adjusted_profit
 
 
 def hand_of(holes, board, stacks, actions):

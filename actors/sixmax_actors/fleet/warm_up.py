@@ -70,10 +70,12 @@ def _cause(process: subprocess.Popen[bytes], errors: bytes) -> str:
 
 def _compile_kernels() -> None:
     from sixmax_actors.equity import jobs
+    from sixmax_poker.equity import all_in
     from sixmax_poker.model import opponent_model
 
     jobs.warm_up()
     opponent_model.warm_up()
+    all_in.warm_up()
 
 
 def _build_policies() -> None:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sixmax_actors.opponents.past import PastRows
 from sixmax_actors.support.outbox import Outbox
+from sixmax_poker.equity import all_in
 from sixmax_poker.model.opponent_model import OpponentModel, warm_up
 from sixmax_schemas.events import HandLearned, IncidentSeen
 from sixmax_schemas.hands import FinishedHand
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 class Opponents:
     def __init__(self, state: bytes, model: bytes | None = None) -> None:
         warm_up()
+        all_in.warm_up()
         self._fitted = unpack(model, FittedModel) if model else None
         self._model = OpponentModel(unpack(state, ModelState), self._fitted)
         self._past = PastRows(self._model.state())
@@ -56,8 +58,10 @@ class Opponents:
         return await self._outbox.drain(after, wait_s)
 
     def _learn(self, hand: FinishedHand) -> None:
+        adjusted: float | None = hand.profit
         try:
             self._model.learn(hand)
+            adjusted = all_in.adjusted_profit(hand)
         except Exception as error:
             # The hand must still be counted and stored, or every later one would wait for it.
             log.exception("hand %s taught nothing", hand.hand_id)
@@ -65,7 +69,7 @@ class Opponents:
             self._model = OpponentModel(replace(self._model.state(), hands_seen=hand.number), self._fitted)
         update = self._model.take_update()
         self._past.apply(update)
-        self._outbox.put(HandLearned(hand, update))
+        self._outbox.put(HandLearned(hand, update, adjusted))
 
 
 OpponentsActor = ray.remote(num_cpus=0)(Opponents)

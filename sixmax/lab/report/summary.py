@@ -13,8 +13,8 @@ from sixmax.lab.report.conduct import Agreement, Conduct
 from sixmax.lab.report.opponents import Opponents
 from sixmax.lab.report.pots import BiggestPots
 from sixmax.lab.report.winnings import Gap, Reconciliation, Winnings
-from sixmax.simulator.luck import adjusted_profit
 from sixmax_actors.storage.store_reader import StoredHand, StoreReader
+from sixmax_poker.equity.all_in import adjusted_profit
 from sixmax_schemas.events import IncidentSeen, Standing
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE

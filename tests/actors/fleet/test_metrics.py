@@ -7,6 +7,7 @@ from sixmax_schemas.decision import DecisionIntent
 from sixmax_schemas.events import (
     ActionSent,
     FrameSeen,
+    HandFinished,
     IncidentSeen,
     PoolLoad,
     SeatChosen,
@@ -43,7 +44,7 @@ def test_every_counter_is_there_at_zero_before_its_first_event():
         StateChanged("playing"),
         PoolLoad(workers=2, queue_depth=1, waits_s=(0.1, 0.2), jobs=3),
     )
-    assert later.keys() == before.keys()
+    assert later.keys() - {("stack_chips", "a")} == before.keys()
     assert not any(value for key, value in before.items() if key[0].endswith(("_total", "_count")))
     expected = {
         ("hands_total", "a"): 40,
@@ -71,6 +72,25 @@ def test_a_watched_hand_is_not_counted_and_an_unpriced_one_is_marked():
     hands = (replace(learned.hand, hero_seat=None), replace(learned.hand, profit=None))
     seen = after(*(replace(learned, hand=hand) for hand in hands))
     assert (seen["hands_total", "a"], seen["unpriced_hands_total", "a"]) == (1, 1)
+
+
+def test_the_stack_and_the_all_in_adjusted_profit_follow_the_hands():
+    learned = played_hands()[0].learned
+    hand = replace(learned.hand, profit=-500)
+    stack = next(player.final_stack for player in hand.players if player.seat == hand.hero_seat)
+    seen = after(HandFinished(hand), replace(learned, hand=hand, adjusted_profit=310.5))
+    names = ("chips_lost_total", "adjusted_chips_won_total", "adjusted_chips_lost_total", "stack_chips")
+    assert [seen[name, "a"] for name in names] == [500, 310.5, 0, stack]
+    assert after(HandFinished(hand), StateChanged("lobby"))["stack_chips", "a"] == 0
+
+
+def test_a_release_marker_moves_only_with_the_version(monkeypatch):
+    metrics = Metrics(["a"])
+    for now, version in ((1, "old"), (2, "new"), (3, "new")):
+        monkeypatch.setattr("time.time", lambda now=now: now)
+        metrics.set_policy("a", version)
+    marks = {key[2]: at for key, at in series(metrics).items() if key[0] == "policy_start_timestamp_seconds"}
+    assert marks == {"new": 2}
 
 
 def test_an_unknown_standing_is_never_zero():

@@ -1,3 +1,10 @@
+import pytest
+from msgspec.structs import replace
+
+from sixmax import Engine
+from sixmax.simulator.fields import get_field
+from sixmax.simulator.lineup import lineups
+from sixmax.simulator.sitting import play_hand
 from sixmax_actors.opponents.actor import Opponents
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_schemas.events import Batch, HandLearned, IncidentSeen
@@ -35,3 +42,12 @@ async def test_a_turn_asked_about_later_gets_the_reads_that_it_had():
         await opponents.learn(pack(played.seen))
     assert len(live) > 100
     assert sum([await opponents.reads(request) != reads for request, reads in live.items()]) == 0
+
+
+async def test_a_learned_hand_carries_its_all_in_adjusted_profit():
+    hands = (play_hand(Engine("math"), lineup) for lineup in lineups(get_field("league"), 2))
+    played = next(hand for hand in hands if hand.profit != hand.raw_profit)
+    opponents = Opponents(pack(OpponentModel().state()))
+    await opponents.learn(pack(replace(played.seen, number=1)))
+    (learned,) = unpack(await opponents.drain(0, 1), Batch).events
+    assert learned.adjusted_profit == pytest.approx(played.profit) != learned.hand.profit

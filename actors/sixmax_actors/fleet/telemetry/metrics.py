@@ -1,4 +1,11 @@
-"""The fleet's Prometheus metrics. Every label's values are known at the start, but for a policy's version."""
+"""The fleet's Prometheus metrics.
+
+To add one, declare it in a `_declare` method, feed it from `observe`, and run docs/reference_tables.py.
+Its panel goes in deploy/grafana/dashboard.py, and its alert in deploy/prometheus/alerts.yml.
+
+Every label's values are known at the start, but for a policy's version. Each series then starts at zero,
+without which Prometheus's `increase` would miss its first event.
+"""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -13,6 +20,7 @@ from sixmax_schemas.events import (
     ActionSent,
     BotState,
     Event,
+    HandFinished,
     HandLearned,
     Incident,
     IncidentSeen,
@@ -53,10 +61,17 @@ class Metrics:
         bot, new = self._bots, self._new
         self._state = new(Gauge, "bot_state", "1 for the bot's state.", bot=bot, state=get_args(BotState))
         self._policy = new(Gauge, "policy_info", "1 for the policy in play.", bot=bot, version=())
+        self._policy_since = new(
+            Gauge, "policy_start_timestamp_seconds", "When that policy took over.", bot=bot, version=()
+        )
         self._hands = new(Counter, "hands", "Hands dealt in and finished.", bot=bot)
         self._unpriced = new(Counter, "unpriced_hands", "Hands whose profit is unknown.", bot=bot)
+        # A counter cannot fall, so a profit takes two. Unlike a gauge, they add up across restarts.
         self._won = new(Counter, "chips_won", "Profit of the hands won.", bot=bot)
         self._lost = new(Counter, "chips_lost", "Loss of the hands lost.", bot=bot)
+        at_ev = "with all-ins at their expected value."
+        self._adjusted_won = new(Counter, "adjusted_chips_won", f"Chips won, {at_ev}", bot=bot)
+        self._adjusted_lost = new(Counter, "adjusted_chips_lost", f"Chips lost, {at_ev}", bot=bot)
         self._last_hand = new(Gauge, "last_hand_timestamp_seconds", "The last hand, or the start.", bot=bot)
         self._incidents = new(
             Counter, "incidents", "Trouble short of a stop.", bot=bot, kind=get_args(Incident)
@@ -65,6 +80,7 @@ class Metrics:
         self._seats = new(Counter, "seat_choices", "Choices between hands.", bot=bot, choice=choices)
         # Unknown is not zero, so these appear with their first value.
         self._score = new(Gauge, "score_chips", "Balance plus chips at the table.", bot=())
+        self._stack = new(Gauge, "stack_chips", "At the table after the last hand; 0 with no seat.", bot=())
         self._rank = new(Gauge, "rank", "Place on the leaderboard.", bot=())
         self._rank_read = new(Gauge, "rank_read_timestamp_seconds", "When the rank was read.", bot=())
         self._thirtieth = new(Gauge, "thirtieth_score_chips", "Score of the last paid place.", bot=())
@@ -130,8 +146,10 @@ class Metrics:
                 self._stages.labels(bot, stage).observe(elapsed_s)
             case ActionSent(record):
                 self._count_decision(bot, record)
-            case HandLearned(hand):
-                self._count_hand(bot, hand)
+            case HandFinished(hand):
+                self._set_stack(bot, hand)
+            case HandLearned(hand, _, adjusted_profit):
+                self._count_hand(bot, hand, adjusted_profit)
             case IncidentSeen(incident):
                 self._incidents.labels(bot, incident).inc()
             case StateChanged(state):
@@ -144,10 +162,14 @@ class Metrics:
                 self._count_load(event)
 
     def set_policy(self, bot: str, version: str) -> None:
+        if self._versions.get(bot) == version:
+            return
         if bot in self._versions:
             self._policy.remove(bot, self._versions[bot])
+            self._policy_since.remove(bot, self._versions[bot])
         self._versions[bot] = version
         self._policy.labels(bot, version).set(1)
+        self._policy_since.labels(bot, version).set_to_current_time()
 
     def actor_restarted(self, bot: str | None, kind: ActorKind) -> None:
         self._restarts.labels(bot or "", kind).inc()
@@ -165,6 +187,13 @@ class Metrics:
     def _set_state(self, bot: str, now: BotState) -> None:
         for state in get_args(BotState):
             self._state.labels(bot, state).set(state == now)
+        if now in ("lobby", "rebuying"):
+            self._stack.labels(bot).set(0)
+
+    def _set_stack(self, bot: str, hand: FinishedHand) -> None:
+        for player in hand.players:
+            if player.seat == hand.hero_seat and player.final_stack is not None:
+                self._stack.labels(bot).set(player.final_stack)
 
     def _set_standing(self, bot: str, standing: Standing) -> None:
         left_s = standing.time_left_s
@@ -178,7 +207,7 @@ class Metrics:
             if value is not None:
                 gauge.labels(bot).set(value)
 
-    def _count_hand(self, bot: str, hand: FinishedHand) -> None:
+    def _count_hand(self, bot: str, hand: FinishedHand, adjusted_profit: float | None) -> None:
         if hand.hero_seat is None:
             return
         self._hands.labels(bot).inc()
@@ -187,6 +216,8 @@ class Metrics:
             self._unpriced.labels(bot).inc()
         else:
             (self._won if hand.profit > 0 else self._lost).labels(bot).inc(abs(hand.profit))
+            adjusted = hand.profit if adjusted_profit is None else adjusted_profit
+            (self._adjusted_won if adjusted > 0 else self._adjusted_lost).labels(bot).inc(abs(adjusted))
 
     def _count_decision(self, bot: str, record: DecisionRecord) -> None:
         self._decisions.labels(bot).observe(record.elapsed_s)
