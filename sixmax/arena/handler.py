@@ -1,4 +1,4 @@
-"""What a client sends: checked, counted against its limits, and carried out."""
+"""The message handler. What a client sends is checked, counted against its limits, and carried out."""
 
 from typing import Any, cast
 
@@ -151,7 +151,7 @@ class MessageHandler:
         table = self._lobby.table_of(account)
         if code := self._mistake_in(act, table):
             self._reject(act, code)
-        elif table is not None and not self._sabotage(link, table):
+        elif table is not None and not self._fault_swallows(link, table):
             self._accepted[action_id] = act
             if len(self._accepted) > REMEMBERED_ACTIONS:
                 del self._accepted[next(iter(self._accepted))]
@@ -196,7 +196,7 @@ class MessageHandler:
     def _tell_rejected(self, code: str) -> None:
         self._account.tell(frames.ActionRejected(code, code.replace("_", " ").capitalize(), {"code": code}))
 
-    def _sabotage(self, link: Link, table: Table) -> bool:
+    def _fault_swallows(self, link: Link, table: Table) -> bool:
         """Whether a fault swallowed a good action. The turn stays open."""
         faults = self._account.faults
         if faults.strikes("lose_action"):

@@ -15,7 +15,7 @@ from sixmax.arena.settings import (
     QUEUE_S,
     ArenaSettings,
 )
-from sixmax.arena.table import Departure, Table, Upsets
+from sixmax.arena.table import Departure, LobbyFaults, Table
 from sixmax.arena.wire import Json
 from sixmax_schemas import frames
 
@@ -179,8 +179,8 @@ class Lobby:
         if not self.season.winding_down:
             del self._queue[account]
             account.entry.balance -= buy_in
-            upsets = Upsets(self.restart, self.second_client)
-            table = Table(account, buy_in, self.season, self.settings, self.clock, upsets)
+            lobby_faults = LobbyFaults(self.restart, self.second_client)
+            table = Table(account, buy_in, self.season, self.settings, self.clock, lobby_faults)
             self._seats[account] = Seat(table, self.clock.spawn(self._deal(account, table)))
 
     async def _deal(self, account: Account, table: Table) -> None:

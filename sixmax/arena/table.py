@@ -36,7 +36,7 @@ class Turn:
     resynced_or_over: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-class Upsets(NamedTuple):
+class LobbyFaults(NamedTuple):
     """The faults that strike at a table but reach beyond it, which the lobby carries out."""
 
     restart: Callable[[], None]
@@ -51,13 +51,13 @@ class Table:
         season: Season,
         settings: ArenaSettings,
         clock: Clock,
-        upsets: Upsets,
+        lobby_faults: LobbyFaults,
     ) -> None:
         self._account = account
         self._season = season
         self._settings = settings
         self._clock = clock
-        self._upsets = upsets
+        self._lobby_faults = lobby_faults
         # The cards have numbers of their own, so that how the client plays changes no later deal.
         self._cards, self._ids, self._rng = (random.Random(account.rng.getrandbits(64)) for _ in range(3))
         self._seating = Seating(get_field(settings.field), self._rng)
@@ -279,9 +279,9 @@ class Table:
         self.show(*view.dealt())
         if account.link is not None and account.reachable:
             if faults.strikes("restart"):
-                self._upsets.restart()
+                self._lobby_faults.restart()
             elif faults.strikes("second_client"):
-                self._upsets.second_client(account)
+                self._lobby_faults.second_client(account)
             elif faults.proxy_strikes():
                 account.link.drop()
                 account.cut_off = True

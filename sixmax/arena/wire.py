@@ -17,7 +17,8 @@ REPLAY_LIMIT = 500
 # These carry `state_hash: null`; the other events leave the key out.
 _NULL_HASH = {"hand_start", "hole_cards", "community_cards", "your_turn", "player_action", "hand_result"}
 _PUBLIC = {"community_cards", "player_action", "hand_result", "player_joined", "player_left"}
-# Numbers that go to the other seats' frames before one of these.
+# The venue's `table_seq` also counts frames sent to other seats. These are the gaps that it leaves in real
+# captures, before a frame of each type.
 _GAPS = {
     "hand_start": 1,
     "hole_cards": 15,

@@ -14,6 +14,7 @@ ATTEMPTS_A_MINUTE = 10
 SEAT_HELD_S = 120.0
 # The venue allows 20. Messages bunch up on the way, so some room is left.
 MESSAGES_A_SECOND = 16
+# Only failures in a row lengthen the backoff: clients have met ten resets an hour, each one harmless.
 _HEALTHY_SPELL_S = 30.0
 _GREETING_S = 5.0
 
@@ -31,6 +32,7 @@ class Link:
         share = max(1, ATTEMPTS_A_MINUTE // setup.bots)
         span_s = 60 * setup.time_scale * max(1, setup.bots / ATTEMPTS_A_MINUTE)
         earlier = (agenda.now - age_s for age_s in setup.dialled_ago_s)
+        # The window is a little longer than the venue's, since attempts reach it after unequal delays.
         self._attempts = Window(share, span_s + max(2 * setup.time_scale, 0.1), earlier)
         # With a small share, quick retries would spend it all before the server is back.
         self._backoff = Backoff(max(1, 20 / share**2), 30, first_is_free=True)
@@ -88,6 +90,7 @@ class Link:
         if not self.up or message in self._waiting:
             return
         if isinstance(message, Act):
+            # Only an action has a clock running against it.
             self._waiting.appendleft(message)
         else:
             self._waiting.append(message)

@@ -1,4 +1,8 @@
-"""When to ask the server for the table again, and from where."""
+"""When to ask the server for the table again, and from where.
+
+The mark is the highest `table_seq` applied. A warm resync sends the mark from before frames were missed,
+and gets those frames replayed. A cold one, at a table that this process has not followed, sends 0.
+"""
 
 from collections.abc import Callable
 
@@ -9,6 +13,7 @@ from sixmax_schemas.client import ResyncRequest
 
 _ANSWER_S = 8.0
 _APART_S = 1.0
+# A wrong hash may be this client's own misreading, which a resync would repeat at once.
 _MISMATCHES_APART_S = 60.0
 
 

@@ -27,6 +27,7 @@ _FATAL = {
     "portfolio_pro_required": "an extra bot needs a Pro account: renew Pro, or take it out of the config",
     "scope_connection_already_active": "another connection of this owner's is already in the competition",
 }
+# The venue prompts about 3 s after the `table_state` that names the bot as the actor.
 _PROMPT_DUE_S = 10.0
 # The venue deals a street's card 3 s after it opens the street.
 _CARD_DUE_S = 4.0
@@ -162,6 +163,7 @@ class Session:
 
     def _apply(self, frame: f.ServerFrame) -> None:
         table, lobby = self.table, self._lobby
+        # A frame is news unless it repeats one that was applied already.
         news, had_seat = table.is_news(frame), table.seat is not None
         outcome = table.apply(frame)
         if isinstance(frame, f.ResyncResponse):
@@ -308,6 +310,7 @@ class Session:
                 agenda.enter("failed", _FATAL[code])
             case _ if code in REJECTIONS:
                 self.turns.rejected(code)
+            # One code covers two limits, and only its text tells them apart.
             case "rate_limited" if "connect" in text.lower() and "message" not in text.lower():
                 self.link.hang_up("the server refused one more connection attempt", too_often=True)
             case "rate_limited":
@@ -325,7 +328,7 @@ class Session:
             case "leave_pending":
                 lobby.leave_pending()
             case "insufficient_funds" | "insufficient_season_chips":
-                lobby.too_poor()
+                lobby.buy_in_refused()
             case "cannot_rebuy":
                 lobby.bankroll.rebuy_refused()
             case "not_registered_for_season":

@@ -11,6 +11,7 @@ from sixmax_schemas.frames import ServerFrame
 
 MAX_FRAME_BYTES = 4 * 2**20
 
+# The venue's documentation leaves these top-level keys out of a state's hash.
 _UNHASHED = frozenset({"ts", "table_seq", "hand_seq", "state_hash"})
 # Play needs none of these, so a frame is not lost when the venue changes the type of one.
 _DISPENSABLE = frozenset(

@@ -14,8 +14,7 @@ from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.policies import Policies
 from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
-from sixmax_actors.fleet.telemetry.activity import Activity
-from sixmax_actors.fleet.telemetry.tally import BotTotals
+from sixmax_actors.fleet.telemetry.status import Activity, BotTotals
 from sixmax_actors.support.tasks import first_of, poll
 from sixmax_schemas import events
 from sixmax_schemas.config import BotConfig

@@ -8,7 +8,7 @@ from aiohttp import web
 from sixmax_actors.connection import rest
 from sixmax_actors.connection.effects import Call, Dial, Drop, Reply
 from sixmax_actors.connection.rest import RestClient, check_account
-from sixmax_actors.fleet.telemetry.activity import Activity
+from sixmax_actors.fleet.telemetry.status import Activity
 from sixmax_schemas.connection import ActiveGame
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import IncidentSeen, StateChanged

@@ -16,6 +16,7 @@ REBUY_CHIPS = 1500
 _AUTO_REBUY_GRACE_S = 30.0
 _LONGEST_COOLDOWN_S = 3600.0
 _READS_BEFORE_GUESSING = 3
+# With REST down, the lobby's refusals are the only measure of the balance. These are tried in turn.
 _GUESSES = (MOST_BUY_IN, 3000, 2000, REBUY_CHIPS, LEAST_BUY_IN, 0)
 
 

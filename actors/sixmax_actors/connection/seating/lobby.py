@@ -159,6 +159,7 @@ class Lobby:
         self._agenda.enter("lobby", "waiting for the lobby's answer", until="lobby")
 
     def _set_auto_rebuy(self) -> None:
+        """Always after a join: the venue keeps the setting by season, and only a join registers a bot."""
         if self._auto_rebuy_due:
             self._auto_rebuy_due = False
             self._link.send(SetAutoRebuy(True))
@@ -169,7 +170,7 @@ class Lobby:
             self._show_state()
             self._set_auto_rebuy()
 
-    def too_poor(self) -> None:
+    def buy_in_refused(self) -> None:
         if self.phase in ("joining", "queued"):
             self.bankroll.refused(self._buy_in)
             self.unseated(f"the balance does not cover a buy-in of {self._buy_in:,}")

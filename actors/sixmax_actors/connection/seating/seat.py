@@ -13,7 +13,7 @@ from sixmax_schemas.connection import LeaderboardRow
 from sixmax_schemas.events import SeatChosen
 from sixmax_schemas.hands import FinishedHand
 
-Standard = Literal["weak", "even", "strong", "unknown"]
+Skill = Literal["weak", "even", "strong", "unknown"]
 
 # Long enough, as a rule, for someone else to be given the seat that was left.
 CHANGE_TABLE_WAIT_S = 20.0
@@ -29,12 +29,13 @@ _WEAK_CALL_SHARE = 0.2
 _WEAK_FOLD_SHARE = 0.3
 _MOST_PLAYERS_REMEMBERED = 2000
 
+# Each move costs time in the queue, so it must be worth one, and moves are spaced out.
 _LEAST_TOP_UP_GAIN = 1.25
 _LEAST_HANDS_BETWEEN_MOVES = 5
 _MOST_HANDS_BETWEEN_MOVES = 80
 
 
-class Scout:
+class PlayerRater:
     """Judges players by their results on the leaderboard, or failing that by their play."""
 
     def __init__(self) -> None:
@@ -48,11 +49,11 @@ class Scout:
 
     def may_be_weak(self, name: str, big_blind: int) -> bool:
         """Only evidence should cost a seat, so a stranger counts unless it is known to be no preset."""
-        standard = self.standard(name, big_blind)
+        skill = self.skill(name, big_blind)
         no_preset = name in self.listed and self.listed[name].bot_kind == "self_hosted"
-        return standard == "weak" or (standard == "unknown" and not no_preset)
+        return skill == "weak" or (skill == "unknown" and not no_preset)
 
-    def standard(self, name: str, big_blind: int) -> Standard:
+    def skill(self, name: str, big_blind: int) -> Skill:
         row = self.listed.get(name, LeaderboardRow())
         hands = row.hands_played or 0
         if row.score is None or hands < _TELLING_LEADERBOARD_HANDS:
@@ -63,7 +64,7 @@ class Scout:
             return "strong"
         return "weak" if row.bot_kind == "no_code" or bb_per_100 <= -_TELLING_BB_PER_100 else "even"
 
-    def _by_play(self, name: str) -> Standard:
+    def _by_play(self, name: str) -> Skill:
         counts = self._counts.get(name)
         if counts is None or hands_dealt(counts) < _TELLING_HANDS:
             return "unknown"
@@ -79,18 +80,18 @@ class SeatPolicy:
     def __init__(self, rules: SeatRules, buy_in: int | None = None) -> None:
         self._rules = rules
         self._buy_in = buy_in or MOST_BUY_IN
-        self._scout = Scout()
+        self._rater = PlayerRater()
         self._hands_since_move = 0
         self._hands_to_wait = 0
         self._held_back = False
 
     def mark(self, rows: Iterable[LeaderboardRow]) -> None:
-        self._scout.listed = {row.bot_name: row for row in rows}
+        self._rater.listed = {row.bot_name: row for row in rows}
 
     def after_hand(self, hand: FinishedHand, balance: int | None) -> SeatChosen | None:
         """A move, or once in each wait the reason for not making it. None is to stay, with nothing to say."""
         if self._rules.bank or self._rules.change_table:
-            self._scout.watch(hand)
+            self._rater.watch(hand)
         stack = next((p.final_stack for p in hand.players if p.seat == hand.hero_seat), None)
         if not stack or hand.big_blind <= 0:
             return None
@@ -129,14 +130,14 @@ class SeatPolicy:
             return None
         for name, theirs in opponents.items():
             # A stack above the buy-in had to be won, which is evidence enough against a stranger.
-            if theirs >= stack and self._scout.standard(name, big_blind) in ("strong", "unknown"):
+            if theirs >= stack and self._rater.skill(name, big_blind) in ("strong", "unknown"):
                 return SeatChosen("bank", f"{name} looks strong and covers a stack of {stack:,}")
         return None
 
     def _change_table(self, opponents: dict[str, int], big_blind: int) -> SeatChosen | None:
         if not self._rules.change_table:
             return None
-        weak = sum(self._scout.may_be_weak(name, big_blind) for name in opponents)
+        weak = sum(self._rater.may_be_weak(name, big_blind) for name in opponents)
         if weak >= self._rules.min_weak_seats:
             return None
         return SeatChosen("change_table", f"the table has {weak} weak of {len(opponents)} opponents")

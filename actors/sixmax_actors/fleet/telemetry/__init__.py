@@ -1,1 +1,1 @@
-"""What a fleet tells its owner: the log, the metrics and the heartbeat."""
+"""What a fleet tells its owner: the metrics, the log, each bot's status and the heartbeat."""
