@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from sixmax.lab.report.calibration import move_index
-from sixmax.lab.report.pots import move_words
+from sixmax.lab.report.pots import move_words, shown_hand
 from sixmax_actors.support.text import printable
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.events import ActionSent, Event, HandFinished
@@ -49,7 +49,8 @@ def _lines(bot: str, hand: FinishedHand, records: list[DecisionRecord]) -> Itera
     if shown := [player for player in hand.players if player.shown]:
         yield f"  showdown {' '.join(hand.board)}", "cyan"
         for player in shown:
-            yield f"    {names[player.seat]} shows {' '.join(player.shown or ())}", ""
+            cards = f"{' '.join(player.shown or ())}  {shown_hand(player, hand.board)}".rstrip()
+            yield f"    {names[player.seat]} shows {cards}", ""
     if hand.profit is None:
         yield f"  pot {hand.pot:,}; part of the hand was missed, so it is unpriced", ""
     else:

@@ -60,7 +60,7 @@ def run_equity(
 def run_equity_piece(piece: EquityPiece) -> PieceAnswer:
     """A worker's part of a job, within the budget that it carries.
 
-    The first piece of a job that is cheap to enumerate answers all of it. Otherwise the sums covers
+    The first piece of a job that is cheap to enumerate answers all of it. Otherwise the sums cover
     at least one block, and the pool hands out again whatever is left.
     """
     job = piece.job

@@ -1,6 +1,8 @@
-"""How often each player did a thing, out of how many chances.
+"""HUD statistics: how often each player did a thing, out of how many opportunities.
 
-A player's counts are one flat list of `SIZE` numbers: for each stat, three buckets of (times, chances).
+    smoothed rate = (times + mean * weight) / (opportunities + weight), the posterior mean under a Beta prior
+
+A player's counts are one flat list of `SIZE` numbers: for each stat, three buckets of (times, opportunities).
 So counts are added and faded number by number, and stored as they are. New stats go at the end.
 """
 
@@ -44,15 +46,15 @@ STREET_BUCKETS: dict[Street, int] = {"flop": 0, "turn": 1, "river": 2}
 
 class Rate(NamedTuple):
     times: float
-    chances: float
+    opportunities: float
 
     @property
     def raw(self) -> float | None:
-        return self.times / self.chances if self.chances else None
+        return self.times / self.opportunities if self.opportunities else None
 
     def smoothed(self, prior_mean: float = 0.5, prior_weight: float = 4.0) -> float:
-        """The mean under a Beta prior that is worth `prior_weight` chances. The default is Beta(2, 2)."""
-        return (self.times + prior_mean * prior_weight) / (self.chances + prior_weight)
+        """The default prior is Beta(2, 2)."""
+        return (self.times + prior_mean * prior_weight) / (self.opportunities + prior_weight)
 
 
 def rate(counts: Sequence[float], stat: Stat, bucket: int | None = None) -> Rate:
@@ -63,16 +65,7 @@ def rate(counts: Sequence[float], stat: Stat, bucket: int | None = None) -> Rate
 
 
 def hands_dealt(counts: Sequence[float]) -> float:
-    return rate(counts, Stat.WALK).chances
-
-
-def no_counts() -> list[float]:
-    return [0] * SIZE
-
-
-def added(old: Sequence[float], new: Sequence[float], fade: float = 1.0) -> list[float]:
-    """`old`, faded by a factor, plus `new`."""
-    return [fade * before + now for before, now in zip(old, new, strict=True)]
+    return rate(counts, Stat.WALK).opportunities
 
 
 def count_hand(hand: FinishedHand) -> dict[str, list[float]]:
@@ -89,7 +82,7 @@ def count_into(totals: dict[str, list[float]], hand: FinishedHand) -> None:
     seats: dict[int, _Seat] = {}
     for player in hand.players:
         if player.name not in totals:
-            totals[player.name] = no_counts()
+            totals[player.name] = [0] * SIZE
         seats[player.seat] = _Seat(player, totals[player.name])
 
     raises: list[Move] = []
@@ -139,7 +132,7 @@ class _Seat:
         self.absent = self.acted = self.played = self.raised = False
         self.folded_on: Street | None = None
 
-    def tally(self, stat: Stat, bucket: int, happened: bool) -> None:
+    def count(self, stat: Stat, bucket: int, happened: bool) -> None:
         index = stat + 2 * bucket
         self.counts[index] += happened
         self.counts[index + 1] += 1
@@ -149,24 +142,24 @@ class _Seat:
         self.played |= move.added > 0
         self.raised |= move.kind == "raise"
         if can_three_bet:
-            self.tally(Stat.THREE_BET, self.bucket, move.kind == "raise")
+            self.count(Stat.THREE_BET, self.bucket, move.kind == "raise")
         elif len(raises) == 2 and raises[0].seat == move.seat:
-            self.tally(Stat.FOLD_TO_THREE_BET, self.bucket, move.kind == "fold")
+            self.count(Stat.FOLD_TO_THREE_BET, self.bucket, move.kind == "fold")
 
     def count_postflop(self, move: Move) -> None:
         street = STREET_BUCKETS[move.street]
-        self.tally(Stat.AGGRESSION, street, move.kind == "raise")
+        self.count(Stat.AGGRESSION, street, move.kind == "raise")
         if move.to_call:
-            self.tally(Stat.FOLD_TO_BET, street, move.kind == "fold")
+            self.count(Stat.FOLD_TO_BET, street, move.kind == "fold")
 
     def count_outcome(self, flop_dealt: bool, showdown: bool) -> None:
         walked = self.big_blind and not (self.acted or self.absent or showdown or flop_dealt)
-        self.tally(Stat.WALK, self.bucket, walked)
+        self.count(Stat.WALK, self.bucket, walked)
         if self.absent and not self.acted:
             return
         saw_flop = flop_dealt and self.folded_on != "preflop"
-        self.tally(Stat.VPIP, self.bucket, self.played)
-        self.tally(Stat.PFR, self.bucket, self.raised)
-        self.tally(Stat.SAW_FLOP, self.bucket, saw_flop)
+        self.count(Stat.VPIP, self.bucket, self.played)
+        self.count(Stat.PFR, self.bucket, self.raised)
+        self.count(Stat.SAW_FLOP, self.bucket, saw_flop)
         if saw_flop and not self.absent:
-            self.tally(Stat.SHOWDOWN, self.bucket, showdown and self.folded_on is None)
+            self.count(Stat.SHOWDOWN, self.bucket, showdown and self.folded_on is None)

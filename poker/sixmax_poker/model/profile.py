@@ -7,7 +7,7 @@ forgotten when the faded sum of the model's residuals is several of its own stan
 import zlib
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -46,6 +46,8 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True):
     drift_variance: float = 0.0
     terms: bytes = b""
     """A profile's `Names`, a line each, deflated."""
+    count_size: Annotated[int, msgspec.Meta(ge=0, le=10_000)] = 54
+    """A profile's `counts.SIZE`. The default is format 1's."""
     prior: str = ""
     """The digest of the prior under which the population was fitted."""
 
@@ -110,13 +112,14 @@ class Profile:
 
     def pack(self) -> bytes:
         drift = {"drift": self._drift, "drift_variance": self._drift_variance}
-        return Row.pack(self._numbers, last_seen=self.last_seen, terms=_pack_names(self._names), **drift)
+        layout = {"terms": _pack_names(self._names), "count_size": counts.SIZE}
+        return Row.pack(self._numbers, last_seen=self.last_seen, **drift, **layout)
 
     @classmethod
     def unpack(cls, data: bytes, names: Names) -> "Profile":
-        """A new term starts with no evidence. A term that has gone is taken as zero from then on."""
+        """A new term or stat starts with no evidence. A term that has gone is taken as zero from then on."""
         row, profile = Row.unpack(data), cls(names)
-        places, length = _stored_places(row.terms, names)
+        places, length = _stored_places(row.terms, row.count_size, names)
         profile._numbers[:] = np.append(row.vector(length), np.float32(0))[places]
         profile.last_seen, profile._drift, profile._drift_variance = (
             row.last_seen,
@@ -132,17 +135,17 @@ def _pack_names(names: Names) -> bytes:
 
 
 @lru_cache(maxsize=16)
-def _stored_places(packed_names: bytes, names: Names) -> tuple[NDArray[np.intp], int]:
+def _stored_places(packed_names: bytes, count_size: int, names: Names) -> tuple[NDArray[np.intp], int]:
     """Where each number of a profile is in a row with the packed terms, or -1; and that row's length."""
     text = (
         _inflate(packed_names, MAX_TERMS * _MAX_NAME_BYTES) if packed_names else _FORMAT_1_TERMS.read_bytes()
     )
-    stored = _labels(tuple(text.decode(errors="replace").splitlines()[:MAX_TERMS]))
+    stored = _labels(tuple(text.decode(errors="replace").splitlines()[:MAX_TERMS]), count_size)
     place = {label: index for index, label in enumerate(stored)}
-    return np.array([place.get(label, -1) for label in _labels(names)]), len(stored)
+    return np.array([place.get(label, -1) for label in _labels(names, counts.SIZE)]), len(stored)
 
 
-def _labels(names: Names) -> list[object]:
+def _labels(names: Names, count_size: int) -> list[object]:
     """What each number of a profile is about. No name is parsed, as a stored term's feature may be gone."""
     choices = [name.partition(" ")[0] for name in names]
     pairs = [
@@ -151,7 +154,7 @@ def _labels(names: Names) -> list[object]:
         for j in range(i + 1)
         if choices[i] == choices[j]
     ]
-    return [*names, *pairs, *range(2 * SIZE_KINDS + counts.SIZE)]
+    return [*names, *pairs, *range(2 * SIZE_KINDS + count_size)]
 
 
 def _inflate(data: bytes, max_bytes: int) -> bytes:

@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 
 from sixmax.lab.report import calibration, charts, opponents, wording
+from sixmax.lab.report.pots import shown_hand
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import Results
 from sixmax.lab.report.verdict import checks, judge
@@ -45,6 +46,7 @@ def _environment() -> jinja2.Environment:
         BIG_CALL_BB=calibration.BIG_CALL_BB,
         MIN_CASES_TO_JUDGE=calibration.MIN_CASES_TO_JUDGE,
         SHOWN_STATS=opponents.SHOWN_STATS,
+        shown_hand=shown_hand,
         MAX_OPPONENTS=MAX_OPPONENTS,
     )
     return environment

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from sixmax.lab.report.calibration import move_index
 from sixmax_actors.storage.store_reader import StoredHand
+from sixmax_poker.cards.deck import CARD_NAMES, card_index
+from sixmax_poker.cards.ranking import hand_name
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.hands import HandPlayer
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE, Move, Street
@@ -77,3 +79,10 @@ def move_words(move: Move) -> str:
         "raise": f"bets {move.total:,}" if opens else f"raises to {move.total:,}",
     }[move.kind]
     return words + ", all in" * move.all_in + " (timed out or away)" * move.forced
+
+
+def shown_hand(player: HandPlayer, board: tuple[str, ...]) -> str:
+    """Such as "Two Pair". Empty without shown cards or a flop."""
+    cards = {*(player.shown or ()), *board}
+    named = player.shown and 5 <= len(cards) <= 7 and cards <= set(CARD_NAMES)
+    return hand_name(map(card_index, cards)) if named else ""

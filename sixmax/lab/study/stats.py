@@ -58,24 +58,24 @@ class StatsTally:
 
     def _player(self, name: str, counts: Sequence[float]) -> PlayerStats:
         times = {stat: int(rate(counts, stat).times) for stat in Stat}
-        chances = {stat: int(rate(counts, stat).chances) for stat in Stat}
+        opportunities = {stat: int(rate(counts, stat).opportunities) for stat in Stat}
         return PlayerStats(
-            hands=chances[Stat.WALK],
-            hands_present=chances[Stat.VPIP],
+            hands=opportunities[Stat.WALK],
+            hands_present=opportunities[Stat.VPIP],
             walks=times[Stat.WALK],
             vpip=times[Stat.VPIP],
             pfr=times[Stat.PFR],
             three_bets=times[Stat.THREE_BET],
-            three_bet_chances=chances[Stat.THREE_BET],
+            three_bet_chances=opportunities[Stat.THREE_BET],
             folds_to_three_bet=times[Stat.FOLD_TO_THREE_BET],
-            three_bets_faced=chances[Stat.FOLD_TO_THREE_BET],
+            three_bets_faced=opportunities[Stat.FOLD_TO_THREE_BET],
             flops_seen=times[Stat.SAW_FLOP],
             postflop_raises=times[Stat.AGGRESSION],
-            postflop_moves=chances[Stat.AGGRESSION],
+            postflop_moves=opportunities[Stat.AGGRESSION],
             folds_to_bet=times[Stat.FOLD_TO_BET],
-            bets_faced=chances[Stat.FOLD_TO_BET],
+            bets_faced=opportunities[Stat.FOLD_TO_BET],
             showdowns=times[Stat.SHOWDOWN],
-            showdown_chances=chances[Stat.SHOWDOWN],
+            showdown_chances=opportunities[Stat.SHOWDOWN],
             priced_hands=self._priced[name],
             net_chips=round(self._net[name], 8) if self._priced[name] else None,
         )

@@ -8,8 +8,8 @@ from sixmax_poker.model.counts import (
     STREET_BUCKETS,
     Rate,
     Stat,
-    added,
     count_hand,
+    count_into,
     hands_dealt,
     rate,
 )
@@ -57,7 +57,7 @@ def test_a_squeezed_pot(stat, sb, bb, co, btn):
 
 
 @pytest.mark.parametrize(
-    ("stacks", "ante", "actions", "chances"),
+    ("stacks", "ante", "actions", "opportunities"),
     [
         ([500, 500, 900, 900], 0, "p3 cbr 900, p4 f, p1 f, p2 f", set()),
         ([500, 60, 900, 900], 0, "p3 cbr 60, p4 f, p1 f, p2 f", {"btn", "sb"}),
@@ -67,9 +67,9 @@ def test_a_squeezed_pot(stat, sb, bb, co, btn):
     ],
     ids=["covered", "exactly covered", "nobody left to raise", "antes", "not reopened"],
 )
-def test_only_a_player_who_can_raise_has_a_three_bet_chance(stacks, ante, actions, chances):
+def test_only_a_player_who_can_raise_has_a_three_bet_chance(stacks, ante, actions, opportunities):
     counts = count_hand(hand(actions, starting_stacks=stacks, antes=[ante] * 4))
-    assert {name for name in counts if rate(counts[name], Stat.THREE_BET).chances} == chances
+    assert {name for name in counts if rate(counts[name], Stat.THREE_BET).opportunities} == opportunities
 
 
 def test_buckets_are_by_street_after_the_flop_and_by_position_before_it():
@@ -100,10 +100,11 @@ def test_a_hand_with_missed_moves_counts_for_nothing():
     assert count_hand(replace(hand(SQUEEZED), whole=False)) == {}
 
 
-def test_counts_add_up_and_fade():
-    counts = count_hand(hand(SQUEEZED))["sb"]
-    assert len(counts) == SIZE
-    assert rate(added(counts, counts, fade=0.5), Stat.AGGRESSION) == (1.5, 4.5)
+def test_counts_add_up():
+    totals = count_hand(hand(SQUEEZED))
+    count_into(totals, hand(SQUEEZED))
+    assert len(totals["sb"]) == SIZE
+    assert rate(totals["sb"], Stat.AGGRESSION) == (2, 6)
 
 
 def test_beta_smoothing():

@@ -9,9 +9,10 @@ from msgspec.structs import astuple, replace
 
 from sixmax_actors.storage.recording import read_recording
 from sixmax_actors.storage.store_reader import StoreReader
+from sixmax_poker.model import counts, profile
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.population import shipped_model
-from sixmax_poker.model.profile import Row
+from sixmax_poker.model.profile import Profile, Row
 from sixmax_schemas.reads import ModelState
 from tests.actors.storage.released import copy_of_v1
 from tests.poker.model.watching import deals, watch
@@ -67,6 +68,16 @@ def test_a_new_term_loses_no_read(released):
         assert coefficients(after, name) == pytest.approx(expected | {NEW_TERM: 0}, abs=1e-5)
         assert astuple(after.estimate(name).sizes) == pytest.approx(astuple(before.estimate(name).sizes))
         assert coefficients(back, name) == expected
+
+
+def test_a_new_stat_loses_no_count(released, monkeypatch):
+    names, row = OpponentModel().prior.names, players_of(released)[0].rows[0]
+    before = Profile.unpack(row.data, names).counts.tolist()
+    monkeypatch.setattr(counts, "SIZE", counts.SIZE + 6)
+    monkeypatch.setattr(profile, "_stored_places", profile._stored_places.__wrapped__)
+    migrated = Profile.unpack(row.data, names).pack()
+    assert any(before)
+    assert Profile.unpack(migrated, names).counts.tolist() == before + [0] * 6
 
 
 def test_a_new_term_is_learned_and_can_be_dropped_again():

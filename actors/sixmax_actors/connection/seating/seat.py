@@ -70,7 +70,7 @@ class PlayerRater:
             return "unknown"
         calls = rate(counts, Stat.VPIP).smoothed() - rate(counts, Stat.PFR).smoothed()
         folds = rate(counts, Stat.FOLD_TO_BET)
-        sticky = folds.chances >= _TELLING_BETS_FACED and folds.smoothed() < _WEAK_FOLD_SHARE
+        sticky = folds.opportunities >= _TELLING_BETS_FACED and folds.smoothed() < _WEAK_FOLD_SHARE
         return "weak" if calls >= _WEAK_CALL_SHARE or sticky else "strong"
 
 
