@@ -195,6 +195,15 @@ def test_play_goes_on_past_a_damaged_header(sample, tmp_path, at):
         assert store.count_hands() == 17
 
 
+def test_a_damaged_read_of_version_1_costs_one_opponent(tmp_path):
+    data = bytearray((V1 / "data" / "sixmax.db").read_bytes())
+    with StoreReader(lay(data, tmp_path / "data")) as store:
+        first, *others = store.model_state("bob").rows
+    data[data.rindex(first.data[:200]) + 100] ^= 1
+    with Store(lay(data, tmp_path / "data"), lambda _: None) as store:
+        assert (store.model_state("bob").rows, store.count_hands()) == (tuple(others), 69)
+
+
 def test_a_store_cut_short_and_one_with_a_log(sample, tmp_path):
     problems = []
     found = contents(lay(sample.bytes[: len(sample.bytes) // 2 + 7], tmp_path / "cut"), problems.append)
