@@ -22,6 +22,7 @@ from sixmax_schemas.errors import SixmaxError
 
 _PACKAGES = ("sixmax", "sixmax_actors", "sixmax_poker", "sixmax_schemas")
 _PREFIX = "sixmax-run-"
+_LARGEST_MESSAGE_BYTES = 256 * 2**20
 
 _INHERITED = frozenset({"PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "TMPDIR"})
 _INHERITED_PREFIXES = ("LC_", "PYTHON", "NUMBA_", "XDG_", "SSL_CERT_", "LD_", "DYLD_", "COVERAGE_")
@@ -162,6 +163,10 @@ def _ray_settings() -> dict[str, str]:
         # Spare workers cost 55 MB each, and every actor gets a new one anyway.
         "RAY_enable_worker_prestart": "0",
         "RAY_prestart_worker_first_driver": "0",
+        # A message over 100 kB would go through the raylet's object store, and Ray ends, without a word,
+        # any process that touches that store after the raylet has died.
+        "RAY_max_direct_call_object_size": str(_LARGEST_MESSAGE_BYTES),
+        "RAY_task_rpc_inlined_bytes_limit": str(_LARGEST_MESSAGE_BYTES),
         # The head would take over a minute to give up on a frozen raylet. With these it takes about 20 s.
         "RAY_health_check_period_ms": "1000",
         "RAY_health_check_timeout_ms": "3000",

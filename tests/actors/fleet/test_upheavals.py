@@ -3,6 +3,8 @@
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import time
 
 import psutil
@@ -135,3 +137,19 @@ def test_rays_processes_get_the_raised_limit_on_open_files(arena, tmp_path):
         fleet.play_on("ann")
         if hasattr(psutil, "RLIMIT_NOFILE"):
             assert {process.rlimit(psutil.RLIMIT_NOFILE) for process in fleet.processes()} == {(900, 900)}
+
+
+def test_a_large_answer_that_is_read_as_the_raylet_dies_does_not_end_the_reader():
+    script = """
+import psutil, ray
+from sixmax_actors.fleet.cluster import Cluster
+with Cluster():
+    answer = ray.remote(lambda: bytes(10**6)).remote()
+    ray.wait([answer])
+    [raylet] = (child for child in psutil.Process().children() if child.name() == "raylet")
+    raylet.kill()
+    raylet.wait()
+    print(len(ray.get(answer)))
+"""
+    done = subprocess.run([sys.executable, "-Pc", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "1000000\n"), done.stderr
