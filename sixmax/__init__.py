@@ -7,6 +7,7 @@ from sixmax_actors.policy.api import Decision, Policy, ask_equity, ask_reads
 from sixmax_actors.policy.loader import ask_policy
 from sixmax_actors.policy.sizing import bet_pot, check_or_call, check_or_fold, raise_to
 from sixmax_actors.policy.solving import ask_solver, play_solved
+from sixmax_poker.cards.classify import HandClass, classify
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord, DecisionSnapshot
 from sixmax_schemas.equity import EquityResult
 from sixmax_schemas.errors import SixmaxError
@@ -20,6 +21,7 @@ __all__ = [
     "DecisionSnapshot",
     "Engine",
     "EquityResult",
+    "HandClass",
     "Policy",
     "Reads",
     "SixmaxError",
@@ -32,6 +34,7 @@ __all__ = [
     "can_solve",
     "check_or_call",
     "check_or_fold",
+    "classify",
     "equity",
     "equity_by_hand",
     "play_solved",
