@@ -10,6 +10,7 @@ from sixmax.cli import app
 from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.connection.wire import decode_frame, hash_holds
 from sixmax_schemas.events import IncidentSeen
+from sixmax_schemas.poker import STREETS
 from tests.actors.connection.bot import answer, until
 from tests.actors.connection.script import feed
 from tests.actors.connection.venue import payload
@@ -79,7 +80,7 @@ def test_the_events_alone_give_each_following_state(capture, name, states):
         betting = table.hand.betting
         seats = {s["seat"]: (s["stack"], s["bet"], s["folded"]) for s in frame["seats"] if s.get("in_hand")}
         assert {s: (betting.stacks[s], betting.bets[s], betting.folded[s]) for s in betting.order} == seats
-        assert (betting.pot, betting.street_name) == (frame["pot"], frame["street"])
+        assert (betting.pot, STREETS[betting.street]) == (frame["pot"], frame["street"])
         assert list(table.hand.board) == frame["board"]
         compared += 1
     assert compared == states

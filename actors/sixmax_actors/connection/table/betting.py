@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from sixmax_poker.rules.betting import Betting
-from sixmax_schemas.poker import STREETS, MoveKind, Street
+from sixmax_schemas.poker import STREETS, MoveKind
 
 SEATS = range(6)
 STREET_INDEX: dict[str | None, int] = {street: index for index, street in enumerate(STREETS)}
@@ -30,16 +30,14 @@ class ObservedBetting(Betting):
 
     def __init__(self, order: list[int], roster: Roster) -> None:
         """`order` is the seats dealt in, in the order of play after the flop."""
-        super().__init__([roster[seat][1] if seat in order else 0 for seat in SEATS])
+        Betting.__init__(self, [0] * len(SEATS))
         self.order = order
-        self.names = {seat: roster[seat][0] for seat in order}
+        self.names: dict[int, str] = {}
+        for seat in order:
+            self.names[seat], self.stacks[seat] = roster[seat]
         self.blinds: dict[int, int] = {}
         self.acted: dict[int, int] = {}
         """By seat, the street of its latest action."""
-
-    @property
-    def street_name(self) -> Street:
-        return STREETS[self.street]
 
     def post_blinds(self, small_blind: int, big_blind: int) -> None:
         if len(self.order) > 1:

@@ -23,7 +23,7 @@ from sixmax_schemas.frames import (
     TableState,
     YourTurn,
 )
-from sixmax_schemas.poker import ACTIONS, STREET_BY_BOARD_SIZE
+from sixmax_schemas.poker import ACTIONS, STREET_BY_BOARD_SIZE, STREETS
 
 CARDS = frozenset(rank + suit for rank in "23456789TJQKA" for suit in "cdhs")
 MAX_FRAMES = 2000
@@ -77,9 +77,12 @@ class Hand:
         self.seen_state = False
         self.start_stacks: dict[int, int] = {}
 
+    def has_board_for(self, street: str) -> bool:
+        return STREET_INDEX[STREET_BY_BOARD_SIZE[len(self.board)]] >= STREET_INDEX[street]
+
     @property
     def board_is_dealt(self) -> bool:
-        return STREET_INDEX[STREET_BY_BOARD_SIZE[len(self.board)]] >= self.betting.street
+        return self.has_board_for(STREETS[self.betting.street])
 
     def add(self, frame: Frame) -> None:
         seq = frame.table_seq
@@ -134,7 +137,7 @@ class Hand:
             self.board = cards
 
     def _advance(self, street: str | None) -> None:
-        if street != self.betting.street_name:
+        if street != STREETS[self.betting.street]:
             self.assume_opening()
             self.whole &= self.betting.advance(street)
 
@@ -151,7 +154,7 @@ class Hand:
         if self.hero_seat is not None:
             roster.setdefault(self.hero_seat, (name_of(self.hero_seat, None), 0))
         order = play_order(roster, self.dealer_seat or 0)
-        street = self.betting.street_name
+        street = STREETS[self.betting.street]
         # A stack that is out of date must not cut a blind short. The first action corrects it.
         roster = {seat: (name, max(stack, self.big_blind)) for seat, (name, stack) in roster.items()}
         self.betting = ObservedBetting(order, roster)
@@ -188,7 +191,7 @@ class Hand:
             betting.pot = frame.pot_before
         if betting.checks_missed(seat):
             self.whole = False
-        added = _chips_added(frame, betting)
+        added = 0 if frame.action in ("fold", "check") else _chips_added(frame, betting)
         if added > stacks[seat]:
             stacks[seat] = added + max(0, frame.stack or 0)
         betting.act(seat, frame.action, added, forced=bool(frame.reason) and not added)
@@ -224,7 +227,7 @@ class Hand:
             self._read_first_state(state, seats, street)
             return
         self._advance(street)
-        if street == self.betting.street_name:
+        if street == STREETS[self.betting.street]:
             self._correct(state)
 
     def _read_first_state(self, state: TableState, seats: list[Seat], street: str | None) -> None:
@@ -326,8 +329,6 @@ def _posted(betting: ObservedBetting, seat: int, blind: int) -> bool:
 
 def _chips_added(frame: PlayerAction, betting: ObservedBetting) -> int:
     stack = betting.stacks[frame.seat]
-    if frame.action in ("fold", "check"):
-        return 0
     if frame.action == "all_in":
         # The venue reports this action as if no chips had moved.
         return stack

@@ -7,7 +7,7 @@ from sixmax_actors.connection.table.hand import Hand, are_cards, name_of
 from sixmax_poker.rules.betting import matched
 from sixmax_schemas.frames import HandResult
 from sixmax_schemas.hands import FinishedHand, HandPlayer
-from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE
+from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE, STREETS
 
 _BOTTOMLESS = 2**53
 
@@ -52,7 +52,7 @@ def finish_hand(
         moves=tuple(betting.moves),
         board=hand.board,
         pot=sum(matched(betting.put_in)) if total_pot is None else total_pot,
-        whole=whole and _board_covers(hand, betting),
+        whole=whole and (not betting.moves or hand.has_board_for(betting.moves[-1].street)),
         hero_seat=hero,
         hole=hand.hole if hero is not None else None,
         profit=finals[hero] - start if hero in finals and hero is not None and start is not None else None,
@@ -61,11 +61,6 @@ def finish_hand(
 
 def _two_cards(cards: tuple[str, ...]) -> tuple[str, str] | None:
     return (cards[0], cards[1]) if len(cards) == 2 and are_cards(cards) else None
-
-
-def _board_covers(hand: Hand, betting: ObservedBetting) -> bool:
-    last_street = betting.moves[-1].street if betting.moves else "preflop"
-    return len(hand.board) >= {"preflop": 0, "flop": 3, "turn": 4, "river": 5}[last_street]
 
 
 def _saw_everything(hand: Hand, result: HandResult) -> bool:
@@ -133,7 +128,7 @@ def _play_listed(
     for listed in result.actions or ():
         seat = listed.seat
         plausible &= betting.advance(listed.street) and not betting.folded[seat]
-        street, bet, most = betting.street_name, betting.bets[seat], betting.stacks[seat]
+        street, bet, most = STREETS[betting.street], betting.bets[seat], betting.stacks[seat]
         if stacks[seat] == _BOTTOMLESS and (seat, street) in all_ins:
             most = all_ins[seat, street] - bet
         if listed.action == "call":

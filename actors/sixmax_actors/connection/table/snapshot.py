@@ -6,7 +6,7 @@ from sixmax_actors.connection.table.betting import SEATS, ObservedBetting
 from sixmax_actors.connection.table.hand import Hand
 from sixmax_schemas.decision import DecisionSnapshot, Player
 from sixmax_schemas.frames import Offer, YourTurn
-from sixmax_schemas.poker import ACTIONS, POSITIONS_BY_TABLE_SIZE
+from sixmax_schemas.poker import ACTIONS, POSITIONS_BY_TABLE_SIZE, STREETS
 
 UNKNOWN_HOLE = ("??", "??")
 
@@ -25,13 +25,15 @@ def take_snapshot(
     legal = tuple(a for a in ACTIONS if a in offers and (a != "raise" or min_raise is not None))
     if not legal:
         return None
-    hand.deal_in(seat, None, 0)
+    if seat not in hand.betting.names:
+        hand.deal_in(seat, None, 0)
     betting = hand.betting
     stacks, bets, folded = betting.stacks, betting.bets, betting.folded
     # The prompt is the venue's own word, so it overrules what was tracked.
     if folded[seat]:
         folded[seat] = hand.whole = False
-    _ensure_opponent(hand, seat)
+    if len(betting.order) - sum(folded) < 2:
+        _restore_opponent(hand, seat)
     most = max_raise or (offers["all_in"].amount if "all_in" in offers else None)
     if most and most > bets[seat]:
         stacks[seat] = most - bets[seat]
@@ -41,7 +43,7 @@ def take_snapshot(
     return DecisionSnapshot(
         hand_id=hand.hand_id,
         turn_token=prompt.turn_token,
-        street=betting.street_name,
+        street=STREETS[betting.street],
         hole=hand.hole or UNKNOWN_HOLE,
         board=hand.board,
         pot=betting.pot,
@@ -88,11 +90,9 @@ def _to_call(offers: dict[str, Offer], seat: int, betting: ObservedBetting) -> i
     return min(amount, stack) if stack else amount
 
 
-def _ensure_opponent(hand: Hand, hero_seat: int) -> None:
+def _restore_opponent(hand: Hand, hero_seat: int) -> None:
     """A prompt proves that someone else is live, even if no frame has said who."""
-    folded = hand.betting.folded
-    others = [seat for seat in hand.betting.order if seat != hero_seat]
-    if not others:
+    if others := [seat for seat in hand.betting.order if seat != hero_seat]:
+        hand.betting.folded[others[-1]] = hand.whole = False
+    else:
         hand.deal_in((hero_seat + 1) % len(SEATS), None, 100 * hand.big_blind)
-    elif all(folded[seat] for seat in others):
-        folded[others[-1]] = hand.whole = False
