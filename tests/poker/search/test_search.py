@@ -1,5 +1,6 @@
 """The search against answers that are known without it: exact equities, and opponents with one move."""
 
+import numba
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -192,3 +193,12 @@ def test_a_spent_budget_still_prices_the_passive_option():
 def test_reads_of_the_wrong_players_are_refused():
     with pytest.raises(SixmaxError, match="each live opponent"):
         price_options(replace(job_for(spot(), [OPENER]), reads=Reads(())), lambda: False)
+
+
+@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="needs NUMBA_BOUNDSCHECK=1, as in .ci/run")
+def test_the_bounds_check_catches_a_leaf_feature_that_has_no_room():
+    job = job_for(spot("AhKd"), [OPENER])
+    game = build_game(job, betting_now(job.snapshot))
+    value_of(game, Kind.CALL.value, 0.0)
+    with pytest.raises(IndexError):
+        value_of(game._replace(leaf_weights=game.leaf_weights[:-1]), Kind.CALL.value, 0.0)
