@@ -27,7 +27,7 @@ def print_verdict(verdict: Verdict) -> None:
     for match in (verdict, *verdict.guards):
         out.print(_headline(match), soft_wrap=True)
     out.print(
-        f"Seed {verdict.seed}. Intervals are 95%. All-ins count at expected value, except in raw figures."
+        f"Seed {verdict.seed}. Intervals are 95%. All but raw figures have the luck of the cards taken out."
     )
     if verdict.sittings:
         sides = _table("", "A", "B")

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from random import Random
 from typing import NamedTuple
 
 from sixmax.engine import Engine
 from sixmax.simulator.fields import HouseBot, get_field
 from sixmax.simulator.lineup import Lineup, lineups
-from sixmax.simulator.luck import adjusted_profits
-from sixmax.simulator.rules import Hand, IllegalAction
-from sixmax.simulator.tally import Sitting, Tally
+from sixmax.simulator.luck import LUCK_METHOD, StreetLuck, adjusted_profits, deal_luck
+from sixmax.simulator.rules import BIG_BLIND, Hand, IllegalAction
+from sixmax.simulator.tally import BIG_PLAY_BB, BigPlays, Luck, Sitting, Tally
 from sixmax.simulator.view import SeatView
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.frames import ListedPlayer, ServerFrame
 from sixmax_schemas.hands import FinishedHand
-from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE
+from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE, STREETS
 
 
 class Played(NamedTuple):
@@ -93,11 +92,12 @@ def run_sitting(
     *,
     opponents: Sequence[HouseBot] | None = None,
     terse: bool = True,
+    engine: Engine | None = None,
 ) -> Tally:
     """Play a sitting in this process. `opponents`, if given, take the place of the field's."""
     seed = f"{sitting.seed}/{sitting.index}"
-    engine = Engine(sitting.policy, Random(f"hero/{seed}").getrandbits(62))
-    tally = Tally()
+    engine = engine or Engine(sitting.policy, sitting.engine_seed)
+    tally = Tally(luck=Luck(LUCK_METHOD))
     for lineup in islice(lineups(get_field(sitting.field), seed, opponents), sitting.hands):
         played = play_hand(engine, lineup, terse=terse)
         _count(tally, played)
@@ -112,5 +112,27 @@ def _count(tally: Tally, played: Played) -> None:
     opponents = [(bot.kind, profit) for bot, profit in zip(lineup.bots, played.profits, strict=True) if bot]
     tally.add_hand(position, played.profit, played.raw_profit, opponents)
     tally.illegal_actions += played.illegal_actions
+    luck = deal_luck(played.hand, lineup.hero_seat, lineup.seed)
+    assert tally.luck is not None
+    for dealt in luck:
+        tally.luck.add(position, dealt.chips, [bot.kind for s in dealt.opponents if (bot := lineup.bots[s])])
     for record in played.records:
         tally.add_decision(record)
+        _count_big_play(tally.big_plays, record, played.profit, luck)
+
+
+def _count_big_play(
+    plays: BigPlays, record: DecisionRecord, profit: float, luck: Sequence[StreetLuck]
+) -> None:
+    turn = record.snapshot
+    added = {"call": turn.to_call, "raise": (record.amount or 0) - turn.bet, "all_in": turn.stack}
+    if min(added.get(record.action, 0), turn.effective_stack) < BIG_PLAY_BB * BIG_BLIND:
+        return
+    for option in record.intent.options:
+        if (option.action, option.amount) == (record.intent.action, record.intent.amount):
+            sunk = next(player.put_in for player in turn.players if player.seat == turn.seat)
+            later_luck = sum(dealt.chips for dealt in luck[STREETS.index(turn.street) + 1 :])
+            plays.count += 1
+            plays.priced_bb += option.value_bb
+            plays.made_bb += (profit + sunk - later_luck) / BIG_BLIND
+            return

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from random import Random
 
 import msgspec
 
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.requests import PolicySpec
 
+BIG_PLAY_BB = 100
 _STEPS_PER_DOUBLING = 8
 
 
@@ -19,6 +21,35 @@ class Sitting(msgspec.Struct, frozen=True):
     seed: int
     index: int
     hands: int
+
+    @property
+    def engine_seed(self) -> int:
+        return Random(f"hero/{self.seed}/{self.index}").getrandbits(62)
+
+
+class Luck(msgspec.Struct):
+    """The chips that the cards gave, as `luck.deal_luck` counts them."""
+
+    method: int
+    chips: float = 0.0
+    position_chips: dict[str, float] = {}
+    opponent_chips: dict[str, float] = {}
+    """By kind: each card's luck, shared among the opponents who were still in."""
+
+    def add(self, position: str, chips: float, opponents: Sequence[str]) -> None:
+        self.chips += chips
+        self.position_chips[position] = self.position_chips.get(position, 0.0) + chips
+        for kind in opponents:
+            self.opponent_chips[kind] = self.opponent_chips.get(kind, 0.0) + chips / len(opponents)
+
+
+class BigPlays(msgspec.Struct):
+    """Sums over the priced decisions that risked `BIG_PLAY_BB` or more. Both are gains over folding."""
+
+    count: int = 0
+    priced_bb: float = 0.0
+    made_bb: float = 0.0
+    """Less the luck of the cards that came after the decision."""
 
 
 class Tally(msgspec.Struct):
@@ -43,6 +74,20 @@ class Tally(msgspec.Struct):
     first_error: str = ""
     latencies: dict[int, int] = {}
     """Decisions by the logarithm of their time. It alone varies from run to run."""
+    luck: Luck | None = None
+    """Still part of the chips above. The first release did not count it."""
+    big_plays: BigPlays = msgspec.field(default_factory=BigPlays)
+
+    def less_luck(self) -> "Tally":
+        if self.luck is None:
+            return self
+        return msgspec.structs.replace(
+            self,
+            chips=self.chips - self.luck.chips,
+            position_chips=_less(self.position_chips, self.luck.position_chips),
+            opponent_chips=_less(self.opponent_chips, self.luck.opponent_chips),
+            luck=None,
+        )
 
     def add_decision(self, record: DecisionRecord) -> None:
         self.decisions += 1
@@ -68,6 +113,10 @@ class Tally(msgspec.Struct):
             self.opponent_hands[kind] = self.opponent_hands.get(kind, 0) + 1
             if profit * chips < 0:
                 self.opponent_chips[kind] = self.opponent_chips.get(kind, 0.0) + chips * profit / other_side
+
+
+def _less(chips: Mapping[str, float], luck: Mapping[str, float]) -> dict[str, float]:
+    return {key: chips.get(key, 0.0) - luck.get(key, 0.0) for key in {**chips, **luck}}
 
 
 def summed(counts: Iterable[Mapping[str, int]]) -> dict[str, int]:

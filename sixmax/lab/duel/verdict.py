@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
-from sixmax.lab.interval import WinRate, win_rate
-from sixmax.simulator.tally import Tally, latency_s, summed
+from sixmax.lab.interval import WinRate, ratio_with_margin, win_rate
+from sixmax.simulator.tally import BigPlays, Tally, latency_s, summed
 from sixmax_schemas.poker import POSITIONS
 
 LEAST_SITTINGS = 30
@@ -20,6 +20,21 @@ class Limits(msgspec.Struct, frozen=True):
     """A is refused if it is clearly this much worse than B in a position, against a kind, or in a guard."""
 
 
+class BigPlayResults(msgspec.Struct, frozen=True):
+    """The priced decisions that risked `BIG_PLAY_BB` or more: each one's mean gain over folding."""
+
+    count: int
+    priced_bb: float
+    made_bb: float
+    made_ci95: tuple[float, float] | None
+
+    def __str__(self) -> str:
+        if not self.count:
+            return "no priced big plays"
+        made = WinRate(self.made_bb, self.made_ci95)
+        return f"{self.count:,} big plays were priced at {self.priced_bb:+.1f} bb each, and made {made}"
+
+
 class Side(msgspec.Struct, frozen=True):
     policy: str
     bb_per_100: float
@@ -32,6 +47,7 @@ class Side(msgspec.Struct, frozen=True):
     fallbacks: dict[str, int]
     first_error: str
     latency_ms: dict[str, float]
+    big_plays: BigPlayResults
 
 
 class Part(msgspec.Struct, frozen=True):
@@ -54,7 +70,7 @@ class Gate(msgspec.Struct, frozen=True):
 
 
 class Match(msgspec.Struct, frozen=True):
-    """A against B in one field. Differences are A minus B, with all-ins at their expected value."""
+    """A against B in one field. Differences are A minus B, less the luck of the cards."""
 
     field: str
     hands: int
@@ -78,6 +94,7 @@ class Verdict(Match, frozen=True):
 
 
 def add_up(field: str, versions: tuple[str, str], pairs: Pairs) -> Match:
+    pairs = [_less_luck(*pair) for pair in pairs]
     hands = [a.hands for a, _ in pairs]
     diff = win_rate([a.chips - b.chips for a, b in pairs], hands)
     dealt = summed(a.position_hands for a, _ in pairs)
@@ -115,6 +132,22 @@ def add_up(field: str, versions: tuple[str, str], pairs: Pairs) -> Match:
     )
 
 
+def _less_luck(a: Tally, b: Tally) -> tuple[Tally, Tally]:
+    """From both or from neither: the luck that they share cancels only if they count it alike."""
+    alike = a.luck and b.luck and a.luck.method == b.luck.method
+    return (a.less_luck(), b.less_luck()) if alike else (a, b)
+
+
+def _big_plays(plays: Sequence[BigPlays]) -> BigPlayResults:
+    counts = [each.count for each in plays]
+    priced, _ = ratio_with_margin([each.priced_bb for each in plays], counts)
+    # A sitting with none tells nothing of their spread.
+    made, margin = ratio_with_margin([each.made_bb for each in plays if each.count], [*filter(None, counts)])
+    return BigPlayResults(
+        sum(counts), priced, made, None if margin is None else (made - margin, made + margin)
+    )
+
+
 def _side(version: str, tallies: Sequence[Tally]) -> Side:
     hands = [tally.hands for tally in tallies]
     rate = win_rate([tally.chips for tally in tallies], hands)
@@ -131,6 +164,7 @@ def _side(version: str, tallies: Sequence[Tally]) -> Side:
         summed(tally.fallbacks for tally in tallies),
         next((tally.first_error for tally in tallies if tally.first_error), ""),
         {name: 1000 * latency_s(tallies, quantile) for name, quantile in quantiles.items()},
+        _big_plays([tally.big_plays for tally in tallies]),
     )
 
 
