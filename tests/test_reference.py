@@ -131,7 +131,12 @@ def test_limits():
 
 def test_alerts():
     groups = yaml.safe_load((ROOT / "deploy" / "prometheus" / "alerts.yml").read_text())["groups"]
-    severities = {rule["alert"]: rule["labels"]["severity"] for group in groups for rule in group["rules"]}
+    severities = {
+        rule["alert"]: rule["labels"]["severity"]
+        for group in groups
+        for rule in group["rules"]
+        if "alert" in rule
+    }
     assert {name: row[0] for name, row in table("Alert", "monitoring").items()} == severities
 
 

@@ -142,7 +142,7 @@ def at_a_glance() -> list[stat.Panel]:
         )
         .thresholds(gain)
         .span(4),
-        figure("Stack", "Chips at the table after the last hand.", f"sixmax_stack_chips{{{BOT}}}").span(4),
+        figure("Stack", "Chips at the table, between hands.", f"sixmax_stack_chips{{{BOT}}}").span(4),
         figure(
             "Win rate, bb/100",
             "Mostly luck under some thousands of hands. `sixmax report` gives the interval.",

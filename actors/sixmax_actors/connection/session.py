@@ -78,6 +78,8 @@ class Session:
         self._lobby.leave("asked to stop", for_good=True)
         if not self.link.up:
             self._stop_unless_in_hand()
+            if self.agenda.is_set("dial"):
+                self.agenda.enter("leaving", "reconnecting to finish the hand", until="dial")
 
     def detach(self) -> None:
         """Answer any open turn, then stop and keep the seat."""

@@ -10,7 +10,7 @@ from sixmax.arena.settings import ArenaSettings
 from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.connection.wire import FrameError, decode_frame
 from sixmax_schemas.decision import DecisionSnapshot
-from sixmax_schemas.events import HandOpened, IncidentSeen, SeatChosen, Standing
+from sixmax_schemas.events import HandOpened, IncidentSeen, SeatChosen, Standing, StateChanged
 from tests.actors.connection.bot import KEY, Bot, until, wanders
 
 TIME_SCALE = 0.002
@@ -50,6 +50,9 @@ async def play_with_faults(seed, hands, every):
     ledger = arena.ledger(KEY)
     assert_clean(ledger, bot.played)
     assert [hand.number for hand in bot.hands] == list(range(1, len(bot.hands) + 1))
+    waits = [change for change in bot.all(StateChanged) if change.state != "playing"]
+    assert all(change.detail for change in waits)
+    assert all(change.retry_in_s is not None for change in waits if change.state in ("lobby", "standby"))
     unpriced = {hand.hand_id for hand in bot.played if hand.profit is None}
     assert unpriced <= {*ledger.voided, *ledger.shared, *(h.hand_id for h in ledger.hands if not h.seen)}
     assert replayed_snapshots(bot.frames) == bot.asked

@@ -8,6 +8,7 @@ from sixmax_schemas.events import (
     ActionSent,
     FrameSeen,
     HandFinished,
+    HandOpened,
     IncidentSeen,
     PoolLoad,
     SeatChosen,
@@ -82,6 +83,7 @@ def test_the_stack_and_the_all_in_adjusted_profit_follow_the_hands():
     names = ("chips_lost_total", "adjusted_chips_won_total", "adjusted_chips_lost_total", "stack_chips")
     assert [seen[name, "a"] for name in names] == [500, 310.5, 0, stack]
     assert after(HandFinished(hand), StateChanged("lobby"))["stack_chips", "a"] == 0
+    assert after(StateChanged("lobby"), HandOpened("h", 2000))["stack_chips", "a"] == 2000
 
 
 def test_a_release_marker_moves_only_with_the_version(monkeypatch):

@@ -22,6 +22,7 @@ from sixmax_schemas.events import (
     Event,
     HandFinished,
     HandLearned,
+    HandOpened,
     Incident,
     IncidentSeen,
     PoolLoad,
@@ -80,7 +81,7 @@ class Metrics:
         self._seats = new(Counter, "seat_choices", "Choices between hands.", bot=bot, choice=choices)
         # Unknown is not zero, so these appear with their first value.
         self._score = new(Gauge, "score_chips", "Balance plus chips at the table.", bot=())
-        self._stack = new(Gauge, "stack_chips", "At the table after the last hand; 0 with no seat.", bot=())
+        self._stack = new(Gauge, "stack_chips", "At the table between hands; 0 with no seat.", bot=())
         self._rank = new(Gauge, "rank", "Place on the leaderboard.", bot=())
         self._rank_read = new(Gauge, "rank_read_timestamp_seconds", "When the rank was read.", bot=())
         self._thirtieth = new(Gauge, "thirtieth_score_chips", "Score of the last paid place.", bot=())
@@ -146,6 +147,8 @@ class Metrics:
                 self._stages.labels(bot, stage).observe(elapsed_s)
             case ActionSent(record):
                 self._count_decision(bot, record)
+            case HandOpened(_, start_stack):
+                self._stack.labels(bot).set(start_stack)
             case HandFinished(hand):
                 self._set_stack(bot, hand)
             case HandLearned(hand, _, adjusted_profit):
