@@ -52,6 +52,8 @@ class Engine:
         self._answers = LocalAnswers(reads, self._advise, model)
         self.last_hand: FinishedHand | None = None
         """The hand that finished last."""
+        self.last_traceback = ""
+        """Of the last decision, if the policy raised an exception in it."""
         self.malformed_frames = 0
         self.unknown_frames = 0
 
@@ -77,6 +79,7 @@ class Engine:
             return settle(snapshot, None)
         started = perf_counter()
         decided = decide(self._policy, self.policy_version, snapshot, self._answers.answer)
+        self.last_traceback = decided.traceback
         return settle(snapshot, decided, elapsed_s=perf_counter() - started)
 
     def _skip(self, error: FrameError) -> None:

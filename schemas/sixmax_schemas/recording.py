@@ -3,7 +3,7 @@
 import msgspec
 
 from sixmax_schemas.advice import Advice
-from sixmax_schemas.decision import Rung
+from sixmax_schemas.decision import DecisionIntent, DecisionRecord, Rung
 from sixmax_schemas.events import HandOpened
 from sixmax_schemas.poker import Action
 from sixmax_schemas.reads import ModelState
@@ -49,6 +49,21 @@ class SentAction(OwnLine, frozen=True, kw_only=True, tag="sixmax.action"):
     policy_version: str
     cut_short: bool = False
     advice: tuple[Advice, ...] = ()
+    intent: DecisionIntent | None = None
+    """The reason and the prices. A duel's recording has them; a bot keeps its own in the store."""
+
+    @classmethod
+    def of(cls, record: DecisionRecord) -> "SentAction":
+        return cls(
+            hand_id=record.snapshot.hand_id,
+            turn_token=record.snapshot.turn_token,
+            action=record.action,
+            amount=record.amount,
+            rung=record.rung,
+            policy_version=record.policy_version,
+            cut_short=record.cut_short,
+            advice=record.advice,
+        )
 
 
 class Unreadable(OwnLine, frozen=True, tag="sixmax.unreadable"):

@@ -45,5 +45,7 @@ class Decided(Message, frozen=True, kw_only=True):
     rung: Rung = "policy"
     violations: tuple[Violation, ...] = ()
     error: str = ""
+    traceback: str = ""
+    """Of the first exception, if there was one. It is not stored."""
     cut_short: bool = False
     advice: tuple[Advice, ...] = ()

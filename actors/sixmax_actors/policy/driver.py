@@ -1,6 +1,7 @@
 """Steps a policy through one turn. It has no I/O: the caller says how each request is answered."""
 
 from collections.abc import Awaitable, Callable, Generator
+from traceback import format_exception
 from types import GeneratorType
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from sixmax_schemas.search import SearchResult
 from sixmax_schemas.solve import SolveResult
 
 MAX_REQUESTS = 2000
+_TRACEBACK_CHARACTERS = 8000
 
 
 Reply = Answer | Exception | None
@@ -64,7 +66,7 @@ class Turn:
         self._violations: tuple[Violation, ...] = ()
         self._advice: tuple[Advice, ...] = ()
         self._cut_short = False
-        self._error = ""
+        self._error = self._traceback = ""
         self._priors_only = False
         self._unanswered = False
         self._steps = self._ladder(policy)
@@ -90,6 +92,7 @@ class Turn:
             rung=self._rung,
             violations=self._violations,
             error=self._error,
+            traceback=self._traceback,
             cut_short=self._cut_short,
             advice=self._advice,
         )
@@ -116,6 +119,7 @@ class Turn:
             if isinstance(error, Nonsense):
                 self._violations = ("nonsense",)
             self._error = self._error or describe_fault(error, type(policy))
+            self._traceback = self._traceback or "".join(format_exception(error))[-_TRACEBACK_CHARACTERS:]
             return None
         if rounded:
             self._violations += ("bad_amount",)

@@ -40,10 +40,18 @@ class LocalAnswers:
             return self._advise(request)
         return self._run_job(request, _never)
 
+    def state(self) -> ModelState:
+        self._catch_up()
+        return self._model.state()
+
     def _reads(self, request: ReadsRequest) -> Reads:
-        while self._unlearned and not request.priors_only:
-            self._model.learn(self._unlearned.popleft())
+        if not request.priors_only:
+            self._catch_up()
         return self._model.reads(request)
+
+    def _catch_up(self) -> None:
+        while self._unlearned:
+            self._model.learn(self._unlearned.popleft())
 
     @cached_property
     def _model(self) -> "OpponentModel":

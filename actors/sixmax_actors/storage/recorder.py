@@ -74,18 +74,7 @@ class Recorder:
             self._hand_ended(label.hand_id)
 
     def action(self, record: DecisionRecord) -> None:
-        self._write_own(
-            SentAction(
-                hand_id=record.snapshot.hand_id,
-                turn_token=record.snapshot.turn_token,
-                action=record.action,
-                amount=record.amount,
-                rung=record.rung,
-                policy_version=record.policy_version,
-                cut_short=record.cut_short,
-                advice=record.advice,
-            )
-        )
+        self._write_own(SentAction.of(record))
 
     def policy(self, spec: PolicySpec) -> None:
         self._policies = [self._policies[-1], spec]
