@@ -131,7 +131,7 @@ class SimulatedSeason:
         self._choices[choice] += 1
         if choice == "change_table":
             self._wait(CHANGE_TABLE_WAIT_S)
-        moved_by_venue = rng.random() < self._field.move_chance or not seating.bots
+        moved_by_venue = rng.random() < self._field.move_probability or not seating.bots
         return choice == STAY and stacks[hero] > 0 and not moved_by_venue
 
 

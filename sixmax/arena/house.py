@@ -14,6 +14,8 @@ class Seating:
         self._rng = rng
         self.client_seat, *others = rng.sample(range(SEATS), SEATS)
         self.bots: dict[int, HouseBot] = {}
+        self._returning: dict[int, HouseBot] = {}
+        """By seat: winners who have left, to sit down again at their buy-in."""
         self.names = [""] * SEATS
         self.stacks = [0] * SEATS
         """As the hand in play began."""
@@ -34,7 +36,10 @@ class Seating:
     def departures(self) -> list[frames.PlayerLeft]:
         gone = []
         for seat in sorted(self.bots):
-            if self._rng.random() < self._field.leave_chance or not self.stacks[seat]:
+            if self._field.banks(self.bots[seat], self.stacks[seat]):
+                self._returning[seat] = self.bots[seat]
+            leaves = self._rng.random() < self._field.leave_probability or seat in self._returning
+            if leaves or not self.stacks[seat]:
                 reason = "left" if self.stacks[seat] else "busted"
                 gone.append(frames.PlayerLeft(seat, self.bots.pop(seat).name, reason))
                 self.names[seat], self.stacks[seat] = "", 0
@@ -42,16 +47,16 @@ class Seating:
 
     def arrivals(self, share: float) -> list[frames.PlayerJoined]:
         """Fill empty seats, with this share of the field's probability for a whole hand."""
-        joined = []
+        joined = [self._seat_bot(*self._returning.popitem()) for _ in range(len(self._returning))]
         for seat in range(SEATS):
-            is_free = not self.names[seat] and len(self.bots) < self._field.opponents
-            if is_free and self._rng.random() < share * self._field.join_chance:
+            is_free = not self.names[seat] and len(self.bots) < self._field.seats
+            if is_free and self._rng.random() < share * self._field.join_probability:
                 bot = self._field.newcomer(self._rng, self.names, list(self.bots.values()))
-                self._seat_bot(seat, bot)
-                slug = self.listed(seat).public_profile_slug
-                joined.append(frames.PlayerJoined(seat, bot.name, bot.stack, None, None, slug, False))
+                joined.append(self._seat_bot(seat, bot))
         return joined
 
-    def _seat_bot(self, seat: int, bot: HouseBot) -> None:
+    def _seat_bot(self, seat: int, bot: HouseBot) -> frames.PlayerJoined:
         self.bots[seat] = bot
         self.names[seat], self.stacks[seat] = bot.name, bot.stack
+        slug = self.listed(seat).public_profile_slug
+        return frames.PlayerJoined(seat, bot.name, bot.stack, None, None, slug, False)

@@ -1,6 +1,7 @@
 """A local Open Poker: its WebSocket and its REST API, on one loopback port."""
 
 import asyncio
+import dataclasses
 import logging
 import os
 import socket
@@ -177,7 +178,8 @@ def _listen(port: int) -> socket.socket:
 
 @asynccontextmanager
 async def open_arena(settings: ArenaSettings) -> AsyncIterator[Arena]:
-    get_field(settings.field)
+    # A field file is read once, so that editing it changes no table of this arena.
+    settings = dataclasses.replace(settings, field=get_field(settings.field))
     with _listen(settings.port) as listener:
         warm_up()
         clock = Clock(settings.time_scale, settings.paced)

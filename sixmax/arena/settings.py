@@ -1,6 +1,10 @@
 """What an arena can be told, and the venue's figures that it keeps to."""
 
 import dataclasses
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sixmax.simulator.fields import Field
 
 STARTING_CHIPS = 5000
 MIN_BUY_IN, DEFAULT_BUY_IN, MAX_BUY_IN = 1000, 2000, 5000
@@ -21,7 +25,7 @@ class ArenaSettings:
 
     port: int = 0
     """0 picks a free one."""
-    field: str = "league"
+    field: "str | Field" = "league"
     seed: int = 0
     time_scale: float = 1.0
     """Multiplies every wait and rate window: 0.01 runs a hundred times faster."""

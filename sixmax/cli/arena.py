@@ -10,6 +10,7 @@ from rich.table import Table
 
 from sixmax.arena.ledger import Ledger
 from sixmax.arena.settings import ArenaSettings
+from sixmax.cli.field import FieldOption, TrustOption
 from sixmax.cli.output import out, say
 from sixmax_schemas.errors import SixmaxError
 
@@ -20,7 +21,8 @@ def arena(
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="For both the socket and REST; 0 picks one.")
     ] = 8765,
-    field: Annotated[str, typer.Option(help="The house bots; `sixmax field --list` names them.")] = "league",
+    field: FieldOption = "league",
+    trust: TrustOption = None,
     seed: Annotated[int | None, typer.Option(help="Repeats an earlier run's deals.")] = None,
     paced: Annotated[bool, typer.Option("--paced", help="Keep the venue's pauses.")] = False,
     time_scale: Annotated[float, typer.Option(help="Multiplies every wait and rate window.")] = 1.0,
@@ -29,22 +31,24 @@ def arena(
     key: Annotated[list[str] | None, typer.Option(help="Accept only these made-up keys. Repeat it.")] = None,
 ) -> None:
     """Serve Open Poker's protocol on loopback, for any client."""
+    from sixmax.simulator.fields import get_field
+
     if not 1e-6 <= time_scale <= 1000:
         raise SixmaxError("--time-scale must be from 0.000001 to 1000")
     settings = ArenaSettings(
         port=port,
-        field=field,
+        field=get_field(field, trust or ()),
         seed=secrets.randbelow(10**9) if seed is None else seed,
         paced=paced,
         time_scale=time_scale,
         fault_every_hands=fault_every or (FAULT_EVERY_HANDS if faults else None),
         keys=tuple(key) if key else None,
     )
-    if ledgers := asyncio.run(_serve(settings)):
+    if ledgers := asyncio.run(_serve(settings, field)):
         out.print(_summary(ledgers))
 
 
-async def _serve(settings: ArenaSettings) -> list[Ledger]:
+async def _serve(settings: ArenaSettings, field: str) -> list[Ledger]:
     from sixmax.arena.server import open_arena
 
     async with open_arena(settings) as running:
@@ -53,7 +57,7 @@ async def _serve(settings: ArenaSettings) -> list[Ledger]:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         out.print(f"Socket: {running.url}\nREST:   {running.rest_url}")
         accepted = "Any key is accepted" if settings.keys is None else "Only the listed keys are accepted"
-        say(f"Field {settings.field}, seed {settings.seed}. {accepted}. Ctrl-C stops.")
+        say(f"Field {field}, seed {settings.seed}. {accepted}. Ctrl-C stops.")
         await stop.wait()
     return running.ledgers()
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sixmax.cli.field import FieldOption, TrustOption
 from sixmax.cli.output import err, print_json, progress_bar, say
 from sixmax_schemas.errors import SixmaxError
 
@@ -26,12 +27,15 @@ POLICY_HELP = "a built-in name, FILE.py:Class or FILE.toml."
 def duel(
     a: Annotated[str, typer.Argument(help=f"The challenger: {POLICY_HELP}")],
     b: Annotated[str, typer.Argument(help=f"The holder: {POLICY_HELP}")],
-    field: Annotated[str, typer.Option(help="The opponents; `sixmax field --list` names them.")] = "league",
+    field: FieldOption = "league",
+    trust: TrustOption = None,
     hands: Annotated[int, typer.Option(help="Hands for each policy.")] = 30_000,
     seed: Annotated[
         int, typer.Option(min=0, max=2**63 - 1, metavar="<int>", help="Another seed deals other hands.")
     ] = 0,
-    sittings: Annotated[int | None, typer.Option(help="At least 30; by default one per 1,000 hands.")] = None,
+    sittings: Annotated[
+        int | None, typer.Option(help="At least 30; by default of the field's length.")
+    ] = None,
     guard: Annotated[
         list[str] | None, typer.Option(help="One more field, where A must not lose much.")
     ] = None,
@@ -52,12 +56,14 @@ def duel(
     from sixmax.lab.duel.checkpoint import Checkpoint
     from sixmax.lab.duel.pairing import Duel
     from sixmax.lab.duel.verdict import Limits
+    from sixmax.simulator.fields import get_field
     from sixmax_actors.policy.loader import resolve_policy
 
     if ray_token_file and not ray_address:
         raise SixmaxError("--ray-token-file needs --ray-address")
     specs = resolve_policy(a), resolve_policy(b)
-    contest = Duel(*specs, field=field, hands=hands, seed=seed, sittings=sittings, guards=guard or ())
+    main, *guards = (get_field(name, [a, b, *(trust or ())]) for name in (field, *(guard or ())))
+    contest = Duel(*specs, field=main, hands=hands, seed=seed, sittings=sittings, guards=guards)
     saved = Checkpoint(checkpoint, say) if checkpoint else None
     if saved:
         contest.resume(saved)

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from sixmax.cli.field import FieldOption, TrustOption
 from sixmax.cli.output import say
 from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS, Config, MetricsConfig
 
@@ -26,7 +27,8 @@ def demo(
     bots: Annotated[int, Option(metavar="N", min=1, max=MOST_DEMO_BOTS, help="Each at its own table.")] = 1,
     hands: Annotated[int, Option(metavar="N", min=1, max=10**9, help="For each bot.")] = 100,
     policy: Annotated[str, Option(metavar="NAME", help=_POLICY_HELP)] = "default",
-    field: Annotated[str, Option(metavar="NAME", help="The opponents: see `field --list`.")] = "league",
+    field: FieldOption = "league",
+    trust: TrustOption = None,
     seed: Annotated[int, Option(metavar="N", min=0, max=2**63 - 1, help="For deals and decisions.")] = 0,
     equity_workers: Annotated[int, _WORKERS] = 1,
     metrics_port: Annotated[int, _PORT] = 0,
@@ -38,6 +40,7 @@ def demo(
     say("Starting a local arena and Ray.")
     from sixmax.cli.play_view import finish, watch_fleet
     from sixmax.lab.practice import practice, practice_bots
+    from sixmax.simulator.fields import get_field
 
     config = Config(
         bots=practice_bots(bots, policy),
@@ -46,7 +49,7 @@ def demo(
         metrics=MetricsConfig(port=metrics_port),
         data_dir=str(data_dir),
     )
-    with practice(config, hands, field) as (arena, plan):
+    with practice(config, hands, get_field(field, [policy, *(trust or ())])) as (arena, plan):
         outcome = watch_fleet(plan, show=show, as_json=as_json, restartable=False)
     ledgers = {name: arena.ledger(key) for name, key in plan.secrets.keys.items()}
     finish(outcome, plan, as_json, field, ledgers)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from sixmax.arena.server import Arena, arena_in_thread
 from sixmax.arena.settings import ArenaSettings
+from sixmax.simulator.fields import Field
 from sixmax_actors.fleet.config import check_config
 from sixmax_actors.fleet.plan import Plan, make_plan
 from sixmax_actors.storage.datadir import DataDir
@@ -31,7 +32,7 @@ def practice_bots(count: int, policy: str) -> tuple[BotConfig, ...]:
 def practice(
     config: Config,
     hands: int,
-    field: str,
+    field: str | Field,
     fault_every_hands: int | None = None,
     time_scale: float = TIME_SCALE,
 ) -> Iterator[tuple[Arena, Plan]]:

@@ -55,7 +55,7 @@ class Frequency(msgspec.Struct, frozen=True):
 
     name: str
     measured: float
-    chances: int
+    opportunities: int
     published: tuple[float, float]
     off_by: float
     """Points outside the published span."""
@@ -68,7 +68,7 @@ class Census:
         self._lineups = lineups(field, seed)
         self._stand_in = Regular(HERO, 0, "sound regular", SOUND)
         self._times: Counter[str] = Counter()
-        self._chances: Counter[str] = Counter()
+        self._opportunities: Counter[str] = Counter()
         self.hands = 0
         self.seats: Counter[str] = Counter()
         """Hands dealt to each kind of bot."""
@@ -82,10 +82,12 @@ class Census:
     def frequencies(self) -> list[Frequency]:
         rows = []
         for name, (low, high) in PUBLISHED.items():
-            if chances := self._chances[name]:
-                measured = 100 * self._times[name] / chances
+            if opportunities := self._opportunities[name]:
+                measured = 100 * self._times[name] / opportunities
                 rows.append(
-                    Frequency(name, measured, chances, (low, high), max(low - measured, measured - high, 0))
+                    Frequency(
+                        name, measured, opportunities, (low, high), max(low - measured, measured - high, 0)
+                    )
                 )
         return rows
 
@@ -113,9 +115,9 @@ class Census:
                 self.seats[seated.kind] += 1
                 self._chips[seated.kind] += hand.settle().final_stacks[seat] - lineup.stacks[seat]
 
-    def _count(self, chances: Iterator[tuple[str, bool]]) -> None:
-        for name, did in chances:
-            self._chances[name] += 1
+    def _count(self, opportunities: Iterator[tuple[str, bool]]) -> None:
+        for name, did in opportunities:
+            self._opportunities[name] += 1
             self._times[name] += did
 
 
@@ -135,7 +137,9 @@ def _before_flop(
     elif raises == 1:
         yield from ((f"{kind} facing an open", move.kind == kind) for kind in ("fold", "call", "raise"))
     elif raises == 2 and has_raised:
-        reading = "first" if isinstance(bot, Preset) and bot.habits.folds_to_three_bet > 0.15 else "second"
+        reading = (
+            "first" if isinstance(bot, Preset) and bot.frequencies.folds_to_three_bet > 0.15 else "second"
+        )
         yield f"opener folds to a 3-bet, {reading} reading", move.kind == "fold"
         yield "opener 4-bets", raised
     elif raises > 2 and has_raised and can_raise:

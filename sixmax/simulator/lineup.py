@@ -5,6 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from sixmax.simulator.fields import Field, HouseBot
+from sixmax.simulator.fields.field import draw_stack
 from sixmax.simulator.rules import SEATS, Deal, next_button, shuffle
 
 HERO = "hero"
@@ -23,7 +24,7 @@ class Lineup(NamedTuple):
     button: int
     deal: Deal
     seed: int
-    """For the bots' chance."""
+    """For the bots' random numbers."""
 
     @property
     def names(self) -> list[str]:
@@ -38,7 +39,7 @@ def lineups(field: Field, seed: int | str, opponents: Sequence[HouseBot] | None 
     Given `opponents`, those sit for good with their own stacks, and only the hero's depth is the field's.
     """
     rng = Random(seed)
-    depths = {kind.name: kind.depth for kind in field.kinds}
+    stacks_bb = {kind.name: kind.stack_bb for kind in field.opponents}
     while True:
         table_id = _new_id(rng)
         seated = field.table(rng) if opponents is None else opponents
@@ -48,18 +49,18 @@ def lineups(field: Field, seed: int | str, opponents: Sequence[HouseBot] | None 
         while True:
             bots = [by_seat.get(seat) for seat in range(SEATS)]
             if opponents is None:
-                stacks = [depths[bot.kind].draw(rng) if bot else 0 for bot in bots]
+                stacks = [draw_stack(stacks_bb[bot.kind], rng) if bot else 0 for bot in bots]
             else:
                 stacks = [bot.stack if bot else 0 for bot in bots]
-            stacks[hero_seat] = field.hero_depth.draw(rng)
+            stacks[hero_seat] = draw_stack(field.hero_stack_bb, rng)
             button = next_button(stacks, button)
             yield Lineup(
                 table_id, _new_id(rng), hero_seat, bots, stacks, button, shuffle(rng), rng.getrandbits(63)
             )
             if opponents is None:
-                if rng.random() < field.move_chance:
+                if rng.random() < field.move_probability:
                     break
-                _come_and_go(field, rng, by_seat, seats[: field.opponents])
+                _come_and_go(field, rng, by_seat, seats[: field.seats])
 
 
 def _new_id(rng: Random) -> str:
@@ -69,7 +70,7 @@ def _new_id(rng: Random) -> str:
 def _come_and_go(field: Field, rng: Random, by_seat: dict[int, HouseBot], seats: Sequence[int]) -> None:
     for seat in seats:
         if seat not in by_seat:
-            if rng.random() < field.join_chance:
+            if rng.random() < field.join_probability:
                 by_seat[seat] = field.newcomer(rng, (), list(by_seat.values()))
-        elif rng.random() < field.leave_chance and len(by_seat) > 1:
+        elif rng.random() < field.leave_probability and len(by_seat) > 1:
             del by_seat[seat]

@@ -1,18 +1,19 @@
 """Hands on the arena's rules with no socket. The engine gets what the wire would show, and no more."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from sixmax.engine import Engine
 from sixmax.simulator.fields import HouseBot, get_field
+from sixmax.simulator.fields.policy_bot import show
 from sixmax.simulator.lineup import Lineup, lineups
 from sixmax.simulator.luck import LUCK_METHOD, StreetLuck, adjusted_profits, deal_luck
 from sixmax.simulator.rules import BIG_BLIND, Hand, IllegalAction
 from sixmax.simulator.tally import BIG_PLAY_BB, BigPlays, Luck, Sitting, Tally
 from sixmax.simulator.view import SeatView
 from sixmax_schemas.decision import DecisionRecord
-from sixmax_schemas.frames import ListedPlayer, ServerFrame
+from sixmax_schemas.frames import ListedPlayer
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE, STREETS
 
@@ -48,13 +49,13 @@ def play_hand(engine: Engine, lineup: Lineup, *, terse: bool = True) -> Played:
     view = SeatView(hand, hero, players, lineup.table_id, lineup.hand_id, terse)
     records: list[DecisionRecord] = []
     illegal_actions = 0
-    _show(engine, view.opening() + view.dealt())
+    show(engine, view.opening() + view.dealt())
     while (seat := hand.actor) is not None:
         street = hand.street
         if bot := bots[seat]:
             hand.act(*bot.act(hand, seed, names))
         else:
-            record = _show(engine, view.prompt(f"{lineup.hand_id}-{len(hand.moves)}"))
+            record = show(engine, view.prompt(f"{lineup.hand_id}-{len(hand.moves)}"))
             if record:
                 records.append(record)
             if not (record and _accepted(hand, record)):
@@ -63,19 +64,12 @@ def play_hand(engine: Engine, lineup: Lineup, *, terse: bool = True) -> Played:
         for frame in view.acted():
             engine.apply(frame)
         if hand.street != street or hand.actor is None:
-            _show(engine, view.dealt())
-    _show(engine, [view.result()] if terse else [view.result(), view.state()])
+            show(engine, view.dealt())
+    show(engine, [view.result()] if terse else [view.result(), view.state()])
     for bot in bots:
         if bot:
             bot.observe(hand, names)
     return Played(lineup, hand, engine.last_hand, records, illegal_actions, adjusted_profits(hand))
-
-
-def _show(engine: Engine, frames: Iterable[ServerFrame]) -> DecisionRecord | None:
-    record = None
-    for frame in frames:
-        record = engine.apply(frame) or record
-    return record
 
 
 def _accepted(hand: Hand, record: DecisionRecord) -> bool:

@@ -6,6 +6,7 @@ from random import Random
 
 import msgspec
 
+from sixmax.simulator.fields import Field
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.requests import PolicySpec
 
@@ -17,7 +18,8 @@ class Sitting(msgspec.Struct, frozen=True):
     """One policy's stay in a field, from empty reads. Its result depends on nothing else."""
 
     policy: PolicySpec
-    field: str
+    field: str | Field
+    """A name, or the field itself, which is how a file's field reaches another machine."""
     seed: int
     index: int
     hands: int

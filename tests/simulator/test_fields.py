@@ -1,24 +1,25 @@
 import ast
 import hashlib
 from collections import Counter
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import mean, median
 
+import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import sixmax.simulator.fields
 import sixmax_actors
-from sixmax.simulator.fields import FIELDS, HouseBot, get_field
-from sixmax.simulator.fields.bot import CALL, FOLD
+from sixmax.arena.house import Seating
+from sixmax.simulator.fields import FIELDS, get_field
+from sixmax.simulator.fields.bot import CALL, FOLD, RuleBot
 from sixmax.simulator.fields.catalog import SIZE_SENSITIVE, SOUND, STATION
 from sixmax.simulator.fields.exploiter import Exploiter
 from sixmax.simulator.fields.preset import Preset
-from sixmax.simulator.fields.regular import Regular
-from sixmax.simulator.fields.starting_hands import HANDS
-from sixmax.simulator.fields.strength import made_and_draw
+from sixmax.simulator.fields.regular import Careful, Regular
+from sixmax.simulator.fields.strength import HANDS, made_and_draw
 from sixmax.simulator.frequencies import PUBLISHED, TOLERANCE, Census
 from sixmax.simulator.lineup import lineups
 from sixmax.simulator.rules import Deal, Hand, shuffle
@@ -45,18 +46,23 @@ DIGESTS = {
     "top-5-heads-up": "1959fdaeb984",
     "random": "bee36dd1724b",
     "random-heads-up": "1790d76154c1",
+    "venue": "cfb179159fcb",
+    "venue-held-out": "9576f3c5e4e4",
+    "deep": "6937fb6a2e25",
+    "deep-held-out": "fbdb8819f197",
 }
+LONGER = {"league": 1000, "hostile": 1000, "venue": 1000, "deep": 300, "sound": 300, "readers": 400}
 
 
-class Hero(HouseBot):
+class Hero(RuleBot):
     """Plays every hand, by one rule."""
 
     def __init__(self, rule):
         super().__init__("hero", 0, "hero")
         self.rule = rule
 
-    def before_flop(self, spot):
-        return self.rule(spot)
+    def before_flop(self, turn):
+        return self.rule(turn)
 
     after_flop = before_flop
 
@@ -76,9 +82,9 @@ def hands(field, count, hero, opponents=None):
 
 
 def digest(field):
-    hero = Hero(lambda spot: CALL if spot.chance < 0.6 else spot.raise_by(3 * spot.size_chance))
+    hero = Hero(lambda turn: CALL if turn.roll < 0.6 else turn.raise_by(3 * turn.size_roll))
     played = hashlib.sha256()
-    for lineup, hand in hands(field, 1000 if field in ("league", "hostile") else 100, hero):
+    for lineup, hand in hands(field, LONGER.get(field.removesuffix("-held-out"), 100), hero):
         moves = [(move.seat, move.kind, move.total) for move in hand.moves]
         played.update(repr((lineup.names, lineup.stacks, tuple(lineup.deal), moves)).encode())
     return played.hexdigest()[:12]
@@ -89,29 +95,31 @@ def test_a_field_plays_legally_and_as_it_always_has(field):
     assert digest(field) == DIGESTS[field]
 
 
-def imports(folder):
-    nodes = [node for path in folder.rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
+def imports(folder, but=()):
+    paths = [path for path in folder.rglob("*.py") if path.name not in but]
+    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_text()))]
     return {node.module for node in nodes if isinstance(node, ast.ImportFrom)} | {
         alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names
     }
 
 
 def test_the_fields_share_only_cards_and_their_ranking_with_the_hero():
-    theirs = imports(Path(sixmax.simulator.fields.__file__).parent)
+    # Those two files load and seat the policies that a field file names, and hold no built-in bot.
+    theirs = imports(Path(sixmax.simulator.fields.__file__).parent, but=("file.py", "policy_bot.py"))
     shared = {
         name for name in theirs if name.startswith("sixmax") and not name.startswith("sixmax.simulator.")
     }
     assert shared <= {
         *(f"sixmax_poker.cards.{name}" for name in ("deck", "evaluator", "ranking")),
         "sixmax_poker.compiled.jit",
-        *(f"sixmax_schemas.{name}" for name in ("errors", "poker")),
+        *(f"sixmax_schemas.{name}" for name in ("atomic_write", "poker", "requests")),
     }
     assert "sixmax" not in {name.partition(".")[0] for name in imports(Path(sixmax_actors.__file__).parent)}
 
 
-@pytest.mark.parametrize("field", ["league", "hostile"])
+@pytest.mark.parametrize("field", ["league", "hostile", "venue", "deep"])
 def test_a_bot_acts_on_its_own_cards_and_on_nothing_hidden(field):
-    hero, rng, by_own_cards = Hero(lambda spot: CALL), Random(0), 0
+    hero, rng, by_own_cards = Hero(lambda turn: CALL), Random(0), 0
     for lineup in islice(lineups(get_field(field), 0), 100):
         hand = Hand(lineup.stacks, lineup.button, lineup.deal)
         while (seat := hand.actor) is not None:
@@ -131,13 +139,13 @@ def test_a_bot_acts_on_its_own_cards_and_on_nothing_hidden(field):
 
 
 @pytest.mark.parametrize(
-    ("count", "least_chances", "rows"),
+    ("count", "least_opportunities", "rows"),
     [(6000, 1000, 15), pytest.param(100_000, 1, 55, marks=pytest.mark.slow)],
 )
-def test_the_presets_have_the_published_frequencies(count, least_chances, rows):
+def test_the_presets_have_the_published_frequencies(count, least_opportunities, rows):
     census = Census(get_field("league"), 0)
     census.play(count)
-    measured = [row for row in census.frequencies() if row.chances >= least_chances]
+    measured = [row for row in census.frequencies() if row.opportunities >= least_opportunities]
     assert rows <= len(measured) <= len(PUBLISHED)
     assert [row for row in measured if row.off_by > TOLERANCE] == []
 
@@ -163,10 +171,61 @@ def test_the_league_has_its_mix_its_depths_and_its_comings_and_goings():
     assert sum(a.names != b.names for a, b in zip(tables[1::3], tables[2::3], strict=True)) > 50
 
 
+def test_the_venue_has_the_real_opens_stacks_raises_and_winners():
+    opens, stacks, raises, winners = [], [], [], 0
+    hero, field = Hero(lambda turn: FOLD), replace(get_field("venue"), move_probability=1)
+    for lineup, hand in hands(field, 1500, hero):
+        stacks += [chips / 20 for bot, chips in zip(lineup.bots, lineup.stacks, strict=True) if bot]
+        winners += any(bot and bot.kind == "winner" for bot in lineup.bots)
+        opens += [m.total / 20 for m in hand.moves if m.kind == "raise" and m.pot_before == 30]
+        after_flop = [m for m in hand.moves if m.street != "preflop" and m.kind == "raise" and not m.all_in]
+        raises += [m for m in after_flop if m.to_call and m.total == m.added and lineup.bots[m.seat].hosted]
+    shares = np.histogram(opens, (0, 2.26, 3.01, 4.01, 8.01, np.inf))[0] / len(opens)
+    assert shares == pytest.approx([0.26, 0.61, 0.09, 0.01, 0.03], abs=0.07)
+    assert np.percentile(stacks, (10, 25, 50, 75, 90)) == pytest.approx([64, 90, 100, 100, 319], rel=0.15)
+    assert winners / 1500 == pytest.approx(0.2, abs=0.04)
+    assert mean(move.total == 2 * move.to_call for move in raises) > 0.6
+
+
+def test_a_winner_at_the_venue_leaves_and_sits_down_again_at_its_buy_in():
+    seating = Seating(replace(get_field("venue"), short_probability=0, leave_probability=0), Random(0))
+    seat, bot = next((seat, bot) for seat, bot in seating.bots.items() if bot.hosted)
+    seating.stacks[seat] = 2 * bot.stack
+    assert [(left.seat, left.reason) for left in seating.departures()] == [(seat, "left")]
+    assert [(back.seat, back.name, back.stack) for back in seating.arrivals(0)] == [
+        (seat, bot.name, bot.stack)
+    ]
+
+
+def test_a_deep_table_has_two_careful_players_as_deep_as_the_hero():
+    for lineup in (next(lineups(get_field("deep"), seed)) for seed in range(10)):
+        deep = [
+            bot.kind if bot else "hero"
+            for bot, chips in zip(lineup.bots, lineup.stacks, strict=True)
+            if chips == 30_000
+        ]
+        assert sorted(deep) == ["careful", "careful", "hero"]
+
+
+def test_a_careful_player_wants_a_better_hand_the_more_a_pot_costs():
+    def calls(bot, open_bb):
+        rng, called = Random(0), 0
+        for seed in range(400):
+            hand = Hand([30_000, 30_000, 0, 0, 0, 0], 1, shuffle(rng))
+            for step in (("raise", 20 * open_bb), ("call",), ("check",), ("raise", 40 * open_bb)):
+                hand.act(*step)
+            called += bot.act(hand, seed, ["hero", "bot"])[0] != "fold"
+        return called
+
+    careful, regular = Careful("bot", 0, "", SOUND, 7), Regular("bot", 0, "", SOUND)
+    assert calls(regular, 3) == calls(regular, 200) == calls(careful, 3)
+    assert calls(careful, 3) > 2 * calls(careful, 30) > 4 * calls(careful, 200) > 0
+
+
 def test_a_hostile_table_seats_every_kind():
     field = get_field("hostile")
     for seed in range(20):
-        assert {bot.kind for bot in field.table(Random(seed))} == {kind.name for kind in field.kinds}
+        assert {bot.kind for bot in field.table(Random(seed))} == {kind.name for kind in field.opponents}
 
 
 def fold_rate(bot, pots):
@@ -196,8 +255,8 @@ def bet_rates(bot, hero):
 
 
 def test_the_exploiter_bluffs_a_folder_and_not_a_caller():
-    folder = Hero(lambda spot: FOLD if spot.street else CALL)
-    caller = Hero(lambda spot: CALL)
+    folder = Hero(lambda turn: FOLD if turn.street else CALL)
+    caller = Hero(lambda turn: CALL)
     sound = bet_rates(Regular("bot", 2000, "", SOUND), caller)
     assert bet_rates(Exploiter("bot", 2000, "", SOUND), folder) > sound + 0.15
     assert bet_rates(Exploiter("bot", 2000, "", SOUND), caller) < sound

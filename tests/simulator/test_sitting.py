@@ -40,7 +40,7 @@ def played_by(policy, field="league", hands=150):
 
 
 def test_the_engine_is_shown_no_hidden_card_and_no_kind_of_bot():
-    kinds = [kind.name for kind in get_field("league").kinds]
+    kinds = [kind.name for kind in get_field("league").opponents]
     for lineup in hands_of("league", 200):
         engine = Wired("math")
         hand = play_hand(engine, lineup).hand

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from sixmax.simulator.fields import field_key, get_field
 from sixmax.simulator.tally import Sitting, Tally
 from sixmax_actors.policy.adviser.settings import EFFORT_VARIABLE, MODEL_VARIABLE
 from sixmax_actors.support.textfile import read_lines
@@ -37,7 +38,9 @@ class _Line(msgspec.Struct):
 
 def _key(sitting: Sitting) -> _Key:
     policy = sitting.policy
-    return _Key(policy.version, sitting.field, sitting.seed, sitting.index, sitting.hands, _leans_on(policy))
+    field = get_field(sitting.field)
+    leans_on = max(map(_leans_on, (policy, *field.policies)))
+    return _Key(policy.version, field_key(field), sitting.seed, sitting.index, sitting.hands, leans_on)
 
 
 def _leans_on(policy: PolicySpec) -> str:

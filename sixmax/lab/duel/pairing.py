@@ -6,7 +6,7 @@ from contextlib import closing
 from sixmax.lab.duel.checkpoint import Checkpoint
 from sixmax.lab.duel.verdict import LEAST_SITTINGS, Limits, Match, Verdict, add_up, judge
 from sixmax.lab.duel.workers import Finishing, run_sittings
-from sixmax.simulator.fields import get_field
+from sixmax.simulator.fields import Field, get_field
 from sixmax.simulator.tally import Sitting, Tally
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
@@ -17,8 +17,8 @@ MOST_SITTINGS = 100_000
 Runner = Callable[[Sequence[Sitting], int | None], Finishing]
 
 
-def sitting_sizes(hands: int, sittings: int | None = None) -> list[int]:
-    count = max(LEAST_SITTINGS, hands // USUAL_SITTING_HANDS) if sittings is None else sittings
+def sitting_sizes(hands: int, sittings: int | None = None, usual: int = USUAL_SITTING_HANDS) -> list[int]:
+    count = max(LEAST_SITTINGS, hands // usual) if sittings is None else sittings
     if not LEAST_SITTINGS <= count <= MOST_SITTINGS:
         raise SixmaxError(f"a duel takes {LEAST_SITTINGS} to {MOST_SITTINGS:,} sittings, not {count:,}")
     if hands < count:
@@ -34,23 +34,23 @@ class Duel:
         a: PolicySpec,
         b: PolicySpec,
         *,
-        field: str = "league",
+        field: str | Field = "league",
         hands: int = 30_000,
         seed: int = 0,
         sittings: int | None = None,
-        guards: Sequence[str] = (),
+        guards: Sequence[str | Field] = (),
     ) -> None:
         self._versions = (a.version, b.version)
         self._seed = seed
-        self._fields = [get_field(name).name for name in dict.fromkeys((field, *guards))]
-        sizes = sitting_sizes(hands, sittings)
+        self._fields = {each.name: each for each in map(get_field, (field, *guards))}
         # Each pair stands together, so that a duel that is stopped early has whole pairs to show.
         self.sittings = [
-            Sitting(policy, name, seed, index, size)
-            for index, size in enumerate(sizes)
-            for name in self._fields
+            Sitting(policy, each, seed, index, size)
+            for each in self._fields.values()
+            for index, size in enumerate(sitting_sizes(hands, sittings, each.sitting_hands))
             for policy in (a, b)
         ]
+        self.sittings.sort(key=lambda sitting: sitting.index)
         self._tallies: dict[int, Tally] = {}
 
     @property
@@ -86,6 +86,8 @@ class Duel:
         pairs = [
             (self._tallies[place], self._tallies[place + 1])
             for place in range(0, len(self.sittings), 2)
-            if self.sittings[place].field == field and place in self._tallies and place + 1 in self._tallies
+            if self.sittings[place].field is self._fields[field]
+            and place in self._tallies
+            and place + 1 in self._tallies
         ]
         return add_up(field, self._versions, pairs)

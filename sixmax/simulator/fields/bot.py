@@ -2,15 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Annotated
 
-from sixmax.simulator.fields.starting_hands import PLACE
-from sixmax.simulator.fields.strength import made_and_draw
+from msgspec import Meta
+
+from sixmax.simulator.fields.strength import PLACE, made_and_draw
 from sixmax.simulator.rules import BIG_BLIND, Hand
-from sixmax_schemas.poker import POSITIONS, POSITIONS_BY_TABLE_SIZE, STREETS, Action
+from sixmax_schemas.poker import POSITIONS, POSITIONS_BY_TABLE_SIZE, STREETS, Action, Move
 
 # A bot answers with a total to raise to, or with one of these. Each checks when that is free.
 FOLD = -1
 CALL = 0
+
+# The bounds of bots' parameters, which a field file can set.
+Probability = Annotated[float, Meta(ge=0, le=1)]
+Multiple = Annotated[float, Meta(ge=0, le=100)]
 
 _BITS_64 = (1 << 64) - 1
 _POSITION_INDEXES = {
@@ -24,20 +30,20 @@ def position_index(hand: Hand, seat: int) -> int:
     return _POSITION_INDEXES[len(hand.order)][hand.order.index(seat)]
 
 
-class Spot:
-    """One turn, as the seat to act knows it."""
+class Turn:
+    """One turn, as the seat to act knows it. `roll` and `size_roll` are its random numbers, from 0 to 1."""
 
     __slots__ = (
         "_hand",
-        "chance",
         "has_raised",
         "names",
         "raises",
+        "roll",
         "seat",
-        "size_chance",
+        "size_roll",
         "street",
+        "times_acted",
         "to_call",
-        "turn",
     )
 
     big_blind = BIG_BLIND
@@ -49,21 +55,54 @@ class Spot:
         self.street = hand.street
         self.raises = hand.raises
         self.to_call = hand.to_call
-        street, turn, has_raised = STREETS[hand.street], 0, False
+        street, times_acted, has_raised = STREETS[hand.street], 0, False
         for move in reversed(hand.moves):
             if move.street != street:
                 break
             if move.seat == seat:
-                turn += 1
+                times_acted += 1
                 has_raised = has_raised or move.kind == "raise"
         self.has_raised = has_raised
-        self.turn = turn
-        # Keyed by the turn, not drawn from a stream, so that two runs stay paired after their lines part.
-        bits = (seed + (1 + seat + 8 * hand.street + 32 * turn) * 0x9E3779B97F4A7C15) & _BITS_64
+        self.times_acted = times_acted
+        """On this street."""
+        # SplitMix64 of the turn, not a stream of draws, so that two runs stay paired when their lines part.
+        bits = (seed + (1 + seat + 8 * hand.street + 32 * times_acted) * 0x9E3779B97F4A7C15) & _BITS_64
         bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 & _BITS_64
         bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & _BITS_64
-        self.chance = (bits >> 40) / (1 << 24)
-        self.size_chance = (bits >> 16 & 0xFFFFFF) / (1 << 24)
+        self.roll = (bits >> 40) / (1 << 24)
+        self.size_roll = (bits >> 16 & 0xFFFFFF) / (1 << 24)
+
+    @property
+    def moves(self) -> Sequence[Move]:
+        return self._hand.moves
+
+    @property
+    def hole(self) -> tuple[int, int]:
+        return self._hand.deal.holes[self.seat]
+
+    @property
+    def board(self) -> tuple[int, ...]:
+        return self._hand.board
+
+    @property
+    def order(self) -> tuple[int, ...]:
+        """The seats dealt in, in the order of play after the flop."""
+        return self._hand.order
+
+    @property
+    def pot(self) -> int:
+        return self._hand.pot
+
+    @property
+    def put_in(self) -> int:
+        """By this seat, in the whole hand."""
+        return self._hand.put_in[self.seat]
+
+    @property
+    def effective_stack(self) -> int:
+        """The most that this seat can win from or lose to one live opponent, as the hand began."""
+        stacks = self._hand.start_stacks
+        return min(stacks[self.seat], max([stacks[seat] for seat in self.live_seats if seat != self.seat]))
 
     @property
     def raiser(self) -> int | None:
@@ -85,11 +124,19 @@ class Spot:
 
     @property
     def starting_place(self) -> float:
-        first, second = self._hand.deal.holes[self.seat]
+        first, second = self.hole
         return PLACE[first][second]
 
     def strength(self, top: float = 1.0) -> tuple[float, float]:
-        return made_and_draw(self._hand.deal.holes[self.seat], self._hand.board, top)
+        return made_and_draw(self.hole, self.board, top)
+
+    @property
+    def current_bet(self) -> int:
+        return self._hand.current_bet
+
+    @property
+    def min_raise_to(self) -> int:
+        return self._hand.min_raise_to
 
     @property
     def bet(self) -> int:
@@ -177,11 +224,21 @@ class HouseBot(ABC):
         self.stack = stack
         self.kind = kind
 
+    @abstractmethod
     def act(self, hand: Hand, seed: int, names: Sequence[str]) -> tuple[Action, int | None]:
         """A legal action for the seat to act. `seed` is the hand's, and `names` go by seat."""
+
+    def observe(self, hand: Hand, names: Sequence[str]) -> None:  # noqa: B027
+        """See a finished hand. Most bots learn nothing."""
+
+
+class RuleBot(HouseBot):
+    """A bot that answers a `Turn` with `FOLD`, `CALL` or a total to raise to, which is then made legal."""
+
+    def act(self, hand: Hand, seed: int, names: Sequence[str]) -> tuple[Action, int | None]:
         assert hand.actor is not None
-        spot = Spot(hand, hand.actor, seed, names)
-        total = self.after_flop(spot) if hand.street else self.before_flop(spot)
+        turn = Turn(hand, hand.actor, seed, names)
+        total = self.after_flop(turn) if hand.street else self.before_flop(turn)
         if total > 0 and hand.can_raise:
             total = max(total, hand.min_raise_to)
             return ("raise", total) if total < hand.max_raise_to else ("all_in", None)
@@ -189,11 +246,8 @@ class HouseBot(ABC):
             return "check", None
         return "fold" if total == FOLD else "call", None
 
-    def observe(self, hand: Hand, names: Sequence[str]) -> None:  # noqa: B027
-        """See a finished hand. Most bots learn nothing."""
+    @abstractmethod
+    def before_flop(self, turn: Turn) -> int: ...
 
     @abstractmethod
-    def before_flop(self, spot: Spot) -> int: ...
-
-    @abstractmethod
-    def after_flop(self, spot: Spot) -> int: ...
+    def after_flop(self, turn: Turn) -> int: ...

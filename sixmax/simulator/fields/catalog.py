@@ -1,22 +1,29 @@
 """The named fields. Results are compared across versions, so a field that changes needs a new name."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from random import Random
+from typing import Any
 
-from sixmax.simulator.fields import preset, regular, simple
-from sixmax.simulator.fields.bot import HouseBot
-from sixmax.simulator.fields.exploiter import Exploiter
-from sixmax.simulator.fields.field import Depth, Field, Kind
-from sixmax.simulator.fields.preset import CALLS_THREE_BETS, FOLDS_TO_THREE_BETS, Habits, Preset
-from sixmax.simulator.fields.regular import Regular, Style
-from sixmax_schemas.errors import SixmaxError
+from msgspec.structs import replace
 
-PRESET_DEPTH = Depth(80, 0.35, 30, 113)
-DEEP = Depth(200, 0.85, 100, 2000)
-HERO_DEPTH = Depth(255, 0.45, 60, 2000)
+from sixmax.simulator.fields.field import (
+    AnyKind,
+    CarefulRegulars,
+    Exploiters,
+    Field,
+    LogNormal,
+    Presets,
+    Regulars,
+    SimpleBots,
+    Winners,
+)
+from sixmax.simulator.fields.preset import CALLS_THREE_BETS, FOLDS_TO_THREE_BETS
+from sixmax.simulator.fields.regular import Style
+
+PRESET_STACKS = LogNormal(80.0, 0.35, 30.0, 113.0)
+DEEP = LogNormal(200.0, 0.85, 100.0, 2000.0)
+HERO_STACKS = LogNormal(255.0, 0.45, 60.0, 2000.0)
 """A buy-in of 5,000, and what play makes of it."""
-EVEN = Depth(100, 0, 100, 100)
+EVEN = LogNormal(100.0, 0.0, 100.0, 100.0)
+"""Unlike a plain 100, it uses up a random number, so that `league-100bb` is dealt the hands of `league`."""
 
 SOUND = Style()
 REGULAR = Style(
@@ -93,101 +100,176 @@ SHOVER = replace(
     sizes=((0.75, 0.75, 6.0),) * 3,
 )
 SIZE_SENSITIVE = replace(SOUND, size_sense=2.2, calls=0.9)
+WINNER = Style(
+    opens=(0.45, 0.50, 0.58, 0.70, 0.62, 0.35),
+    open_bb=3.5,
+    limps=0.15,
+    defends=2.2,
+    three_bets=1.8,
+    three_bet_bluffs=0,
+    stays_to_reraise=0.7,
+    reraises=0.08,
+)
 THREE_BETTOR = replace(SOUND, defends=1.5, three_bets=3.6, three_bet_bluffs=0.08, reraises=0.15)
 
 
-def _styled(
-    name: str,
-    share: float,
-    style: Style,
-    depth: Depth = DEEP,
-    at_least: int = 0,
-    bot: type[Regular] = Regular,
-) -> Kind:
-    def make(player: str, stack: int, kind: str, rng: Random) -> HouseBot:
-        return bot(player, stack, kind, regular.jittered(style, rng))
-
-    return Kind(name, share, make, depth, at_least)
-
-
-def _league(
-    name: str, summary: str, readings: Sequence[Habits], looser: float = 0, bolder: float = 0
-) -> Field:
-    def make_preset(player: str, stack: int, _kind: str, rng: Random) -> HouseBot:
-        habits = preset.jittered(readings[int(rng.random() * len(readings))], rng)
-        return Preset(player, stack, preset.shifted(habits, looser=looser, bolder=bolder))
-
+def _league(name: str, summary: str, **presets: Any) -> Field:
     others = 0.31
-    kinds = (
-        Kind("preset", 1 - others, make_preset, PRESET_DEPTH, at_least=2),
-        _styled("regular", 0.60 * others, REGULAR),
-        _styled("tight", 0.15 * others, TIGHT),
-        _styled("wide opener", 0.10 * others, WIDE_OPENER),
-        _styled("station", 0.08 * others, STATION),
-        _styled("maniac", 0.045 * others, MANIAC),
-        _styled("shover", 0.025 * others, SHOVER),
-    )
     return Field(
-        name,
-        summary,
-        kinds,
-        HERO_DEPTH,
-        leave_chance=0.004,
-        join_chance=0.15,
-        move_chance=0.002,
-        short_chance=0.3,
-        family="league",
+        name=name,
+        summary=summary,
+        opponents=(
+            Presets(name="preset", share=1 - others, stack_bb=PRESET_STACKS, at_least=2, **presets),
+            Regulars(name="regular", share=0.60 * others, stack_bb=DEEP, style=REGULAR),
+            Regulars(name="tight", share=0.15 * others, stack_bb=DEEP, style=TIGHT),
+            Regulars(name="wide opener", share=0.10 * others, stack_bb=DEEP, style=WIDE_OPENER),
+            Regulars(name="station", share=0.08 * others, stack_bb=DEEP, style=STATION),
+            Regulars(name="maniac", share=0.045 * others, stack_bb=DEEP, style=MANIAC),
+            Regulars(name="shover", share=0.025 * others, stack_bb=DEEP, style=SHOVER),
+        ),
+        hero_stack_bb=HERO_STACKS,
+        leave_probability=0.004,
+        join_probability=0.15,
+        move_probability=0.002,
+        short_probability=0.3,
+        roster="league",
     )
 
 
-def _one_idea(name: str, bot: type[HouseBot], does: str) -> tuple[Field, Field]:
-    kinds = (Kind(name, 1.0, lambda player, stack, kind, _rng: bot(player, stack, kind), EVEN),)
+def _venue_opponents(regular: Style, winner: Style, **presets: Any) -> tuple[AnyKind, ...]:
+    readings = tuple(
+        replace(each, min_raises=True, huge_opens=True) for each in (FOLDS_TO_THREE_BETS, CALLS_THREE_BETS)
+    )
+    # With these, the percentiles of all stacks are near those seen at the venue.
+    preset_stacks = (
+        35.0,
+        64.0,
+        64.0,
+        80.0,
+        90.0,
+        90.0,
+        95.0,
+        100.0,
+        100.0,
+        100.0,
+        100.0,
+        100.0,
+        100.0,
+        113.0,
+    )
+    stacks = (90.0, 100.0, 100.0, 100.0, 100.0, 100.0, 100.0, 320.0, 400.0, 700.0)
     return (
-        Field(name, f"Five bots that {does}", kinds, EVEN),
-        Field(f"{name}-heads-up", "One of them", kinds, EVEN, opponents=1),
+        Presets(
+            name="preset",
+            share=0.69,
+            stack_bb=preset_stacks,
+            at_least=2,
+            banks_at=1.5,
+            frequencies=readings,
+            **presets,
+        ),
+        Regulars(name="regular", share=0.08, stack_bb=stacks, style=replace(regular, open_bb=2.2)),
+        Winners(name="value bettor", share=0.085, stack_bb=stacks, style=replace(regular, open_bb=2.0)),
+        Regulars(name="tight", share=0.04, stack_bb=stacks, style=replace(TIGHT, open_bb=3.0)),
+        Winners(name="winner", share=0.045, stack_bb=LogNormal(600.0, 0.9, 250.0, 5000.0), style=winner),
+        Regulars(name="wide opener", share=0.02, stack_bb=stacks, style=WIDE_OPENER),
+        Regulars(name="station", share=0.022, stack_bb=stacks, style=STATION),
+        Regulars(name="maniac", share=0.01, stack_bb=stacks, style=MANIAC),
+        Regulars(name="shover", share=0.008, stack_bb=stacks, style=SHOVER),
     )
 
 
-_BOTH = (FOLDS_TO_THREE_BETS, CALLS_THREE_BETS)
-_LEAGUE = _league("league", "The venue's mix: hosted presets, regulars and a few extremes", _BOTH)
+def _deep_opponents(style: Style, care_bb: float) -> tuple[AnyKind, ...]:
+    return (
+        CarefulRegulars(name="careful", stack_bb=1500.0, at_least=2, style=style, care_bb=care_bb),
+        Presets(name="preset", stack_bb=PRESET_STACKS, at_least=3),
+    )
+
+
+def _one_idea(plays: Any, does: str) -> tuple[Field, Field]:
+    bots = (SimpleBots(name=plays, plays=plays, stack_bb=EVEN),)
+    five = Field(name=plays, summary=f"Five bots that {does}", opponents=bots, hero_stack_bb=EVEN)
+    return five, replace(five, name=f"{plays}-heads-up", summary="One of them", seats=1)
+
+
+def _held_out(field: Field, differs: str, **changes: Any) -> tuple[Field, Field]:
+    """A field and its second variant, which is kept for judging a policy and never for tuning one."""
+    return field, replace(
+        field, name=f"{field.name}-held-out", summary=f"Never tune on it: {differs}", **changes
+    )
+
+
+_LEAGUE = _league("league", "The venue's mix: hosted presets, regulars and a few extremes")
 _FIELDS = (
     _LEAGUE,
     Field(
-        "hostile",
-        "A sound regular, an exploiter, a 3-bettor and size-sensitive folders",
-        (
-            _styled("sound regular", 0.3, SOUND, at_least=1),
-            _styled("exploiter", 0.2, SOUND, at_least=1, bot=Exploiter),
-            _styled("3-bettor", 0.1, THREE_BETTOR, at_least=1),
-            _styled("size-sensitive", 0.4, SIZE_SENSITIVE, at_least=1),
+        name="hostile",
+        summary="A sound regular, an exploiter, a 3-bettor and size-sensitive folders",
+        opponents=(
+            Regulars(name="sound regular", share=0.3, stack_bb=DEEP, at_least=1, style=SOUND),
+            Exploiters(name="exploiter", share=0.2, stack_bb=DEEP, at_least=1, style=SOUND),
+            Regulars(name="3-bettor", share=0.1, stack_bb=DEEP, at_least=1, style=THREE_BETTOR),
+            Regulars(name="size-sensitive", share=0.4, stack_bb=DEEP, at_least=1, style=SIZE_SENSITIVE),
         ),
-        HERO_DEPTH,
-        leave_chance=0.001,
-        join_chance=0.15,
+        hero_stack_bb=HERO_STACKS,
+        leave_probability=0.001,
+        join_probability=0.15,
+    ),
+    *_held_out(
+        replace(
+            _LEAGUE,
+            name="venue",
+            summary="The league with the venue's raises, stacks and winners",
+            opponents=_venue_opponents(REGULAR, WINNER),
+            roster="",
+        ),
+        "other players, with bolder regulars and tighter presets",
+        opponents=_venue_opponents(
+            replace(REGULAR, defends=1.1, three_bets=1.5, bluffs=1.0, size_sense=0.9, sizes=SOUND.sizes),
+            replace(WINNER, open_bb=2.5, strong_open_bb=4.0, limps=0.0),
+            looser=-0.02,
+            bolder=0.02,
+        ),
+    ),
+    *_held_out(
+        Field(
+            name="deep",
+            summary="1,500 bb deep, beside two careful players as deep and three presets",
+            opponents=_deep_opponents(REGULAR, 7.0),
+            hero_stack_bb=1500.0,
+        ),
+        "other players, bolder in small pots and more careful in big ones",
+        opponents=_deep_opponents(replace(SOUND, three_bets=1.4, bluffs=1.2), 5.0),
     ),
     replace(
         _LEAGUE,
         name="league-100bb",
         summary="The league with every stack at 100 bb",
-        kinds=tuple(replace(kind, depth=EVEN) for kind in _LEAGUE.kinds),
-        hero_depth=EVEN,
+        opponents=tuple(replace(kind, stack_bb=EVEN) for kind in _LEAGUE.opponents),
+        hero_stack_bb=EVEN,
     ),
-    _league("league-looser", "Presets play, stay and bet 10 points more", _BOTH, 0.1, 0.1),
-    _league("league-tighter", "Presets play, stay and bet 10 points less", _BOTH, -0.1, -0.1),
-    _league("league-passive", "Presets play and stay 10 points more, and bet 10 less", _BOTH, 0.1, -0.1),
-    _league("league-aggressive", "Presets play and stay 10 points less, and bet 10 more", _BOTH, -0.1, 0.1),
-    _league("league-folds-to-3bets", "Every preset folds 28 to 45% of its opens to a 3-bet", _BOTH[:1]),
-    _league("league-calls-3bets", "Every preset folds 1 to 2% of its opens to a 3-bet", _BOTH[1:]),
-    *_one_idea("always-call", simple.AlwaysCall, "check or call"),
-    *_one_idea("always-raise", simple.AlwaysRaise, "raise half the pot at every turn"),
-    *_one_idea("always-shove", simple.AlwaysShove, "go all-in at once"),
-    *_one_idea("top-5", simple.TopFivePercent, "fold all but the top 5% of hands"),
-    *_one_idea("random", simple.RandomPlay, "act at random"),
+    _league("league-looser", "Presets play, stay and bet 10 points more", looser=0.1, bolder=0.1),
+    _league("league-tighter", "Presets play, stay and bet 10 points less", looser=-0.1, bolder=-0.1),
+    _league(
+        "league-passive", "Presets play and stay 10 points more, and bet 10 less", looser=0.1, bolder=-0.1
+    ),
+    _league(
+        "league-aggressive", "Presets play and stay 10 points less, and bet 10 more", looser=-0.1, bolder=0.1
+    ),
+    _league(
+        "league-folds-to-3bets",
+        "Every preset folds 28 to 45% of its opens to a 3-bet",
+        frequencies=(FOLDS_TO_THREE_BETS,),
+    ),
+    _league(
+        "league-calls-3bets",
+        "Every preset folds 1 to 2% of its opens to a 3-bet",
+        frequencies=(CALLS_THREE_BETS,),
+    ),
+    *_one_idea("always-call", "check or call"),
+    *_one_idea("always-raise", "raise half the pot at every turn"),
+    *_one_idea("always-shove", "go all-in at once"),
+    *_one_idea("top-5", "fold all but the top 5% of hands"),
+    *_one_idea("random", "act at random"),
 )
-FIELDS = {field.name: field for field in _FIELDS}
-
-
-def get_field(name: str) -> Field:
-    if name not in FIELDS:
-        raise SixmaxError(f"there is no field called {name[:40]!r}; choose from {', '.join(FIELDS)}")
-    return FIELDS[name]
+FIELDS = {field.name: replace(field, roster=field.roster or field.name) for field in _FIELDS}

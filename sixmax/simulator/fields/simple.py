@@ -1,43 +1,52 @@
-"""Bots with one idea. They catch a policy that wins only against the league's habits."""
+"""Bots with one idea. They catch a policy that wins only against the league's frequencies."""
 
-from sixmax.simulator.fields.bot import CALL, FOLD, HouseBot, Spot
+from sixmax.simulator.fields.bot import CALL, FOLD, RuleBot, Turn
 
 
-class _SameOnEveryStreet(HouseBot):
-    def after_flop(self, spot: Spot) -> int:
-        return self.before_flop(spot)
+class _SameOnEveryStreet(RuleBot):
+    def after_flop(self, turn: Turn) -> int:
+        return self.before_flop(turn)
 
 
 class AlwaysCall(_SameOnEveryStreet):
-    def before_flop(self, spot: Spot) -> int:
+    def before_flop(self, turn: Turn) -> int:
         return CALL
 
 
 class AlwaysRaise(_SameOnEveryStreet):
     """Raises half the pot at every turn."""
 
-    def before_flop(self, spot: Spot) -> int:
-        return spot.raise_by(0.5)
+    def before_flop(self, turn: Turn) -> int:
+        return turn.raise_by(0.5)
 
 
 class AlwaysShove(_SameOnEveryStreet):
-    def before_flop(self, spot: Spot) -> int:
-        return spot.all_in
+    def before_flop(self, turn: Turn) -> int:
+        return turn.all_in
 
 
 class TopFivePercent(_SameOnEveryStreet):
     """Folds all but the top 5% of starting hands. With those it bets the pot once a street, and calls."""
 
-    def before_flop(self, spot: Spot) -> int:
-        if spot.starting_place > 0.05:
+    def before_flop(self, turn: Turn) -> int:
+        if turn.starting_place > 0.05:
             return FOLD
-        return CALL if spot.turn else spot.raise_by(1.0)
+        return CALL if turn.times_acted else turn.raise_by(1.0)
 
 
 class RandomPlay(_SameOnEveryStreet):
     """Folds, calls and raises equally often, by up to twice the pot and now and then all-in."""
 
-    def before_flop(self, spot: Spot) -> int:
-        if spot.chance < 2 / 3:
-            return FOLD if spot.chance < 1 / 3 else CALL
-        return spot.all_in if spot.size_chance > 0.9 else spot.raise_by(2.2 * spot.size_chance)
+    def before_flop(self, turn: Turn) -> int:
+        if turn.roll < 2 / 3:
+            return FOLD if turn.roll < 1 / 3 else CALL
+        return turn.all_in if turn.size_roll > 0.9 else turn.raise_by(2.2 * turn.size_roll)
+
+
+BOTS: dict[str, type[RuleBot]] = {
+    "always-call": AlwaysCall,
+    "always-raise": AlwaysRaise,
+    "always-shove": AlwaysShove,
+    "top-5": TopFivePercent,
+    "random": RandomPlay,
+}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sixmax.lab.tuning.outside_check import score
 from sixmax.simulator.fields.catalog import STATION, TIGHT
-from sixmax.simulator.fields.preset import Habits, Preset, shifted
+from sixmax.simulator.fields.preset import Frequencies, Preset, shifted
 from sixmax.simulator.fields.regular import Regular
 from sixmax_poker.cards.buckets import buckets_by_street
 from sixmax_poker.cards.deck import combo_index, live_combos, parse_cards
@@ -75,7 +75,7 @@ def test_a_station_that_turns_tight_is_noticed_within_200_hands(seed):
 def test_the_prior_for_a_newcomer_follows_shifted_presets():
     rates = []
     for looser in -0.1, 0.1:
-        habits, model = shifted(Habits(), looser=looser, bolder=0), OpponentModel()
+        habits, model = shifted(Frequencies(), looser=looser, bolder=0), OpponentModel()
         for table in range(4):
             presets = [Preset(f"preset{table}{seat}", 1600, habits) for seat in range(5)]
             watch(model, deals(table, presets), 150)
