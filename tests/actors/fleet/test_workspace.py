@@ -95,3 +95,12 @@ def test_a_restart_does_not_inherit_the_copy_and_ray_no_key(cache, monkeypatch):
     with Workspace() as space, space.entered():
         assert ("MY_KEY" in os.environ, "PYTHONPATH" in os.environ) == (False, True)
     assert [name for name in os.environ if not name.startswith("RAY_")] == ["MY_KEY"]
+
+
+def test_actors_get_the_owners_proxy_and_certificates_from_any_folder(cache, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SSL_CERT_FILE", "ca.pem")
+    monkeypatch.setenv("socks_proxy", "127.0.0.1:9")
+    with Workspace() as space:
+        variables = space.environment()
+    assert (variables["SSL_CERT_FILE"], variables["socks_proxy"]) == (str(tmp_path / "ca.pem"), "127.0.0.1:9")
