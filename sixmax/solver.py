@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from time import perf_counter
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -12,7 +12,7 @@ from msgspec import Meta
 from sixmax.calculator import Cards, Hands, as_range, card_names
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.solver.spot import read_line, read_spot
-from sixmax_poker.solver.tree import IP, OOP, Line, Rules, Tree
+from sixmax_poker.solver.tree import IP, OOP, Rules, Tree
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.solve import Sizes
 
@@ -27,15 +27,20 @@ MAX_ITERATIONS = 100_000
 MAX_STACK_TO_POT = 10_000
 """Deeper than this, the pot is lost in the rounding of 32-bit sums."""
 
+T = TypeVar("T")
+SizesByStreet = Mapping[str, Mapping[str, Sequence[float]]]
 _Chips = Annotated[int, Meta(ge=1, le=10**12)]
 
 
-class _Options(msgspec.Struct):
+class _Betting(msgspec.Struct):
     pot: _Chips
     stack: _Chips
     sizes: dict[Literal["flop", "turn", "river"], Sizes]
     max_raises: Annotated[int, Meta(ge=0, le=20)]
     add_lines: Annotated[list[str], Meta(max_length=1000)]
+
+
+class _Options(msgspec.Struct):
     p: Annotated[float, Meta(ge=0, le=1)]
     target_percent: Annotated[float, Meta(ge=0.001, le=1000)] | None
     iterations: Annotated[int, Meta(ge=1, le=MAX_ITERATIONS)] | None
@@ -51,7 +56,7 @@ def solve(
     pot: int,
     stack: int,
     *,
-    sizes: Mapping[str, Mapping[str, Sequence[float]]] | None = None,
+    sizes: SizesByStreet | None = None,
     max_raises: int = 1,
     start: str = "",
     add_lines: Sequence[str] = (),
@@ -80,11 +85,7 @@ def solve(
     """
     began = perf_counter()
     options = _checked(
-        pot=pot,
-        stack=stack,
-        sizes=sizes or {},
-        max_raises=max_raises,
-        add_lines=add_lines,
+        _Options,
         p=p,
         target_percent=target_percent,
         iterations=iterations,
@@ -94,12 +95,8 @@ def solve(
     )
     if oop_model is not None and ip_model is not None:
         raise SixmaxError("only one player can have a model: hold the other with `locks`")
-    if options.stack > MAX_STACK_TO_POT * options.pot:
-        raise SixmaxError(f"the stack can be at most {MAX_STACK_TO_POT:,} times the pot")
     spot = read_spot(parse_cards(card_names(board)), as_range(oop), as_range(ip))
-    by_street = list((DEFAULT_SIZES | options.sizes).values())[len(spot.board) - 3 :]
-    added = [_actions(line) for line in options.add_lines]
-    tree = Tree(Rules(options.pot, options.stack, by_street, options.max_raises, 1, _actions(start), added))
+    tree = betting_tree(len(spot.board), pot, stack, sizes, max_raises, start, add_lines)
 
     from sixmax_poker.solver import cfr, given
     from sixmax_poker.solver.game import Game, Layout
@@ -128,15 +125,30 @@ def solve(
     )
 
 
-def _checked(**options: Any) -> _Options:
+def betting_tree(
+    board_size: int,
+    pot: int,
+    stack: int,
+    sizes: SizesByStreet | None,
+    max_raises: int,
+    start: str,
+    add_lines: Sequence[str],
+) -> Tree:
+    given = _checked(
+        _Betting, pot=pot, stack=stack, sizes=sizes or {}, max_raises=max_raises, add_lines=add_lines
+    )
+    if given.stack > MAX_STACK_TO_POT * given.pot:
+        raise SixmaxError(f"the stack can be at most {MAX_STACK_TO_POT:,} times the pot")
+    by_street = list((DEFAULT_SIZES | given.sizes).values())[board_size - 3 :]
+    made, *added = (read_line(line)[0] for line in (start, *given.add_lines))
+    return Tree(Rules(given.pot, given.stack, by_street, given.max_raises, start=made, added=added))
+
+
+def _checked(kind: type[T], **options: Any) -> T:
     try:
         # NumPy's numbers and arrays become plain ones.
         plain = msgspec.to_builtins(options, enc_hook=lambda value: value.tolist())
-        return msgspec.convert(plain, _Options, strict=False)
+        return msgspec.convert(plain, kind, strict=False)
     except (msgspec.ValidationError, AttributeError, TypeError) as error:
         cause, _, place = str(error).partition(" - at ")
         raise SixmaxError(f"cannot solve with this {place.replace('$.', '') or 'option'}: {cause}") from None
-
-
-def _actions(text: str) -> Line:
-    return read_line(text)[0]

@@ -29,7 +29,7 @@ from tests import manual
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-QUICK = ("init", "equity", "replay")
+QUICK = ("init", "equity", "replay", "solve")
 SLOW = ("demo", "duel", "field", "stats", "export", "report")
 FEWER_HANDS = {"demo": 10, "duel": 60, "field": 500}
 

@@ -29,9 +29,9 @@ class SolveSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     target_percent: Annotated[float, msgspec.Meta(ge=0.001, le=100)] = 0.25
     """Stop early at this exploitability."""
     sizes: dict[Literal["turn", "river"], Sizes] = {}
-    """Without them, the street that is being played has two bets, and a river still to come has one."""
+    """Without them, a turn has one bet on each street, and a river three bets and a raise."""
     max_raises: Annotated[int, msgspec.Meta(ge=0, le=5)] = 1
-    """A street's. Raises that were really made are offered anyway, and so is one more."""
+    """On each street. Raises that were really made are offered anyway, and so is an all-in over them."""
     ranges_now: bool = False
     """The ranges already allow for this street's moves, so play starts here and not where the street did."""
 

@@ -19,6 +19,7 @@ from sixmax.cli.output import say
 from sixmax.cli.play import demo, play
 from sixmax.cli.replay import replay
 from sixmax.cli.results import export, report, stats
+from sixmax.cli.solve import solve
 from sixmax_schemas.errors import SixmaxError
 
 app = typer.Typer(
@@ -33,6 +34,7 @@ app.command()(play)
 app.command()(init)
 app.command()(replay)
 app.command()(equity)
+app.command()(solve)
 app.command()(stats)
 app.command()(export)
 app.command()(report)

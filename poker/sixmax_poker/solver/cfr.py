@@ -20,7 +20,7 @@ from sixmax_poker.solver.kernels import ADOPT, EVALUATE, RESPOND
 from sixmax_poker.solver.simd import Floats
 from sixmax_poker.solver.tree import IP, OOP
 
-_FIRST_CHECK = 20
+_FIRST_CHECK = 16
 # A few milliseconds' work, between looks at the clock.
 _CELLS_A_STEP = 2_000_000
 

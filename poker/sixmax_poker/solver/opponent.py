@@ -53,7 +53,7 @@ def model_range(snapshot: DecisionSnapshot, player: int, model: PlayerModel, now
 def set_model(
     game: Game,
     snapshot: DecisionSnapshot,
-    players: tuple[int, int],
+    players: list[int],
     model: PlayerModel,
     made: Line,
     now: bool,

@@ -2,97 +2,145 @@
 
 The street is solved from its start, with the bets really made added to the tree, and the hero's own hand held
 to what it really did, as in Pluribus (Brown and Sandholm, 2019). So the answer to a bet does not rest on a
-guess at the bettor's range.
+guess at the bettor's range. Every river card is kept, and ranges are thinned until enough iterations fit.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
+from sixmax_poker.cards.buckets import buckets_by_street
 from sixmax_poker.cards.deck import combo_index, parse_cards
+from sixmax_poker.cards.strength import hand_strength
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.warm_up import warm_up_turn
 from sixmax_poker.solver import cfr, opponent
 from sixmax_poker.solver.game import Game, Layout
+from sixmax_poker.solver.simd import TILE
 from sixmax_poker.solver.solution import Solution, SolvedNode
-from sixmax_poker.solver.spot import read_spot
+from sixmax_poker.solver.spot import Spot, Weights, read_spot
 from sixmax_poker.solver.tree import IP, OOP, Line, Rules, Tree
 from sixmax_schemas.decision import DecisionSnapshot, Player
+from sixmax_schemas.equity import COMBOS, Range
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.poker import MoveKind
-from sixmax_schemas.reads import ReadsRequest
+from sixmax_schemas.reads import OpponentRead, ReadsRequest
 from sixmax_schemas.solve import Sizes, SolvedAction, SolveJob, SolveResult, SolveSettings, can_solve
 
 # Cells of the tables, times iterations, at an effort of 1.
-_WORK = {"turn": 120_000_000, "river": 25_000_000}
+_WORK = {"turn": 135_000_000, "river": 35_000_000}
+# On turns, fewer cost more in exploitability than thinner ranges do, and more cost less.
+_WANTED_ITERATIONS = 85
+_FEWEST_HANDS = 4 * TILE
 _MAX_ITERATIONS = 2000
 _MAX_MEMORY_GB = 0.5
-_THIS_STREET = Sizes((0.5, 1), (1,))
-_NEXT_STREET = Sizes((0.75,))
-# Enough for the hero's hand to be solved for, and too little to change what the opponent does.
-_LEAST_OWN_WEIGHT = 1e-5
+_TURN_SIZES = {"turn": Sizes((0.75,)), "river": Sizes((0.75,))}
+_RIVER_SIZES = {"river": Sizes((0.33, 0.75, 1.5), (1,))}
+TRACE_WEIGHT = 1e-5
+"""Enough for a hand to be solved for, and too little to change what the opponent does."""
 _KINDS: dict[str, MoveKind] = {"x": "check", "f": "fold", "c": "call", "b": "raise"}
+# Within a strength, a fixed shuffle keeps a regular sample from always missing the same suits.
+_SHUFFLED = np.arange(COMBOS) * 811 % 1327
 
 
 def solve_quickly(job: SolveJob, out_of_time: Callable[[], bool]) -> SolveResult:
-    game, line = build_game(job)
-    work = job.settings.effort * _WORK[job.snapshot.street]
-    iterations = min(max(round(work / game.layout.cells), 2), _MAX_ITERATIONS)
-    outcome = cfr.run(game, job.settings.target_percent, iterations, out_of_time)
+    quick = QuickSpot(job)
+    game = quick.game(quick.thinned)
+    outcome = cfr.run(game, job.settings.target_percent, quick.iterations(game), out_of_time)
     return SolveResult(
-        actions=_actions(Solution(game, outcome).node(" ".join(line)), job.snapshot),
+        actions=_actions(Solution(game, outcome).node(" ".join(quick.line)), job.snapshot),
         iterations=outcome.iterations,
         exploitability_percent=outcome.exploitability_percent,
         cut_short=outcome.stopped_by == "budget",
     )
 
 
-def build_game(job: SolveJob) -> tuple[Game, Line]:
-    """The game, and the line to the hero's decision."""
-    snapshot, settings = job.snapshot, job.settings
-    if not can_solve(snapshot):
-        raise SixmaxError("the solver answers a policy only on the turn and the river, against one opponent")
-    if job.read is None and (settings.p or job.opponent is None):
-        raise SixmaxError("the solver needs the opponent's read, unless p is 0 and their range is given")
-    first, second = (index for index, player in enumerate(snapshot.players) if not player.folded)
-    players = snapshot.players[first], snapshot.players[second]
-    hero = IP if snapshot.in_position else OOP
-    stack = min(player.stack + player.bet for player in players)
-    line = _line_made(snapshot, players, stack)
-    now = settings.ranges_now or line is None
-    line = _shortest_line(players, hero, stack) if line is None else line
+class QuickSpot:
+    """A job as a heads-up tree and two ranges."""
 
-    theirs = opponent.player_model(job.read)
-    own_place, their_place = (first, second) if hero == OOP else (second, first)
-    own = job.hero or opponent.model_range(snapshot, own_place, opponent.player_model(job.stranger), now)
-    other = job.opponent or opponent.model_range(snapshot, their_place, theirs, now)
-    spot = read_spot(parse_cards(snapshot.board), *((own, other) if hero == OOP else (other, own)))
-    hole = combo_index(*parse_cards(snapshot.hole))
-    spot.weights[hero, hole] = max(spot.weights[hero, hole], _LEAST_OWN_WEIGHT)
+    def __init__(self, job: SolveJob) -> None:
+        snapshot, settings = job.snapshot, job.settings
+        if not can_solve(snapshot):
+            raise SixmaxError("the solver answers a policy only on a turn or a river against one opponent")
+        if job.read is None and (settings.p or job.opponent is None):
+            raise SixmaxError("the solver needs the opponent's read, unless p is 0 and their range is given")
+        self._job, self._work = job, settings.effort * _WORK[snapshot.street]
+        self._hero = hero = IP if snapshot.in_position else OOP
+        self._hole = combo_index(*parse_cards(snapshot.hole))
+        self._places = [place for place, player in enumerate(snapshot.players) if not player.folded]
+        players = [snapshot.players[place] for place in self._places]
 
-    if snapshot.street == "turn":
-        sizes = [settings.sizes.get("turn", _THIS_STREET), settings.sizes.get("river", _NEXT_STREET)]
-    else:
-        sizes = [settings.sizes.get("river", _THIS_STREET)]
-    pot = max(snapshot.pot - sum(player.bet for player in players), 1)
-    all_in = (f"b{stack}",) * (players[1 - hero].bet < stack)
-    tree = Tree(
-        Rules(
-            pot, stack, sizes, settings.max_raises, snapshot.big_blind, line if now else (), [line + all_in]
+        stack = min(player.stack + player.bet for player in players)
+        made = _line_made(snapshot, players, stack)
+        self.line = _shortest_line(players, hero, stack) if made is None else made
+        self._now = settings.ranges_now or made is None
+        usual = _TURN_SIZES if snapshot.street == "turn" else _RIVER_SIZES
+        chosen = dict[str, Sizes](settings.sizes.items())
+        rules = Rules(
+            pot=max(snapshot.pot - sum(player.bet for player in players), 1),
+            stack=stack,
+            sizes=[chosen.get(street, sizes) for street, sizes in usual.items()],
+            max_raises=settings.max_raises,
+            min_bet=snapshot.big_blind,
+            start=self.line if self._now else (),
+            added=[(*self.line, f"b{stack}") if players[1 - hero].bet < stack else self.line],
         )
-    )
-    layout = Layout(spot, tree, merge_suits=False, modelled=1 - hero if settings.p else None)
-    layout.require_memory(_MAX_MEMORY_GB, 1)
-    game = Game(layout, trust=settings.p)
-    if settings.p:
-        opponent.set_model(game, snapshot, (first, second), theirs, line, now)
-    for node, action in zip(tree.follow(line), line, strict=False):
-        if node.player == hero:
-            game.pin(node, hole, action)
-    return game, line
+        self._tree = Tree(rules)
+
+        own, theirs = self._range(hero, job.hero, job.stranger), self._range(1 - hero, job.opponent, job.read)
+        self.spot = read_spot(parse_cards(snapshot.board), *((own, theirs) if hero == OOP else (theirs, own)))
+        rivers = 52 - len(snapshot.board)
+        rows = sum(len(node.children) * rivers**node.street for node in self._tree.decisions.values())
+        iterations = _WANTED_ITERATIONS * math.sqrt(settings.effort)
+        hands = max(int(self._work / iterations / rows) // TILE * TILE, _FEWEST_HANDS)
+        # One place is kept for the hero's hand.
+        self.thinned = np.array([thin(weights, self.spot.board, hands - 1) for weights in self.spot.weights])
+
+    def game(self, weights: Weights) -> Game:
+        snapshot, p, hero = self._job.snapshot, self._job.settings.p, self._hero
+        weights = weights.copy()
+        weights[hero, self._hole] = max(weights[hero, self._hole], TRACE_WEIGHT)
+        layout = Layout(
+            Spot(self.spot.board, weights), self._tree, merge_suits=False, modelled=1 - hero if p else None
+        )
+        layout.require_memory(_MAX_MEMORY_GB, threads=1)
+        game = Game(layout, trust=p)
+        if p:
+            model = opponent.player_model(self._job.read)
+            opponent.set_model(game, snapshot, self._places, model, self.line, self._now)
+        for node, action in zip(self._tree.follow(self.line), self.line, strict=False):
+            if node.player == hero:
+                game.pin(node, self._hole, action)
+        return game
+
+    def iterations(self, game: Game) -> int:
+        return min(max(round(self._work / game.layout.cells), 2), _MAX_ITERATIONS)
+
+    def _range(self, player: int, given: Range | None, read: OpponentRead | None) -> Range:
+        place, snapshot = self._places[player], self._job.snapshot
+        return given or opponent.model_range(snapshot, place, opponent.player_model(read), self._now)
 
 
-def _line_made(snapshot: DecisionSnapshot, players: tuple[Player, Player], stack: int) -> Line | None:
+def thin(weights: Weights, board: tuple[int, ...], most: int) -> Weights:
+    """Systematic resampling (Fearnhead and Clifford, 2003): at most so many hands, with no bias.
+
+    Hands above a threshold stay as they are. The others are lined up by kind and strength, and one is kept,
+    at the threshold, for each threshold's worth of their weight.
+    """
+    if np.count_nonzero(weights) <= most:
+        return weights
+    heaviest = np.sort(weights)[::-1]
+    threshold = (np.cumsum(heaviest[::-1])[::-1][:most] / np.arange(most, 0, -1)).min()
+    order = np.lexsort((_SHUFFLED, hand_strength(board), buckets_by_street(board)[len(board) - 2]))
+    passed = np.floor(np.cumsum(np.minimum(weights[order] / threshold, 1)) + 0.5)
+    kept = order[np.diff(passed, prepend=0) > 0]
+    thinned = np.zeros_like(weights)
+    thinned[kept] = np.maximum(weights[kept], threshold)
+    return thinned
+
+
+def _line_made(snapshot: DecisionSnapshot, players: list[Player], stack: int) -> Line | None:
     """None if moves were missed, or if someone else took part in this street."""
     moves = [move for move in snapshot.moves if move.street == snapshot.street]
     seats = [move.seat for move in moves] + [snapshot.seat]
@@ -101,7 +149,7 @@ def _line_made(snapshot: DecisionSnapshot, players: tuple[Player, Player], stack
     return tuple(f"b{min(move.total, stack)}" if move.kind == "raise" else "x" for move in moves)
 
 
-def _shortest_line(players: tuple[Player, Player], hero: int, stack: int) -> Line:
+def _shortest_line(players: list[Player], hero: int, stack: int) -> Line:
     """One that leaves the same chips in front of both players."""
     bets = tuple(f"b{min(players[side].bet, stack)}" for side in (hero, 1 - hero) if players[side].bet)
     return bets if len(bets) % 2 == hero else ("x", *bets)

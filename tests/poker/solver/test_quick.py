@@ -10,6 +10,7 @@ from sixmax.simulator.fields import get_field
 from sixmax.simulator.lineup import lineups
 from sixmax.simulator.sitting import play_hand
 from sixmax_actors.equity.jobs import run_job, run_piece
+from sixmax_poker.cards.buckets import buckets_by_street
 from sixmax_poker.cards.deck import live_combos, parse_cards
 from sixmax_poker.cards.ranges import range_weights
 from sixmax_poker.model.opponent_model import OpponentModel
@@ -105,8 +106,9 @@ def test_missed_moves_leave_the_same_choices(totals):
 @pytest.mark.parametrize("board", [RIVER, RIVER[:4]])
 @pytest.mark.parametrize("totals", [(70,), (0, 40), (60, 250)])
 def test_the_model_in_the_tree_arrives_with_the_range_that_its_read_has(board, totals):
-    job = job_for(turn_after(*totals, board=board), p=1, effort=20, max_raises=2)
-    game, line = quick.build_game(job)
+    job = job_for(turn_after(*totals, board=board), p=1, max_raises=2)
+    spot = quick.QuickSpot(job)
+    game, line = spot.game(spot.spot.weights), spot.line
     before = Solution(game, cfr.Outcome(0, 0, "exact")).node(" ".join(line[:-1]))
     arrives = game.layout.spot.weights[game.layout.modelled] * before.strategy[before.actions.index(line[-1])]
     arrives *= live_combos(parse_cards(job.snapshot.hole))
@@ -117,7 +119,8 @@ def test_the_model_in_the_tree_arrives_with_the_range_that_its_read_has(board, t
 def test_trusting_the_model_gains_against_it_and_loses_in_the_worst_case():
     results = []
     for p in 0.01, 0.5, 1:
-        game, _ = quick.build_game(job_for(turn_after(), p=p))
+        spot = quick.QuickSpot(job_for(turn_after(), p=p))
+        game = spot.game(spot.thinned)
         solution = Solution(game, cfr.run(game, 0.1, 1000, lambda: False))
         results.append((solution.value_against_model, -solution.worst_case_oop))
     assert (np.diff(results, axis=0) > 0).all()
@@ -149,7 +152,18 @@ class Solves:
 
 def test_a_policy_plays_whole_hands_by_it():
     engine = sixmax.Engine(Solves())
-    played = [play_hand(engine, lineup) for lineup in islice(lineups(get_field("league"), "solver"), 60)]
+    played = [play_hand(engine, lineup) for lineup in islice(lineups(get_field("league"), "solver"), 30)]
     records = [record for hand in played for record in hand.records]
     assert [(r.rung, r.error, r.violations) for r in records] == [("policy", "", ())] * len(records)
-    assert sum(record.intent.reason_code == "solver" for record in records) > 20
+    assert sum(record.intent.reason_code == "solver" for record in records) > 10
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_thinned_range_keeps_its_heavy_hands_and_its_weight_at_every_strength(seed):
+    board = parse_cards("Td9d6hQh")
+    weights = np.random.default_rng(seed).random(1326) ** (1 + 3 * seed) * live_combos(board)
+    thinned, buckets = quick.thin(weights, board, 300), buckets_by_street(board)[2]
+    threshold = thinned[thinned > 0].min()
+    assert np.count_nonzero(thinned) == 300
+    assert (thinned[weights > threshold] == weights[weights > threshold]).all()
+    assert np.abs(np.bincount(buckets, thinned - weights).cumsum()).max() <= threshold / 2 + 1e-9

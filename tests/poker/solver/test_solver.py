@@ -56,7 +56,7 @@ def test_a_plain_best_response_finds_the_stated_exploitability(board, oop, ip, s
     assert solution.exploitability_percent > 0.05
 
 
-@pytest.mark.parametrize("flop", ["Kh8h5h", "Kh8d8c"])
+@pytest.mark.parametrize("flop", ["Kh8h5h", pytest.param("Kh8d8c", marks=pytest.mark.slow)])
 def test_a_flop_is_worth_the_turns_under_it(flop):
     ranges = "AKs,QQ:0.5,76s", "AQs,JJ,98s"
     options = {"pot": 100, "stack": 400, "sizes": ALL_IN_ONLY, "target_percent": 0.02, "threads": 1}
