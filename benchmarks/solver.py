@@ -128,7 +128,7 @@ def exploitability_with_whole_ranges(job: SolveJob) -> float:
     spot = quick.QuickSpot(job)
     iterations = quick.solve_quickly(job, lambda: False).iterations
     traces = quick.TRACE_WEIGHT * (spot.spot.weights > 0)
-    solved, whole = spot.game(np.maximum(spot.thinned, traces)), spot.game(spot.spot.weights)
+    solved, whole = spot.game(np.maximum(spot.thinned, traces)), spot.game(spot.spot.weights, tremble=0)
     solved.learn(cfr.discounts(0, iterations))
     for sides, solved_sides in zip(whole.sides, solved.sides, strict=True):
         for side, solved_side in zip(sides, solved_sides, strict=True):

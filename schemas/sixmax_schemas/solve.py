@@ -6,6 +6,7 @@ import msgspec
 
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.equity import Range
+from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.message import Message
 from sixmax_schemas.poker import MoveKind
 from sixmax_schemas.reads import OpponentRead
@@ -71,3 +72,8 @@ def can_solve(snapshot: DecisionSnapshot) -> bool:
     """Whether this is a turn or a river against one opponent, with chips left to bet or to call."""
     heads_up = len(snapshot.live_opponents) == 1 and snapshot.effective_stack > 0
     return heads_up and snapshot.street in ("turn", "river")
+
+
+def require_solvable(snapshot: DecisionSnapshot) -> None:
+    if not can_solve(snapshot):
+        raise SixmaxError("the solver answers a policy only on a turn or a river against one opponent")

@@ -146,7 +146,9 @@ def _locks(texts: list[str]) -> dict[str, dict[str, str]]:
             )
         *before, action = line.lower().split()
         if action in ("x", "f"):
-            raise SixmaxError(f"cannot lock {text!r:.40}: lock the bets and calls, and the rest checks or folds")
+            raise SixmaxError(
+                f"cannot lock {text!r:.40}: lock the bets and calls, and the rest checks or folds"
+            )
         locks.setdefault(" ".join(before), {})[action] = hands
     return locks
 

@@ -132,7 +132,7 @@ def _chart(node: "SolvedNode", marks: list[Text]) -> Text:
 
 
 def _cell(node: "SolvedNode", cell: int, marks: list[Text]) -> tuple[Text, str]:
-    hands = cell == COMBO_CLASS
+    hands = np.equal(COMBO_CLASS, cell)
     ends = np.cumsum(list(node.mean(node.strategy, hands).values()))
     middles = (np.arange(_CELL_WIDTH) + 0.5) / _CELL_WIDTH
     value = sum(node.mean(node.strategy * node.values, hands).values())

@@ -25,7 +25,9 @@ def printed(*options, typed=None):
 
 
 def test_json_holds_what_the_function_returns():
-    shown = json.loads(printed("--bets", "river=25%,.5", "--bets", "2", "--raises", "", "--line", "b25", "--json"))
+    shown = json.loads(
+        printed("--bets", "river=25%,.5", "--bets", "2", "--raises", "", "--line", "b25", "--json")
+    )
     solution = sixmax.solve("Ks7d2c9h4s", "AA,65o", "QQ", 100, 100, sizes={"river": {"bets": [0.25, 0.5]}})
     for name in "value_oop", "value_ip", "exploitability_percent", "iterations", "stopped_by":
         assert shown[name] == getattr(solution, name)
@@ -67,19 +69,36 @@ def test_a_mistake_is_named(options, complaint):
 
 
 def test_ctrl_c_prints_what_it_has():
-    spot = ["--board", "Td9d6hQh", "--oop", "20%", "--ip", "20%", "--pot", "100", "--stack", "900", "--threads", "1"]
+    spot = [
+        "--board",
+        "Td9d6hQh",
+        "--oop",
+        "20%",
+        "--ip",
+        "20%",
+        "--pot",
+        "100",
+        "--stack",
+        "900",
+        "--threads",
+        "1",
+    ]
     command = [sys.executable, "-m", "sixmax", "solve", *spot, "--iterations", "100000", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as solving:
         assert "exploitability" in solving.stderr.readline()
         solving.send_signal(signal.SIGINT)
         shown = json.loads(solving.communicate()[0])
     assert (solving.returncode, shown["stopped_by"]) == (0, "interrupt")
-    assert shown["iterations"] < 100_000 and shown["exploitability_percent"] < 50 and shown["nodes"][""]["hands"]
+    assert (
+        shown["iterations"] < 100_000 and shown["exploitability_percent"] < 50 and shown["nodes"][""]["hands"]
+    )
 
 
 def test_help_and_mistakes_load_no_compiler():
     script = "import atexit, sys; from sixmax.cli import main; "
     script += "atexit.register(lambda: print('numba' in sys.modules)); main()"
     for options in ["--help"], [*SPOT[1:], "--line", "c"]:
-        done = subprocess.run([sys.executable, "-c", script, "solve", *options], capture_output=True, text=True)
+        done = subprocess.run(
+            [sys.executable, "-c", script, "solve", *options], capture_output=True, text=True
+        )
         assert done.stdout.endswith("False\n")

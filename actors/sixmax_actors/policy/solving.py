@@ -10,7 +10,7 @@ from sixmax_actors.policy.sizing import legal_raise, passive_action
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Option
 from sixmax_schemas.equity import Range
 from sixmax_schemas.errors import SixmaxError
-from sixmax_schemas.solve import SolvedAction, SolveJob, SolveResult, SolveSettings, can_solve
+from sixmax_schemas.solve import SolvedAction, SolveJob, SolveResult, SolveSettings, require_solvable
 
 
 def ask_solver(
@@ -28,8 +28,7 @@ def ask_solver(
 
     The ranges are as the street began, unless `ranges_now`. By default they are the model's.
     """
-    if not can_solve(snapshot):
-        raise SixmaxError("the solver answers a policy only on the turn and the river, against one opponent")
+    require_solvable(snapshot)
     chosen = {
         "p": p,
         "effort": effort,

@@ -25,7 +25,6 @@ from sixmax_poker.solver.tree import IP, OOP, Node, Tree
 from sixmax_schemas.errors import SixmaxError
 
 _NO_DISCOUNT = np.zeros(3, np.float32)
-_PINNED = 1e15
 
 
 def _round_up(count: int, multiple: int) -> int:
@@ -141,11 +140,10 @@ class Game:
         if self.trust == 1:
             self.lock(node, boards, probabilities)
 
-    def pin(self, node: Node, combo: int, action: str) -> None:
-        """Make one hand take an action of the first street, by more regret than learning can undo."""
-        tile, place = divmod(self._places[node.player, combo], TILE)
-        row = self.layout.rows(node).start + list(node.children).index(action)
-        self.sides[0][node.player].regrets[0, tile, row, place] = _PINNED
+    def tremble(self, node: Node, action: str, probability: float) -> None:
+        """Make every hand take an action at least so often, so that the play after it is solved too."""
+        record = self.sides[node.street][node.player].nodes[self.layout.index(node)]
+        record["slip"], record["tremble"] = record["first"] + list(node.children).index(action), probability
 
     def learn(self, discounts: Floats) -> None:
         """An iteration for each row. The players take turns, each against the other's latest strategy."""
@@ -258,7 +256,7 @@ class Game:
             lanes += [(form.actions + form.entries, 0, 0, 0, 0, 0, 0)] * (-len(lanes) % LANES)
             regrets = aligned_zeros(*shape)
             return Side(
-                nodes=np.array(form.nodes, NODE),
+                nodes=np.array([(*node, 0, 0) for node in form.nodes], NODE),
                 lanes=np.array(lanes, LANE),
                 exits=np.array(form.exits, np.uint32),
                 hands=hands[player],

@@ -47,8 +47,9 @@ _QUARTERS = TILE // LANES
 LEARN, EVALUATE, RESPOND, ADOPT = range(4)
 """Update regrets and averages; value the averages; value a best response; and keep that response too."""
 
-NODE = np.dtype([("parent", "u4"), ("first", "u4"), ("stop", "u4")])
-"""The row that leads to a decision, and the rows of its actions."""
+NODE = np.dtype([("parent", "u4"), ("first", "u4"), ("stop", "u4"), ("slip", "u4"), ("tremble", "f4")])
+"""The row that leads to a decision, and the rows of its actions. With the probability `tremble`, the player
+takes the action `slip` whatever they meant to. An average strategy has its trembles in it."""
 LANE = np.dtype(
     [(name, "u4") for name in ("row", "faced", "folded", "shown")]
     + [(name, "f4") for name in ("cost", "pot_if_folded", "pot_if_shown")]
@@ -122,7 +123,13 @@ def descend(
             rows = modelled if kind else reach
             for entry in range(entries):
                 rows[actions + entry] = as_tiles(inflow)[(kind * entries + entry) * tiles + tile]
-            _spread(them.nodes, as_tiles((them.model if kind else free)[board, tile]), rows, actions)
+            _spread(
+                them.nodes,
+                as_tiles((them.model if kind else free)[board, tile]),
+                rows,
+                actions,
+                mode == LEARN and not kind,
+            )
             for way in range(len(them.exits)):
                 as_tiles(outflow)[(kind * len(them.exits) + way) * tiles + tile] = rows[them.exits[way]]
         if weight:
@@ -147,7 +154,7 @@ def descend(
 
 
 @inline
-def _spread(nodes: NDArray[np.void], table: Vectors, reach: Vectors, actions: int) -> None:
+def _spread(nodes: NDArray[np.void], table: Vectors, reach: Vectors, actions: int, trembling: bool) -> None:
     """Regret matching, from the root down."""
     for node in nodes:
         total = zero_tile()
@@ -158,6 +165,10 @@ def _spread(nodes: NDArray[np.void], table: Vectors, reach: Vectors, actions: in
         share = reach[node.parent] / (total + idle * (node.stop - node.first))
         for row in range(node.first, node.stop):
             reach[row] = maximum(table[row], idle) * share
+        if node.tremble and trembling:
+            for row in range(node.first, node.stop):
+                reach[row] = reach[row] * (1 - node.tremble)
+            reach[node.slip] += reach[node.parent] * node.tremble
 
 
 @inline
@@ -258,6 +269,8 @@ def ascend(
                         old = table[row]
                         kept = maximum(old, 0) * keep_gain + minimum(old, -_LEAST_REGRET) * keep_loss
                         table[row] = kept + (value[row] - worth)
+            if node.tremble and mode != EVALUATE:
+                worth += (value[node.slip] - worth) * node.tremble
             value[parent] += worth
         for entry in range(entries):
             as_tiles(result)[entry * tiles + tile] = value[actions + entry]

@@ -1,8 +1,10 @@
 """Quick mode: the hero's turn or river, solved with a fixed amount of work.
 
-The street is solved from its start, with the bets really made added to the tree, and the hero's own hand held
-to what it really did, as in Pluribus (Brown and Sandholm, 2019). So the answer to a bet does not rest on a
-guess at the bettor's range. Every river card is kept, and ranges are thinned until enough iterations fit.
+The street is solved from its start, with the bets really made added to the tree, so the answer to a bet does
+not rest on a guess at the bettor's range. An equilibrium may never take the real line, and CFR would then leave
+the hero's decision unsolved. So both players tremble into it (Selten, 1975), with any hand, now and then.
+
+Every river card is kept, and ranges are thinned until enough iterations fit.
 """
 
 import math
@@ -26,13 +28,14 @@ from sixmax_schemas.equity import COMBOS, Range
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.poker import MoveKind
 from sixmax_schemas.reads import OpponentRead, ReadsRequest
-from sixmax_schemas.solve import Sizes, SolvedAction, SolveJob, SolveResult, SolveSettings, can_solve
+from sixmax_schemas.solve import Sizes, SolvedAction, SolveJob, SolveResult, SolveSettings, require_solvable
 
 # Cells of the tables, times iterations, at an effort of 1.
 _WORK = {"turn": 135_000_000, "river": 35_000_000}
 # On turns, fewer cost more in exploitability than thinner ranges do, and more cost less.
 _WANTED_ITERATIONS = 85
 _FEWEST_HANDS = 4 * TILE
+_TREMBLE = 0.01
 _MAX_ITERATIONS = 2000
 _MAX_MEMORY_GB = 0.5
 _TURN_SIZES = {"turn": Sizes((0.75,)), "river": Sizes((0.75,))}
@@ -61,8 +64,7 @@ class QuickSpot:
 
     def __init__(self, job: SolveJob) -> None:
         snapshot, settings = job.snapshot, job.settings
-        if not can_solve(snapshot):
-            raise SixmaxError("the solver answers a policy only on a turn or a river against one opponent")
+        require_solvable(snapshot)
         if job.read is None and (settings.p or job.opponent is None):
             raise SixmaxError("the solver needs the opponent's read, unless p is 0 and their range is given")
         self._job, self._work = job, settings.effort * _WORK[snapshot.street]
@@ -97,7 +99,7 @@ class QuickSpot:
         # One place is kept for the hero's hand.
         self.thinned = np.array([thin(weights, self.spot.board, hands - 1) for weights in self.spot.weights])
 
-    def game(self, weights: Weights) -> Game:
+    def game(self, weights: Weights, tremble: float = _TREMBLE) -> Game:
         snapshot, p, hero = self._job.snapshot, self._job.settings.p, self._hero
         weights = weights.copy()
         weights[hero, self._hole] = max(weights[hero, self._hole], TRACE_WEIGHT)
@@ -110,8 +112,7 @@ class QuickSpot:
             model = opponent.player_model(self._job.read)
             opponent.set_model(game, snapshot, self._places, model, self.line, self._now)
         for node, action in zip(self._tree.follow(self.line), self.line, strict=False):
-            if node.player == hero:
-                game.pin(node, self._hole, action)
+            game.tremble(node, action, tremble)
         return game
 
     def iterations(self, game: Game) -> int:

@@ -28,7 +28,7 @@ class Sequences:
     actions: int = 0
     entries: int = 0
     nodes: list[tuple[int, int, int]] = field(default_factory=list)
-    """As `kernels.NODE`."""
+    """The row that leads to each decision, and where its actions' rows start and stop."""
     index: dict[Line, int] = field(default_factory=dict)
     """Each decision's place in `nodes`."""
     lanes: dict[int, Lane] = field(default_factory=dict)

@@ -87,6 +87,15 @@ def test_a_hand_outside_the_range_that_made_a_bad_bet_is_still_played_well():
     assert result.actions[1].kind == "call" and result.actions[1].probability < 0.01
 
 
+@pytest.mark.parametrize("totals", [(700,), (0, 600), (400, 900)])
+def test_a_line_that_no_equilibrium_takes_is_solved_too(totals):
+    spot = quick.QuickSpot(job_for(turn_after(*totals)))
+    game = spot.game(spot.thinned)
+    node = Solution(game, cfr.run(game, 0.25, spot.iterations(game), lambda: False)).node(" ".join(spot.line))
+    losses = node.values.max(axis=0) - (node.values * node.strategy).sum(axis=0)
+    assert np.nansum(node.weights * losses) / node.weights.sum() < 0.004 * node.pot
+
+
 def test_a_bet_beyond_the_heros_stack_is_an_all_in():
     result = run_job(job_for(turn_after(0, 900, hole=("Kh", "Kd"), stacks=(300, 1000)), p=0.5))
     assert [action.kind for action in result.actions] == ["fold", "call"]
@@ -137,7 +146,7 @@ def test_a_worker_repeats_the_answer_and_a_spent_budget_gives_the_average_so_far
 
 
 def test_it_refuses_a_flop_and_a_model_that_it_was_not_given():
-    with pytest.raises(SixmaxError, match="turn and the river"):
+    with pytest.raises(SixmaxError, match="a turn or a river"):
         run_job(job_for(turn_after(board=RIVER[:3])))
     with pytest.raises(SixmaxError, match="read"):
         run_job(replace(job_for(turn_after()), read=None))

@@ -59,7 +59,7 @@ def test_a_plain_best_response_finds_the_stated_exploitability(board, oop, ip, s
 @pytest.mark.parametrize("flop", ["Kh8h5h", pytest.param("Kh8d8c", marks=pytest.mark.slow)])
 def test_a_flop_is_worth_the_turns_under_it(flop):
     ranges = "AKs,QQ:0.5,76s", "AQs,JJ,98s"
-    options = {"pot": 100, "stack": 400, "sizes": ALL_IN_ONLY, "target_percent": 0.02, "threads": 1}
+    options = {"pot": 100, "stack": 400, "sizes": ALL_IN_ONLY, "target_percent": 0.03, "threads": 1}
     solved = sixmax.solve(flop, *ranges, **options)
     root, behind = solved.node(""), solved.node("x")
     checks = [
