@@ -9,7 +9,7 @@ from sixmax_actors.policy.sizing import bet_pot, check_or_call, check_or_fold, r
 from sixmax_actors.policy.solving import ask_solver, play_solved
 from sixmax_poker.cards.classify import HandClass, classify
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord, DecisionSnapshot
-from sixmax_schemas.equity import EquityResult
+from sixmax_schemas.equity import EquityResult, Range
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.reads import Reads
 from sixmax_schemas.solve import SolveResult, can_solve
@@ -23,6 +23,7 @@ __all__ = [
     "EquityResult",
     "HandClass",
     "Policy",
+    "Range",
     "Reads",
     "SixmaxError",
     "SolveResult",

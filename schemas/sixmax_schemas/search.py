@@ -6,7 +6,9 @@ import msgspec
 
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.message import Message
+from sixmax_schemas.poker import Street
 from sixmax_schemas.reads import Reads
+from sixmax_schemas.solve import Sizes
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
@@ -16,6 +18,8 @@ class SearchSettings(msgspec.Struct, frozen=True, kw_only=True):
     """Scales the number of run-outs, and how rare a line is still followed."""
     look_ahead: bool = True
     """Against one opponent after the flop, search to the showdown and not just to the street's end."""
+    sizes: dict[Street, Sizes] = {}
+    """Of the hero's later moves. A street that is left out has the usual few. No all-in is added."""
     caution: Share = 0.0
     """A margin charged on each chip risked."""
     deep_caution: Share = 0.0

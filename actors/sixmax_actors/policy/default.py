@@ -2,12 +2,14 @@
 
 import random
 from itertools import combinations
+from typing import Unpack
 
 import msgspec
 
 from sixmax_actors.policy.api import Decision, ask_reads
 from sixmax_actors.policy.reasons import explain
 from sixmax_actors.policy.sizing import check_or_call, legal_raise, passive_action, pot_total
+from sixmax_actors.policy.steering import Steering, SteeringParams
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.cards.ranking import hand_rank
 from sixmax_poker.search import bet_sizes
@@ -35,8 +37,11 @@ class DefaultPolicy:
         implied_odds: float = 0.7,
         doubt: float = 0.2,
         largest_open_bb: float = 10.0,
+        **steering: Unpack[SteeringParams],
     ) -> None:
+        self._steering = Steering(steering)
         chosen = {
+            "sizes": self._steering.later_sizes,
             "effort": effort,
             "look_ahead": look_ahead,
             "caution": caution,
@@ -59,7 +64,7 @@ class DefaultPolicy:
         if not snapshot.live_opponents:
             return check_or_call(snapshot, "Nobody is left to beat.", code="unopposed")
         reads = yield from ask_reads(snapshot, priors_only=not self._reads)
-        totals = raise_totals(snapshot, self._largest_open_bb)
+        totals = self._steering.totals(snapshot, raise_totals(snapshot, self._largest_open_bb))
         unbeatable = holds_the_best_hand(parse_cards(snapshot.hole), parse_cards(snapshot.board))
         settings = self._settings
         if unbeatable and snapshot.street == "river":
@@ -71,6 +76,7 @@ class DefaultPolicy:
         options = [_as_offered(snapshot, option) for option in priced.options]
         if "check" not in snapshot.legal and not unbeatable:
             options.insert(0, Option("fold", None, 0.0))
+        options = self._steering.allowed(snapshot, options)
 
         rng = random.Random(snapshot.seed)
         mix_bb = _MIX_POTS * snapshot.winnable_pot / max(snapshot.big_blind, 1)

@@ -5,6 +5,7 @@ import importlib
 import inspect
 import os
 import sys
+from collections.abc import Iterable
 from contextlib import redirect_stdout
 from functools import lru_cache
 from pathlib import Path
@@ -16,7 +17,7 @@ from msgspec.structs import replace
 from sixmax_actors.policy.api import Decision, Policy
 from sixmax_actors.policy.checks import describe_fault, last_place, summary
 from sixmax_actors.policy.model_file import read_model_file
-from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file
+from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file, spaced
 from sixmax_actors.policy.version import dependency_digest, digest, sixmax_digest
 from sixmax_actors.support.textfile import MB, read_text
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
@@ -76,9 +77,18 @@ def build_policy(spec: PolicySpec) -> Policy:
     return policy
 
 
-def ask_policy(snapshot: DecisionSnapshot, name: str = "default", **params: bool | float | str) -> Decision:
-    """What a built-in policy would do: `intent = yield from ask_policy(snapshot)`."""
-    result = shared_built_in(name, **params).decide(snapshot)
+def ask_policy(
+    snapshot: DecisionSnapshot, name: str = "default", **params: bool | float | str | Iterable[float | str]
+) -> Decision:
+    """What a built-in policy would do: `intent = yield from ask_policy(snapshot, limp=False)`.
+
+    `params` are those of a policy file, such as `river_bets=[0.5, 1.25]` or `actions=["fold", "raise"]`.
+    """
+    plain = {
+        key: spaced(value) if isinstance(value, Iterable) and not isinstance(value, str) else value
+        for key, value in params.items()
+    }
+    result = shared_built_in(name, **plain).decide(snapshot)
     return result if isinstance(result, DecisionIntent) else (yield from result)
 
 

@@ -5,7 +5,7 @@ import inspect
 import math
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack, get_args, get_origin, get_type_hints
 
 import msgspec
 
@@ -27,6 +27,11 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
 
 
+def spaced(items: Iterable[object]) -> str:
+    """A list as a built-in policy takes it."""
+    return " ".join(map(str, items))
+
+
 def read_policy_file(path: Path) -> tuple[str, Params, str | None]:
     """The policy that the file names, its parameters, and its model file."""
     text = read_text(path, max_bytes=MB)
@@ -45,7 +50,9 @@ def read_policy_file(path: Path) -> tuple[str, Params, str | None]:
     if not isinstance(params, dict):
         raise SixmaxError(f"{path}: params must be a table, headed [params]")
     for key, value in params.items():
-        if not _is_plain(value):
+        if isinstance(value, list) and ":" not in policy:
+            params[key] = spaced(value)
+        elif not _is_plain(value):
             raise SixmaxError(f"{path}: {key!r} must be a finite number, text, true or false")
     if not isinstance(model := table.get("model"), str | None):
         raise SixmaxError(f'{path}: model must be the name of a file, as in model = "mine.json"')
@@ -56,28 +63,33 @@ def checked_params(policy_class: type[Any], params: Params, name: str) -> Params
     """The parameters, each known to the constructor and of the type that it declares."""
     if not params:
         return params
-    declared = inspect.signature(policy_class).parameters.values()
-    known = {p.name: p for p in declared if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
-    takes_any = any(p.kind is p.VAR_KEYWORD for p in declared)
+    known: dict[str, Any] = {}
+    takes_any = False
+    for declared in inspect.signature(policy_class).parameters.values():
+        if get_origin(declared.annotation) is Unpack:
+            known |= get_type_hints(*get_args(declared.annotation))
+        elif declared.kind in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
+            known[declared.name] = declared.annotation
+        else:
+            takes_any |= declared.kind is declared.VAR_KEYWORD
     checked = dict(params)
     for key, value in params.items():
         if key in known:
-            checked[key] = _converted(value, known[key], name)
+            checked[key] = _converted(value, known[key], f"{name}: {key}")
         elif not takes_any:
             hint = did_you_mean(key, known) or f" It takes {', '.join(known) or 'none'}."
             raise SixmaxError(f"{name} has no parameter {key!r}.{hint}")
     return checked
 
 
-def _converted(value: Any, parameter: inspect.Parameter, name: str) -> Any:
-    annotation = parameter.annotation
+def _converted(value: Any, annotation: Any, name: str) -> Any:
     kind = (annotation.__name__ if isinstance(annotation, type) else str(annotation)).removesuffix(" | None")
     if kind not in _KINDS:
         return value
     try:
         return msgspec.convert(value, _KINDS[kind])
     except msgspec.ValidationError:
-        raise SixmaxError(f"{name}: {parameter.name} must be {_KIND_WORDS[kind]}, not {value!r}") from None
+        raise SixmaxError(f"{name} must be {_KIND_WORDS[kind]}, not {value!r}") from None
 
 
 def _is_plain(value: object) -> bool:

@@ -11,7 +11,6 @@ from sixmax_poker.model.action_model import Floats
 from sixmax_poker.model.features import SITUATION_FEATURE_COUNT
 from sixmax_poker.model.terms import Terms
 from sixmax_poker.rules.compiled import BETTING, MAX_PLAYERS, Kind
-from sixmax_poker.search.bet_sizes import LATER_BETS, LATER_RAISES
 from sixmax_poker.search.showdowns import Showdowns
 
 Integers = NDArray[np.int64]
@@ -19,7 +18,6 @@ Integers = NDArray[np.int64]
 # Nobody may raise within two rounds of this depth, so no line is longer.
 MAX_DEPTH = 48
 TINY = np.float32(1e-30)
-_MAX_BRANCHES = 2 + max(len(LATER_BETS), len(LATER_RAISES), 1)
 _KINDS = len(Kind)
 
 
@@ -35,6 +33,8 @@ class Game(NamedTuple):
     """By [opponent, term]."""
     sizes: Floats
     """By [opponent, field of `BetSizes`]."""
+    later_sizes: NDArray[np.float64]
+    """The hero's, by [street, bet or raise, place]. Smallest first, and then zeros."""
     tendencies: Floats
     """By opponent: how much likelier than usual they are to pay off a large bet, and to bet."""
     starting_hand: Floats
@@ -80,6 +80,7 @@ class Walk(NamedTuple):
 @jit
 def start_walk(game: Game) -> Walk:
     runouts, slots = len(game.showdowns.p_runout), MAX_DEPTH + MAX_PLAYERS
+    most_branches = 2 + game.later_sizes.shape[2]
     walk = Walk(
         tables=np.empty(MAX_DEPTH, BETTING),
         reach=np.empty((MAX_DEPTH, runouts), np.float32),
@@ -87,8 +88,8 @@ def start_walk(game: Game) -> Walk:
         actor=np.zeros(MAX_DEPTH, np.int64),
         branches=np.zeros(MAX_DEPTH, np.int64),
         branch=np.zeros(MAX_DEPTH, np.int64),
-        kinds=np.zeros((MAX_DEPTH, _MAX_BRANCHES), np.int64),
-        totals=np.zeros((MAX_DEPTH, _MAX_BRANCHES), np.float64),
+        kinds=np.zeros((MAX_DEPTH, most_branches), np.int64),
+        totals=np.zeros((MAX_DEPTH, most_branches), np.float64),
         p_move=np.empty((MAX_DEPTH, _KINDS, BUCKETS), np.float32),
         slot_of=np.zeros((MAX_DEPTH, MAX_PLAYERS), np.int64),
         ranges=np.empty((slots, BUCKETS, runouts), np.float32),

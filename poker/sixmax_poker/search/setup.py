@@ -13,12 +13,15 @@ from sixmax_poker.cards.ranges import range_weights
 from sixmax_poker.model.action_model import Floats
 from sixmax_poker.model.terms import as_arrays
 from sixmax_poker.rules.compiled import MAX_PLAYERS
+from sixmax_poker.search.bet_sizes import LATER_BETS, LATER_RAISES
 from sixmax_poker.search.game import Game
 from sixmax_poker.search.leaf_value import LEAF_FEATURES
 from sixmax_poker.search.preflop import preflop_showdowns
 from sixmax_poker.search.showdowns import Showdowns, postflop_showdowns
 from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.poker import STREETS
 from sixmax_schemas.search import SearchJob, SearchSettings
+from sixmax_schemas.solve import Sizes
 
 # The log-odds that a middling hand calls a late overbet, and that it bets a late street.
 _TENDENCIES = (
@@ -53,12 +56,22 @@ def build_game(job: SearchJob, tables: NDArray[Any]) -> Game:
         terms=terms,
         coefficients=coefficients,
         sizes=np.array(sizes, np.float32),
+        later_sizes=_later_sizes(settings),
         tendencies=(1 + np.tanh(log_odds / 2)) / 2 - _USUAL_TENDENCIES,
         starting_hand=np.array(_starting_hand_features(*hole), np.float32) * (not board),
         leaf_weights=np.float32(settings.implied_odds) * leaf_weights,
         caution=float(settings.caution),
         deep_caution=float(settings.deep_caution),
         rarest_line=0.004 / settings.effort,
+    )
+
+
+def _later_sizes(settings: SearchSettings) -> NDArray[np.float64]:
+    usual = Sizes(LATER_BETS, LATER_RAISES)
+    rows = [sorted(row) for street in STREETS for row in astuple(settings.sizes.get(street, usual))]
+    width = max(1, *map(len, rows))  # An opponent always has one size.
+    return np.array([row + [0] * (width - len(row)) for row in rows], np.float64).reshape(
+        len(STREETS), 2, width
     )
 
 

@@ -25,7 +25,6 @@ from sixmax_poker.rules.compiled import (
     play,
     raise_total,
 )
-from sixmax_poker.search.bet_sizes import LATER_BETS, LATER_RAISES
 from sixmax_poker.search.game import MAX_DEPTH, TINY, Game, Walk, start_walk, total
 from sixmax_poker.search.leaf_value import add_leaf_value
 from sixmax_poker.search.leaves import RIVER, add_showdown, bets_to_come, cost, fill_flat
@@ -56,17 +55,10 @@ def _plan_hero(game: Game, walk: Walk, depth: int) -> None:
         _add_branch(walk, depth, Kind.FOLD.value, 0.0)
     if not _may_raise(game, walk, depth, hero):
         return
-    if table.raises or table.street == 0:
-        _add_raises(walk, depth, hero, LATER_RAISES)
-    else:
-        _add_raises(walk, depth, hero, LATER_BETS)
-
-
-@inline
-def _add_raises(walk: Walk, depth: int, player: int, sizes: tuple[float, ...]) -> None:
-    for size in sizes:
-        street_total = raise_total(walk.tables[depth], player, size)
-        if street_total > walk.totals[depth, walk.branches[depth] - 1]:
+    raising = 1 if table.raises or table.street == 0 else 0
+    for size in game.later_sizes[table.street, raising]:
+        street_total = raise_total(table, hero, size)
+        if size > 0 and street_total > walk.totals[depth, walk.branches[depth] - 1]:
             _add_branch(walk, depth, Kind.RAISE.value, street_total)
 
 

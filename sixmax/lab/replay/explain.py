@@ -5,7 +5,7 @@ import msgspec
 from sixmax.lab.replay.playback import Replayed
 from sixmax_actors.connection.ladder import playable
 from sixmax_actors.policy.api import Asking, FellBack, ask_equity, ask_reads
-from sixmax_actors.policy.describe import describe_range
+from sixmax_poker.cards.range_ops import describe_range
 from sixmax_schemas.decision import DecisionSnapshot
 
 _TRIALS = 20_000

@@ -12,10 +12,10 @@ from sixmax_actors.policy.adviser import ledger
 from sixmax_actors.policy.adviser.client import AdviceClient
 from sixmax_actors.policy.adviser.ledger import FileLedger, ReportingLedger
 from sixmax_actors.policy.adviser.settings import adviser_key, adviser_settings
-from sixmax_actors.policy.describe import describe_range
 from sixmax_actors.policy.driver import decide
 from sixmax_actors.policy.loader import build_policy, resolve_policy
 from sixmax_actors.policy.local import LocalAnswers
+from sixmax_poker.cards.range_ops import describe_range
 from sixmax_schemas.advice import OUTCOMES, AdviceRequest
 from sixmax_schemas.config import AdviserConfig
 from sixmax_schemas.equity import Range

@@ -47,7 +47,7 @@ def test_machine_code_is_kept_until_a_function_that_it_calls_changes(tmp_path, f
 
 @pytest.mark.parametrize(
     ("edited", "stale"),
-    [("cards.evaluator", True), ("model.features", True), ("search.bet_sizes", True), ("equity.grid", False)],
+    [("cards.evaluator", True), ("model.features", True), ("search.game", True), ("equity.grid", False)],
 )
 def test_the_searchs_fingerprint_covers_the_poker_that_it_imports(monkeypatch, edited, stale):
     digest, source = cache.source_digest.__wrapped__, cache._source

@@ -7,9 +7,10 @@ import msgspec
 from msgspec.structs import replace
 
 from sixmax_actors.policy.api import Decision, FellBack, ask_equity, ask_reads
-from sixmax_actors.policy.describe import describe_moves, describe_range
+from sixmax_actors.policy.describe import describe_moves
 from sixmax_actors.policy.loader import ask_policy
 from sixmax_poker.cards.deck import card_index, combo_index
+from sixmax_poker.cards.range_ops import describe_range
 from sixmax_poker.cards.starting_hands import PERCENTILE
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
