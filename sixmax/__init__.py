@@ -2,7 +2,9 @@
 
 from sixmax.calculator import equity, equity_by_hand, strength_by_hand
 from sixmax.engine import Engine
+from sixmax.lab.histories.played import PlayedHand, read_hands
 from sixmax.solver import solve
+from sixmax.spots import spot
 from sixmax_actors.policy.api import Decision, Policy, ask_equity, ask_reads
 from sixmax_actors.policy.loader import ask_policy
 from sixmax_actors.policy.sizing import bet_pot, check_or_call, check_or_fold, raise_to
@@ -22,6 +24,7 @@ __all__ = [
     "Engine",
     "EquityResult",
     "HandClass",
+    "PlayedHand",
     "Policy",
     "Range",
     "Reads",
@@ -40,6 +43,8 @@ __all__ = [
     "equity_by_hand",
     "play_solved",
     "raise_to",
+    "read_hands",
     "solve",
+    "spot",
     "strength_by_hand",
 ]

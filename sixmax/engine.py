@@ -16,6 +16,7 @@ from sixmax_actors.policy.local import LocalAnswers
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.config import AdviserConfig
 from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot
+from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.frames import Frame, ServerFrame
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.model import FittedModel
@@ -71,10 +72,14 @@ class Engine:
                 self.last_hand = outcome
                 self._answers.learn(outcome)
             else:
-                record = self._decide(outcome)
+                record = self.decide(outcome)
         return record
 
-    def _decide(self, snapshot: DecisionSnapshot) -> DecisionRecord:
+    def decide(self, snapshot: DecisionSnapshot) -> DecisionRecord:
+        """Decide any turn, with the reads from the frames applied so far. The table is not changed."""
+        if not isinstance(snapshot, DecisionSnapshot):
+            raise SixmaxError(f"`decide` takes a DecisionSnapshot, not {type(snapshot).__name__}")
+        self.last_traceback = ""
         if not playable(snapshot):
             return settle(snapshot, None)
         started = perf_counter()

@@ -46,6 +46,15 @@ def test_the_same_seed_gives_the_same_decisions():
     assert decisions(Engine("default", 1)) == first != decisions(Engine(seed=2))
 
 
+def test_a_snapshot_is_decided_as_its_frames_were():
+    engine = Engine()
+    for frame in FRAMES:
+        if record := engine.apply(frame):
+            assert replace(engine.decide(record.snapshot), elapsed_s=0) == replace(record, elapsed_s=0)
+    with pytest.raises(SixmaxError, match="DecisionSnapshot"):
+        engine.decide({"hole": "AhKd"})
+
+
 def test_unusable_frames_are_counted_and_change_nothing():
     junk = ["{", b"\xff", "[]", None, 7, {"type": "your_turn"}, {"type": "fireworks"}]
     engine = Engine("math")

@@ -9,12 +9,16 @@ from sixmax_actors.fleet.config import CONFIG_FILE, config_template
 from sixmax_actors.support.output_file import output_file
 
 POLICY_FILE = "my_bot.py"
+TESTS_FILE = "test_my_bot.py"
 
 
 def init() -> None:
-    """Write a starter config and policy into this folder. Overwrites nothing."""
-    starter = resources.files("sixmax").joinpath("starter.py").read_text(encoding="utf-8")
-    for name, text in ((CONFIG_FILE, config_template()), (POLICY_FILE, starter)):
+    """Write a starter config, a policy and its tests into this folder. Overwrites nothing."""
+    files = {CONFIG_FILE: config_template(), POLICY_FILE: _shipped("starter.py")}
+    # They would fail on a policy that the owner has written.
+    if not os.path.lexists(POLICY_FILE):
+        files[TESTS_FILE] = _shipped("starter_tests.py")
+    for name, text in files.items():
         if os.path.lexists(name):
             out.print(f"kept {name}, which is already there")
             continue
@@ -22,3 +26,7 @@ def init() -> None:
             draft.write_text(text, "utf-8")
         out.print(f"wrote {name}")
     out.print(f"Next: sixmax duel {POLICY_FILE}:MyPolicy default")
+
+
+def _shipped(name: str) -> str:
+    return resources.files("sixmax").joinpath(name).read_text(encoding="utf-8")

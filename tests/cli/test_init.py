@@ -1,3 +1,4 @@
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -26,6 +27,20 @@ def test_the_starter_files_work():
     assert {"fold", "call", "raise"} <= {record.action for record in records}
 
 
+def test_the_starters_tests_pass_and_notice_a_broken_policy():
+    def run_tests():
+        for name, test in runpy.run_path("test_my_bot.py").items():
+            if name.startswith("test_"):
+                yield test()
+
+    assert len(list(run_tests())) == 3
+    Path("my_bot.py").write_text(
+        Path("my_bot.py").read_text().replace("OPENS[snapshot.position]", "OPENS[0]")
+    )
+    with pytest.raises(AssertionError, match=r"(?s)OPENS\[0\].*KeyError"):
+        list(run_tests())
+
+
 def test_the_manual_shows_the_starter_as_it_is():
     code = Path("my_bot.py").read_text().partition("\n\n")[2]
     assert code in (ROOT / "docs" / "policies.md").read_text(encoding="utf-8")
@@ -34,17 +49,19 @@ def test_the_manual_shows_the_starter_as_it_is():
 def test_nothing_is_overwritten():
     Path("my_bot.py").write_text("mine")
     Path("sixmax.toml").unlink()
+    Path("test_my_bot.py").unlink()
     result = CliRunner().invoke(app, ["init"])
     assert "kept my_bot.py" in result.stdout and "wrote sixmax.toml" in result.stdout
     assert Path("my_bot.py").read_text() == "mine"
+    assert not Path("test_my_bot.py").exists()
 
 
 def test_the_starter_passes_strict_mypy_outside_the_project():
-    Path("wrong.py").write_text(Path("my_bot.py").read_text().replace("pot_odds", "pot_odd"))
-    command = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", "my_bot.py", "wrong.py"]
+    Path("wrong.py").write_text(Path("my_bot.py").read_text().replace("big_blind", "big_blond", 1))
+    command = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", *sorted(Path().glob("*.py"))]
     errors = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
     # The planted mistake shows that sixmax's types were found.
-    assert len(errors) == 1 and errors[0].startswith("wrong.py:") and '"pot_odd"' in errors[0], errors
+    assert len(errors) == 1 and errors[0].startswith("wrong.py:") and '"big_blond"' in errors[0], errors
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["init"]], ids=" ".join)

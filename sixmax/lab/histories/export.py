@@ -18,7 +18,7 @@ def export_phh(hands: Iterable[SourcedHand], path: Path, *, force: bool = False)
     left_out = 0
     with output_file(path, "a PHH file", _is_phh, force=force) as draft:
         with draft.open("w", encoding="utf-8") as file:
-            for hand, _, table in hands:
+            for hand, _, table, _ in hands:
                 if table is None and not is_exportable(hand):
                     left_out += 1
                     continue

@@ -16,9 +16,10 @@ from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.recording import read_recording
 from sixmax_actors.storage.store_reader import StoreReader
 from sixmax_actors.support.textfile import read_lines
+from sixmax_schemas.decision import DecisionIntent, DecisionRecord, DecisionSnapshot
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.hands import FinishedHand
-from sixmax_schemas.recording import Header, RecordedFrame
+from sixmax_schemas.recording import Header, RecordedFrame, SentAction
 
 Kind = Literal["phh", "recording", "store"]
 _KINDS: dict[str, Kind] = {".phh": "phh", ".phhs": "phh", ".jsonl": "recording"}
@@ -35,6 +36,7 @@ class SourcedHand(NamedTuple):
     """By seat, where known, in the source's own unit."""
     phh_table: dict[str, Any] | None = None
     """Every field of a hand that came from a PHH file."""
+    decisions: tuple[DecisionRecord, ...] = ()
 
 
 def find_sources(paths: Iterable[Path]) -> list[Source]:
@@ -97,7 +99,8 @@ def hand_key(hand: FinishedHand) -> bytes:
 class HandReader:
     """Gives each hand once, however many files hold it. Bad hands are told to `on_problem`."""
 
-    def __init__(self, on_problem: Callable[[str], None]) -> None:
+    def __init__(self, on_problem: Callable[[str], None], *, decisions: bool = False) -> None:
+        self._decisions = decisions
         self.repeats = 0
         self._on_problem = on_problem
         self._seen: set[bytes] = set()
@@ -128,28 +131,63 @@ class HandReader:
             for history in read_phh(source.path, self._on_problem):
                 yield SourcedHand(history.hand, history.net, history.table)
         elif source.kind == "recording":
-            yield from map(_sourced, self._recorded_hands(source.path))
+            yield from self._recorded_hands(source.path)
         else:
             with StoreReader(source.path, self._on_problem) as store:
                 if bot is not None and bot not in store.bots():
                     raise SixmaxError(f"no bot is named {bot}; the store has: {', '.join(store.bots())}")
-                yield from (_sourced(stored.hand) for stored in store.hands(bot, decisions=False))
+                yield from (
+                    _sourced(s.hand, s.decisions) for s in store.hands(bot, decisions=self._decisions)
+                )
 
-    def _recorded_hands(self, path: Path) -> Iterator[FinishedHand]:
+    def _recorded_hands(self, path: Path) -> Iterator[SourcedHand]:
         table = Table()
+        turns: dict[str, DecisionSnapshot] = {}
+        sent: dict[str, SentAction] = {}
         for line in read_recording(path, self._on_problem):
             if isinstance(line, Header):
                 table = Table(line.seed, line.reads.hands_seen, line.opened, line.finished)
+            elif isinstance(line, SentAction):
+                sent[line.turn_token] = line
             elif isinstance(line, RecordedFrame):
                 try:
                     with suppress(UnknownFrame):
-                        facts = table.apply(decode_frame(line.text))
-                        yield from (fact for fact in facts if isinstance(fact, FinishedHand))
+                        for fact in table.apply(decode_frame(line.text)):
+                            if isinstance(fact, FinishedHand):
+                                yield _sourced(fact, tuple(_recorded_decisions(fact, turns.values(), sent)))
+                                turns, sent = {}, {}
+                            elif self._decisions:
+                                turns[fact.turn_token] = fact
                 except MalformedFrame as error:
                     self._on_problem(f"{path}:{line.line}: {error}; skipped")
 
 
-def _sourced(hand: FinishedHand) -> SourcedHand:
+def _recorded_decisions(
+    hand: FinishedHand, turns: Iterable[DecisionSnapshot], sent: dict[str, SentAction]
+) -> Iterator[DecisionRecord]:
+    """Bare frames do not say what was sent, so there it is the hero's next move."""
+    for turn in turns:
+        if turn.hand_id != hand.hand_id:
+            continue
+        move = next(iter(hand.moves[len(turn.moves) :]), None)
+        if own := sent.get(turn.turn_token):
+            intent = own.intent or DecisionIntent(own.action, own.amount)
+        elif turn.whole and move and move.seat == turn.seat and not move.forced:
+            action = move.kind if move.kind in turn.legal else "all_in"
+            intent = DecisionIntent(action, move.total if action == "raise" else None)
+        else:
+            continue
+        yield DecisionRecord(
+            snapshot=turn,
+            intent=intent,
+            action=(own or intent).action,
+            amount=(own or intent).amount,
+            rung=own.rung if own else "policy",
+            policy_version=own.policy_version if own else "",
+        )
+
+
+def _sourced(hand: FinishedHand, decisions: tuple[DecisionRecord, ...]) -> SourcedHand:
     if not all(player.name.isascii() for player in hand.players):
         # As in PHH, so that an accent spelt either way is one player.
         players = (replace(p, name=unicodedata.normalize("NFC", p.name)) for p in hand.players)
@@ -159,4 +197,4 @@ def _sourced(hand: FinishedHand) -> SourcedHand:
         for player in hand.players
         if player.final_stack is not None and player.start_stack is not None
     }
-    return SourcedHand(hand, net)
+    return SourcedHand(hand, net, decisions=decisions)
