@@ -41,6 +41,8 @@ LIMITS = {
     "A solver's iterations": "sixmax.solver:MAX_ITERATIONS",
     "Trials in a policy's equity request": "sixmax_actors.policy.checks:MAX_TRIALS",
     "A policy's requests in one turn": "sixmax_actors.policy.driver:MAX_REQUESTS",
+    "Sizes in one of `default`'s lists": "sixmax_actors.policy.steering:MOST_SIZES",
+    "Lines that a policy prints in one turn": "sixmax_actors.policy.output:MOST_LINES",
     "Bytes in a policy's intent": "sixmax_actors.policy.checks:MAX_INTENT_BYTES",
     "Sittings in a duel": "sixmax.lab.duel.pairing:MOST_SITTINGS",
     "A config file": "sixmax_actors.fleet.config:MAX_CONFIG_BYTES",

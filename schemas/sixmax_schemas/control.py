@@ -89,6 +89,17 @@ class ShadowStatus(msgspec.Struct, frozen=True):
     """Turns that came while it was too far behind."""
 
 
+class Failure(msgspec.Struct, frozen=True, kw_only=True):
+    """An error that cost a policy turns."""
+
+    policy: str
+    shadow: bool
+    error: str
+    hand_id: str
+    """Of the latest of those turns."""
+    turns: int
+
+
 class BotStatus(msgspec.Struct, frozen=True, kw_only=True):
     """The season's figures are None until the venue has given them. Counts are since this start."""
 
@@ -111,6 +122,8 @@ class BotStatus(msgspec.Struct, frozen=True, kw_only=True):
     violations: int
     fallbacks: int
     shadow: ShadowStatus | None
+    failures: tuple[Failure, ...] = ()
+    """The last few different ones of the shadow, and as many of the policies in play. The latest is last."""
     pids: dict[str, int]
     """Of the bot's actors, by kind."""
 

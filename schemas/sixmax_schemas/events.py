@@ -45,6 +45,17 @@ class ShadowDecided(Message, frozen=True):
     turn_token: str
     policy_version: str
     intent: DecisionIntent | None
+    error: str = ""
+    """Why it has no intent."""
+
+
+class PolicyPrinted(Message, frozen=True):
+    """What a policy printed or logged."""
+
+    policy: str
+    hand_id: str
+    """Of its latest turn."""
+    lines: tuple[str, ...]
 
 
 class HandOpened(Message, frozen=True):
@@ -145,6 +156,7 @@ Event = (
     FrameSeen
     | ActionSent
     | ShadowDecided
+    | PolicyPrinted
     | HandOpened
     | HandFinished
     | HandLearned

@@ -36,6 +36,8 @@ class PolicyChanged(OwnLine, frozen=True, tag="sixmax.policy"):
     """Announces a policy. Each action names the version that played it."""
 
     policy: PolicySpec
+    shadow: bool = False
+    """It plays nothing, and is shown the turns whose actions follow."""
 
 
 class SentAction(OwnLine, frozen=True, kw_only=True, tag="sixmax.action"):

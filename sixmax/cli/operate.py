@@ -1,5 +1,6 @@
 """Commands for a fleet that is running: status, scale, release, restart, stop and start."""
 
+import shlex
 import time
 from pathlib import Path
 from typing import Annotated
@@ -37,13 +38,14 @@ def status(
     """Show how each bot of the running fleet is doing."""
     from sixmax_actors.fleet.control import ask
 
-    fleet = ask(_fleet_folder(data_dir), control.GetStatus())
+    folder = _fleet_folder(data_dir)
+    fleet = ask(folder, control.GetStatus())
     assert isinstance(fleet, control.FleetStatus)
     if as_json:
         print_json(fleet)
         return
     out.print(_bots_table(fleet.bots))
-    for line in _notes(fleet):
+    for line in _notes(fleet, folder):
         out.print(printable(line), soft_wrap=True)
 
 
@@ -178,7 +180,7 @@ def _bots_table(bots: tuple[control.BotStatus, ...]) -> Table:
     return table
 
 
-def _notes(fleet: control.FleetStatus) -> list[str]:
+def _notes(fleet: control.FleetStatus, folder: Path) -> list[str]:
     notes = [""]
     for bot in fleet.bots:
         notes.append(f"{bot.name} plays {bot.policy}: {bot.violations} violations, {bot.fallbacks} fallbacks")
@@ -191,6 +193,8 @@ def _notes(fleet: control.FleetStatus) -> list[str]:
                 f"  shadow {seen.policy} agreed on {seen.agreed} of {seen.turns} turns, "
                 f"failed on {seen.failed} and skipped {seen.skipped}"
             )
+        for failure in bot.failures:
+            notes += _failure_notes(failure, bot.name, folder)
     notes.append(f"equity workers: {fleet.equity_workers} of {fleet.equity_workers_wanted}")
     if trial := fleet.canary:
         notes.append(
@@ -200,6 +204,19 @@ def _notes(fleet: control.FleetStatus) -> list[str]:
     elif fleet.last_release:
         notes.append(f"last release: {fleet.last_release}")
     return notes + _storage_notes(fleet.storage)
+
+
+def _failure_notes(failure: control.Failure, bot: str, folder: Path) -> list[str]:
+    name = failure.policy.rpartition("@")[0]
+    replay = ["sixmax", "replay", str(folder), "--bot", bot, "--hand", failure.hand_id]
+    replay += ["--shadow"] * failure.shadow + ["--trust", name] * (":" in name)
+    who = "shadow " * failure.shadow + (failure.policy or "the policy")
+    turns = "1 turn, in" if failure.turns == 1 else f"{failure.turns:,} turns, last in"
+    return [
+        f"  {who} failed on {turns} hand {failure.hand_id}",
+        f"    {failure.error}",
+        f"    {shlex.join(replay)}",
+    ]
 
 
 def _storage_notes(storage: control.StorageStatus) -> list[str]:

@@ -10,11 +10,21 @@ from sixmax_schemas.errors import SixmaxError
 
 
 def replay(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Recordings, or files of frames.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="Recordings, or files of frames. With --hand, a data folder too."
+        ),
+    ],
     policy: Annotated[str | None, Option(metavar="NAME", help="In place of the recorded policy.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="In place of the recorded seed.")] = None,
     against: Annotated[str | None, Option(metavar="NAME", help="Show where this policy differs.")] = None,
     explain: Annotated[int | None, Option(metavar="N", min=1, help="Lay decision N open.")] = None,
+    hand: Annotated[
+        str | None, Option(metavar="ID", help="Lay this hand's turns open, with any traceback.")
+    ] = None,
+    bot: Annotated[str | None, Option(help="In a data folder, only this bot's recordings.")] = None,
+    shadow: Annotated[bool, Option("--shadow", help="Decide by the recorded shadow policy.")] = False,
     check: Annotated[
         bool, Option("--check", help="Fail unless the decisions are the approved ones.")
     ] = False,
@@ -27,12 +37,31 @@ def replay(
 ) -> None:
     """Decide every recorded turn again."""
     from sixmax.cli.replay_views import Replays
+    from sixmax.lab.replay.playback import recordings_of
 
-    if (against is not None) + (explain is not None) + check + approve > 1:
-        raise SixmaxError("choose one of --against, --explain, --check and --approve")
+    if (against is not None) + (explain is not None) + (hand is not None) + check + approve > 1:
+        raise SixmaxError("choose one of --against, --explain, --hand, --check and --approve")
+    if shadow and (policy or against or check or approve):
+        raise SixmaxError("--shadow names the policy: leave out --policy, --against, --check and --approve")
+    if hand is not None:
+        found = False
+        for file in (
+            one for path in files for one in (recordings_of(path, hand, bot) if path.is_dir() else [path])
+        ):
+            turns = Replays(file, seed, trust or [], as_json, hand, shadow).explain_hand(policy)
+            found |= bool(turns)
+            if any(turn.error for turn in turns):
+                break
+        if not found:
+            whose = "shadow" if shadow else "bot"
+            raise SixmaxError(
+                f"no recording there has a turn of the {whose}'s in hand {hand}. "
+                "The oldest are removed to keep within disk_limit_mb."
+            )
+        return
     passed = True
     for file in files:
-        replays = Replays(file, seed, trust or [], as_json)
+        replays = Replays(file, seed, trust or [], as_json, shadow=shadow)
         if check:
             passed &= replays.check(policy)
         elif approve:

@@ -15,7 +15,7 @@ from sixmax.lab.replay.explain import estimates
 from sixmax.lab.replay.playback import Replayed, replay
 from sixmax_actors.policy.loader import resolve_policy
 from sixmax_actors.support.text import printable
-from sixmax_schemas.decision import RUNGS
+from sixmax_schemas.decision import RUNGS, DecisionRecord
 from sixmax_schemas.errors import SixmaxError
 
 _MOST_WARNINGS = 20
@@ -27,6 +27,8 @@ class Replays:
     seed: int | None
     trusted: list[str]
     as_json: bool
+    hand_id: str | None = None
+    shadow: bool = False
     _warned: set[str] = field(default_factory=set)
 
     def show(self, policy: str | None) -> None:
@@ -37,12 +39,29 @@ class Replays:
             self._print(show.as_json(decision), show.decision_line(decision), first=count == 1)
         notes = f", {differing} unlike what was played" if differing else ""
         notes += f", {fallbacks} by a fallback" if fallbacks else ""
-        say(f"{self.file}: {count} decisions{notes}" if count else f"{self.file} holds no turn of the bot's")
+        whose = "shadow" if self.shadow else "bot"
+        say(
+            f"{self.file}: {count} decisions{notes}"
+            if count
+            else f"{self.file} holds no turn of the {whose}'s"
+        )
+
+    def explain_hand(self, policy: str | None) -> list[DecisionRecord]:
+        """Lists its turns, then lays open those that failed, or all if none did."""
+        turns = [(decision, estimates(decision)) for decision in self._decisions(policy)]
+        for place, (decision, found) in enumerate(turns):
+            self._print(
+                show.as_json(decision) | {"estimates": found}, show.decision_line(decision), first=not place
+            )
+        if not self.as_json:
+            for decision, found in [turn for turn in turns if turn[0].record.error] or turns:
+                self._print(None, "", *show.explanation(decision, found))
+        return [decision.record for decision, _ in turns]
 
     def explain(self, policy: str | None, number: int) -> None:
         count = 0
-        for count, decision in enumerate(self._decisions(policy), 1):
-            if count == number:
+        for decision in self._decisions(policy):
+            if (count := decision.number) == number:
                 found = estimates(decision)
                 self._print(show.as_json(decision) | {"estimates": found}, *show.explanation(decision, found))
                 return
@@ -93,7 +112,9 @@ class Replays:
 
     def _decisions(self, policy: str | None) -> Iterator[Replayed]:
         spec = None if policy is None else resolve_policy(policy)
-        decisions = replay(self.file, spec, self.seed, self._warn, self.trusted)
+        decisions = replay(
+            self.file, spec, self.seed, self._warn, self.trusted, hand_id=self.hand_id, shadow=self.shadow
+        )
         while True:
             # What a user's policy prints must not spoil the JSON.
             with redirect_stdout(sys.stderr):

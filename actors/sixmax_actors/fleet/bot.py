@@ -8,6 +8,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn
 
+from msgspec.structs import replace
+
 from sixmax_actors.connection.actor import ConnectionActor
 from sixmax_actors.fleet.learning import Learning
 from sixmax_actors.fleet.plan import Plan
@@ -166,6 +168,9 @@ class Bot:
             violations=tally.violations,
             fallbacks=tally.fallbacks,
             shadow=shadow.status() if shadow else None,
+            failures=tuple(
+                replace(seen, error=self._plan.secrets.scrub(seen.error)) for seen in tally.failures
+            ),
             pids={kind: actor.pid for kind, actor in actors.items() if actor and actor.pid},
         )
 

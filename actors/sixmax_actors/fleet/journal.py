@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from sixmax_actors.fleet import recovery
 from sixmax_actors.fleet.telemetry import heartbeat
-from sixmax_actors.fleet.telemetry.logs import open_logs
+from sixmax_actors.fleet.telemetry.logs import open_logs, policy_log
 from sixmax_actors.fleet.telemetry.metrics import Metrics
 from sixmax_actors.fleet.telemetry.metrics_server import serve_metrics
 from sixmax_actors.storage import disk
@@ -36,7 +36,9 @@ from sixmax_schemas.events import (
     HandLearned,
     HandOpened,
     IncidentSeen,
+    PolicyPrinted,
     SeatChosen,
+    ShadowDecided,
     StateChanged,
 )
 from sixmax_schemas.hands import FinishedHand
@@ -132,6 +134,11 @@ class Journal:
         log.info("%s: policy %s", bot, spec.version)
         self._recorders.write(bot, lambda recorder: recorder.policy(spec))
         self.metrics.set_policy(bot, spec.version)
+
+    def shadow_changed(self, bot: str, spec: PolicySpec) -> None:
+        """Recorded, so that a turn on which it fails can be replayed."""
+        spec = self._secrets.scrub_message(spec)
+        self._recorders.write(bot, lambda recorder: recorder.shadow(spec))
 
     def model_state(self, bot: str) -> ModelState:
         return self._backlog.model_state(bot)
@@ -274,6 +281,12 @@ class Journal:
             case HandLearned():
                 self._file_hand(bot, event)
                 return
+            case PolicyPrinted(policy, hand_id, lines):
+                for line in lines:
+                    policy_log.info("%s %s %s: %s", bot, policy, hand_id or "starting", line)
+                return
+            case ShadowDecided(hand_id, _, version, None, error):
+                log.warning("%s: the shadow %s failed in hand %s: %s", bot, version, hand_id, error)
             case ActionSent(record):
                 self._recorders.write(bot, lambda recorder: recorder.action(record))
                 _log_decision(bot, record)

@@ -88,6 +88,8 @@ class Policies:
         )
         if version != self.current.version:
             journal.policy_changed(self._bot, self.current)
+        if self.shadow:
+            journal.shadow_changed(self._bot, self.shadow.policy)
 
     async def until_ready(self) -> None:
         await poll(lambda: (actor := self.actor(self.current.version)) and actor.ready.is_set(), _REVIEW_S)
@@ -153,8 +155,9 @@ class Policies:
             self._kept_shadow = self.shadow = None
             await cancel([kept.task])
         if wanted and self._kept_shadow is None:
-            budget_s = self._plan.config.decision_budget_s
-            self.shadow = self.shadow or Shadow(self._bot, wanted, self._context.journal, budget_s)
+            journal, budget_s = self._context.journal, self._plan.config.decision_budget_s
+            self.shadow = self.shadow or Shadow(self._bot, wanted, journal.metrics, self._pass_on, budget_s)
+            journal.shadow_changed(self._bot, wanted)
             self._kept_shadow = self._launch(wanted, self._keep_shadow, shadow=True)
 
     async def _keep_shadow(self, actor: SupervisedActor) -> None:

@@ -16,15 +16,16 @@ from sixmax_actors.policy.adviser.ledger import ReportingLedger
 from sixmax_actors.policy.deadline import PolicyThread, decide_in_time
 from sixmax_actors.policy.driver import Turn, decide_async
 from sixmax_actors.policy.loader import build_policy, shared_built_in
+from sixmax_actors.policy.output import PolicyOutput
 from sixmax_actors.support.outbox import Outbox
 from sixmax_poker.model.opponent_model import OpponentModel, warm_up
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.equity import EquityJob
-from sixmax_schemas.events import IncidentSeen, Stage, StageTimed
+from sixmax_schemas.events import IncidentSeen, PolicyPrinted, Stage, StageTimed
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.policy_setup import PolicySetup
 from sixmax_schemas.reads import Reads, ReadsRequest
-from sixmax_schemas.requests import Answer, Decide, Job, JobResult, Request
+from sixmax_schemas.requests import Answer, Decide, Decided, Job, JobResult, Request
 
 # Shares of the time left in the turn. What is held back lets the next step, or the next rung, run.
 _READS_SHARE = 0.6
@@ -76,6 +77,8 @@ class PolicyActor:
         self._setup = unpack(setup, PolicySetup)
         if self._setup.shadow:
             os.nice(_SHADOW_NICENESS)
+        self._output, self._hand_id = PolicyOutput(), ""
+        self._output.capture()
         self._policy = build_policy(self._setup.policy)
         self._thread = PolicyThread()
         shared_built_in("default")  # loaded now, so that a fallback does not wait for it
@@ -96,20 +99,35 @@ class PolicyActor:
 
     async def decide(self, packed: bytes) -> bytes:
         turn = unpack(packed, Decide)
+        self._pass_on_output()
+        self._hand_id = turn.snapshot.hand_id
+        decided = await self._decide(turn)
+        self._output.end_line()
+        self._pass_on_output(*decided.traceback.splitlines())
+        return pack(replace(decided, traceback=""))
+
+    def _pass_on_output(self, *more: str) -> None:
+        if lines := (*self._output.collect(), *more):
+            name = self._setup.policy.name + " (shadow)" * self._setup.shadow
+            # Urgent, since this may be the last turn before the actor is ended.
+            self._outbox.put(PolicyPrinted(name, self._hand_id, lines), urgent=True)
+
+    async def _decide(self, turn: Decide) -> Decided:
         answer = partial(self._answer, time.monotonic() + turn.budget_s, iter(turn.advice))
         spec = self._setup.policy
         # Built-in policies wait only for requests, which keep to the budget. Nobody waits for a shadow.
         if spec.source is None or self._setup.shadow:
-            return pack(await decide_async(Turn(self._policy, spec.version, turn.snapshot), answer))
+            return await decide_async(Turn(self._policy, spec.version, turn.snapshot), answer)
         decided, late = await decide_in_time(self._policy, spec.version, turn, answer, self._thread)
         if late:
             self._outbox.put(IncidentSeen("deadline_miss", decided.error))
-        return pack(decided)
+        return decided
 
     async def drain(self, after: int, wait_s: float) -> bytes:
         if self._thread.stuck > _MOST_STUCK_THREADS:
             # The error tells the supervisor to replace this actor, which is the only way to end them.
             raise RuntimeError("the policy hangs, turn after turn")
+        self._pass_on_output()
         return await self._outbox.drain(after, wait_s)
 
     async def _answer(self, deadline: float, advised: Iterator[Advice], request: Request) -> Answer:

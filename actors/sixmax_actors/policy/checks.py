@@ -21,6 +21,8 @@ MAX_INTENT_BYTES = 64_000
 MAX_REQUEST_BYTES = 1_000_000
 _MAX_CHIPS = 2**53
 _MAX_CHARACTERS = 400
+_TRACEBACK_END_LINES = 75
+_LONGEST_TRACEBACK_LINE = 10_000
 
 
 class Nonsense(Exception):
@@ -109,6 +111,14 @@ def describe_fault(error: BaseException, policy_class: type) -> str:
     if not place and code is not None:
         place = _place(code.co_filename, code.co_firstlineno)
     return place + summary(error)
+
+
+def full_traceback(error: BaseException) -> str:
+    """As Python prints it, safe for a terminal. A very long one loses lines from its middle."""
+    lines = "".join(traceback.format_exception(error)).rstrip().split("\n")
+    if len(lines) > 2 * _TRACEBACK_END_LINES:
+        lines[_TRACEBACK_END_LINES:-_TRACEBACK_END_LINES] = ["  ..."]
+    return "\n".join(printable(line[:_LONGEST_TRACEBACK_LINE]) for line in lines)
 
 
 def last_place(error: BaseException, module_name: str) -> str:

@@ -1,13 +1,18 @@
 """Steps a policy through one turn. It has no I/O: the caller says how each request is answered."""
 
 from collections.abc import Awaitable, Callable, Generator
-from traceback import format_exception
 from types import GeneratorType
 
 from msgspec.structs import replace
 
 from sixmax_actors.policy.api import FellBack, Policy
-from sixmax_actors.policy.checks import Nonsense, checked_intent, checked_request, describe_fault
+from sixmax_actors.policy.checks import (
+    Nonsense,
+    checked_intent,
+    checked_request,
+    describe_fault,
+    full_traceback,
+)
 from sixmax_actors.policy.loader import shared_built_in
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Rung, Violation
@@ -18,7 +23,6 @@ from sixmax_schemas.search import SearchResult
 from sixmax_schemas.solve import SolveResult
 
 MAX_REQUESTS = 2000
-_TRACEBACK_CHARACTERS = 8000
 
 
 Reply = Answer | Exception | None
@@ -119,7 +123,7 @@ class Turn:
             if isinstance(error, Nonsense):
                 self._violations = ("nonsense",)
             self._error = self._error or describe_fault(error, type(policy))
-            self._traceback = self._traceback or "".join(format_exception(error))[-_TRACEBACK_CHARACTERS:]
+            self._traceback = self._traceback or full_traceback(error)
             return None
         if rounded:
             self._violations += ("bad_amount",)

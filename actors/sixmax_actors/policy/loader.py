@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import inspect
+import linecache
 import os
 import sys
 from collections.abc import Iterable
@@ -183,6 +184,8 @@ def _run(source: str, file: str) -> ModuleType:
     module = ModuleType("sixmax_policy_" + hashlib.sha256(source.encode()).hexdigest()[:16])
     # Dataclasses and type hints look their module up by name.
     sys.modules[module.__name__] = module
+    # A traceback must quote this text, and not a file of that name as it is now. With no time, it is kept.
+    linecache.cache[file] = len(source), None, [line + "\n" for line in source.split("\n")], file
     try:
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:

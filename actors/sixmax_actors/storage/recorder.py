@@ -46,6 +46,7 @@ class Recorder:
         self._rotate_bytes = rotate_bytes
         self._header = header
         self._policies = [header.policy]
+        self._shadow: PolicySpec | None = None
         self._file: BinaryIO = BytesIO()
         self._header_bytes = 0
         self._hand_ends: dict[str, int] = {}
@@ -79,6 +80,10 @@ class Recorder:
     def policy(self, spec: PolicySpec) -> None:
         self._policies = [self._policies[-1], spec]
         self._write_own(PolicyChanged(spec))
+
+    def shadow(self, spec: PolicySpec) -> None:
+        self._shadow = spec
+        self._write_own(PolicyChanged(spec, shadow=True))
 
     def hand_learned(self, hand: FinishedHand, refresh: Callable[[Header], Header]) -> None:
         """Start a new file after this hand if one is due. `refresh` puts the present reads in a header."""
@@ -135,6 +140,8 @@ class Recorder:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         self._file, self.path = open(path, "xb+", opener=private_opener), path  # noqa: SIM115
         self._write_own(replace(header, started_at=now.isoformat(timespec="seconds")))
+        if self._shadow:
+            self.shadow(self._shadow)
         self._header_bytes = self._file.tell()
 
     def _write_own(self, line: OwnLine) -> None:

@@ -23,14 +23,14 @@ class Outbox:
         self._filled = asyncio.Event()
         self._urgent = asyncio.Event()
 
-    def put(self, event: Event) -> None:
+    def put(self, event: Event, *, urgent: bool = False) -> None:
         essential = isinstance(event, _ESSENTIAL)
         if len(self._waiting) >= self._limit * (2 if essential else 1):
             self._dropped += 1
             return
         self._waiting.append(event)
         self._filled.set()
-        if essential:
+        if essential or urgent:
             self._urgent.set()
 
     async def drain(self, after: int, wait_s: float) -> bytes:

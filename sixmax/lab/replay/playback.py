@@ -1,16 +1,22 @@
 """Plays a recording back through `Engine`. The hands go as they went, whatever the policy now decides."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from sixmax.engine import Engine
+from sixmax_actors.connection.ladder import settle
 from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.connection.wire import FrameError, UnknownFrame
 from sixmax_actors.policy.api import Policy
 from sixmax_actors.policy.loader import BUILT_IN, as_installed, build_policy, resolve_policy, with_model
 from sixmax_actors.policy.local import LocalAnswers
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.disk import recordings_in
 from sixmax_actors.storage.recording import Line, read_recording
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot
@@ -33,6 +39,13 @@ class Replayed:
     """What the bot did at the time, if the recording says."""
     answer: Callable[[Request], Answer]
     """Answers as of this decision, until the next one is taken."""
+    traceback: str
+
+
+class _Played(NamedTuple):
+    sent: SentAction | None = None
+    shadow: PolicySpec | None = None
+    """The one announced last before the action, which may be after the prompt."""
 
 
 def replay(
@@ -41,15 +54,19 @@ def replay(
     seed: int | None,
     warn: Callable[[str], None],
     trusted: Collection[str] = (),
+    *,
+    hand_id: str | None = None,
+    shadow: bool = False,
 ) -> Iterator[Replayed]:
     """Each decision in turn. `policy`, any model that it names, and `seed` replace the recorded ones.
 
     A recording may be a stranger's, so the code in it runs only for the policies named in `trusted`.
+    With `hand_id`, only that hand is decided. With `shadow`, the recorded shadow decides the turns it saw.
     """
-    engine = _ReplayEngine(path, policy, seed, warn, trusted)
+    engine = _ReplayEngine(path, policy, seed, warn, trusted, hand_id, shadow)
     seen: set[_TurnKey] = set()
     frames = 0
-    for line in _looking_ahead(read_recording(path, warn), engine.sent):
+    for line in _looking_ahead(read_recording(path, warn), engine.played):
         if isinstance(line, Header):
             engine.restart(line)
         elif isinstance(line, PolicyChanged):
@@ -60,29 +77,45 @@ def replay(
             record = engine.apply(line.text)
             if record and (key := _key(record.snapshot)) not in seen:
                 seen.add(key)
-                yield Replayed(len(seen), record, engine.sent.get(key), engine.answer)
+                if engine.wants(record.snapshot):
+                    sent = engine.played.get(key, _Played()).sent
+                    yield Replayed(len(seen), record, sent, engine.answer, engine.last_traceback)
+            if engine.last_hand and engine.last_hand.hand_id == hand_id:
+                return
     if frames and frames == engine.malformed_frames + engine.unknown_frames:
         raise SixmaxError(f"{path} is not a recording: it holds no frame that the server sends")
+
+
+def recordings_of(folder: Path, hand_id: str, bot: str | None) -> Iterator[Path]:
+    """Those in a data folder, or in its `recordings`, that mention the hand. The newest comes first."""
+    for path in reversed(recordings_in(DataDir(folder).recordings) or recordings_in(folder)):
+        # A running fleet removes old recordings.
+        with suppress(FileNotFoundError):
+            if bot in (None, path.name.rsplit("-", 3)[0]) and os.fsencode(hand_id) in path.read_bytes():
+                yield path
 
 
 def _key(turn: DecisionSnapshot | SentAction) -> _TurnKey:
     return turn.hand_id, turn.turn_token
 
 
-def _looking_ahead(lines: Iterator[Line], sent: dict[_TurnKey, SentAction]) -> Iterator[Line]:
-    """The same lines, while `sent` holds the actions among those soon to come."""
+def _looking_ahead(lines: Iterator[Line], played: dict[_TurnKey, _Played]) -> Iterator[Line]:
+    """The same lines, while `played` holds the actions among those soon to come."""
     window: deque[Line] = deque()
+    shadow = None
 
     def oldest() -> Line:
         line = window.popleft()
         if isinstance(line, SentAction):
-            sent.pop(_key(line), None)
+            played.pop(_key(line), None)
         return line
 
     for line in lines:
         window.append(line)
         if isinstance(line, SentAction):
-            sent.setdefault(_key(line), line)
+            played.setdefault(_key(line), _Played(line, shadow))
+        elif isinstance(line, PolicyChanged) and line.shadow:
+            shadow = line.policy
         if len(window) > _LOOK_AHEAD_LINES:
             yield oldest()
     while window:
@@ -99,17 +132,20 @@ class _ReplayEngine(Engine):
         seed: int | None,
         warn: Callable[[str], None],
         trusted: Collection[str],
+        hand_id: str | None,
+        shadow: bool,
     ) -> None:
         # Any policy will do until the first turn shows which one played.
         super().__init__("math", seed or 0)
         self._path, self._chosen, self._seed, self._warn, self._trusted = path, policy, seed, warn, trusted
+        self._hand_id, self._shadow = hand_id, shadow
         self._named_model = policy.model if policy else None
         self._answers = LocalAnswers(None, self._advise, self._named_model)
         self._built: dict[str | None, tuple[Policy, str]] = {}
         self._playing: str | None = None
         self._advice: deque[Advice] = deque()
         self.recorded: dict[str, PolicySpec] = {}
-        self.sent: dict[_TurnKey, SentAction] = {}
+        self.played: dict[_TurnKey, _Played] = {}
         self.line = 0
 
     def restart(self, header: Header) -> None:
@@ -126,17 +162,26 @@ class _ReplayEngine(Engine):
     def answer(self, request: Request) -> Answer:
         return self._answers.answer(request)
 
-    def _decide(self, snapshot: DecisionSnapshot) -> DecisionRecord:
-        sent = self.sent.get(_key(snapshot))
+    def wants(self, snapshot: DecisionSnapshot) -> bool:
+        shadowed = self.played.get(_key(snapshot), _Played()).shadow is not None
+        return self._hand_id in (None, snapshot.hand_id) and (shadowed or not self._shadow)
+
+    def decide(self, snapshot: DecisionSnapshot) -> DecisionRecord:
+        sent, shadow = self.played.get(_key(snapshot), _Played())
         if sent and sent.policy_version in self.recorded:
             self._playing = sent.policy_version
+        if not self.wants(snapshot):
+            return settle(snapshot, None)
         version = None if self._chosen else self._playing
+        if self._shadow and shadow:
+            version = shadow.version
+            self.recorded[version] = shadow
         if version not in self._built:
             spec = self._chosen or self._recorded_policy(version)
             self._built[version] = build_policy(spec), spec.version
         self._policy, self.policy_version = self._built[version]
         self._advice = deque(sent.advice if sent else ())
-        return super()._decide(snapshot)
+        return super().decide(snapshot)
 
     def _recorded_policy(self, version: str | None) -> PolicySpec:
         if version is None:

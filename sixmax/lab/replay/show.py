@@ -32,6 +32,7 @@ def as_json(decision: Replayed) -> dict[str, Any]:
         "rung": record.rung,
         "violations": record.violations,
         "error": record.error,
+        "traceback": decision.traceback,
         "recorded": sent and {"action": sent.action, "amount": sent.amount, "rung": sent.rung},
         "snapshot": asdict(record.snapshot),
     }
@@ -85,6 +86,8 @@ def explanation(decision: Replayed, estimates: Estimates | None) -> Iterator[str
     for title, lines in sections.items():
         for place, line in enumerate(filter(None, lines)):
             yield f"{'' if place else title:<9}{line}"
+    if decision.traceback:
+        yield from ("", *decision.traceback.split("\n"))
 
 
 def _fact_lines(snapshot: DecisionSnapshot) -> Iterator[str]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sixmax_schemas.decision import DecisionIntent, DecisionRecord, Rung, Violation
+from sixmax_schemas.decision import DecisionRecord, Rung, Violation
+from sixmax_schemas.events import ShadowDecided
 from sixmax_schemas.poker import STREETS, Street
 
 _ERRORS_KEPT = 5
@@ -19,6 +20,14 @@ class Latency(NamedTuple):
     p95_s: float
     p99_s: float
     slowest_s: float
+
+
+def _keep_latest(errors: dict[str, str], error: str, hand_id: str) -> None:
+    if error:
+        errors.pop(error, None)
+        errors[error] = hand_id
+        if len(errors) > _ERRORS_KEPT:
+            del errors[next(iter(errors))]
 
 
 class Conduct:
@@ -41,11 +50,7 @@ class Conduct:
             self.violations[violation] += 1
         self.cut_short += record.cut_short
         self._elapsed_s[record.snapshot.street].append(record.elapsed_s)
-        if record.error:
-            self.latest_errors.pop(record.error, None)
-            self.latest_errors[record.error] = record.snapshot.hand_id
-            if len(self.latest_errors) > _ERRORS_KEPT:
-                del self.latest_errors[next(iter(self.latest_errors))]
+        _keep_latest(self.latest_errors, record.error, record.snapshot.hand_id)
 
     @property
     def decisions(self) -> int:
@@ -76,8 +81,11 @@ class Agreement:
     same_size_too: int = 0
     differences: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """By street, the real action and the shadow's."""
+    latest_errors: dict[str, str] = field(default_factory=dict)
 
-    def add(self, intent: DecisionIntent | None, real: DecisionRecord) -> None:
+    def add(self, shadow: ShadowDecided, real: DecisionRecord) -> None:
+        intent = shadow.intent
+        _keep_latest(self.latest_errors, shadow.error, shadow.hand_id)
         self.turns += 1
         if intent is None:
             self.unanswered += 1

@@ -168,7 +168,7 @@ def _add_events(results: Results, store: StoreReader) -> None:
         for row in store.shadows(bot):
             if row.real:
                 for summary in summaries:
-                    summary.shadows[row.shadow.policy_version].add(row.shadow.intent, row.real)
+                    summary.shadows[row.shadow.policy_version].add(row.shadow, row.real)
 
 
 def _labels(stored: StoredHand, version: str, callers: int) -> dict[str, str]:

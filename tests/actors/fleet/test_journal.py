@@ -29,7 +29,15 @@ from sixmax_actors.support.secrets import Secrets
 from sixmax_actors.support.textfile import MB
 from sixmax_schemas.config import Config, MetricsConfig
 from sixmax_schemas.errors import SixmaxError
-from sixmax_schemas.events import ActionSent, Batch, FrameSeen, IncidentSeen, Standing, StateChanged
+from sixmax_schemas.events import (
+    ActionSent,
+    Batch,
+    FrameSeen,
+    IncidentSeen,
+    PolicyPrinted,
+    Standing,
+    StateChanged,
+)
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.recording import PolicyChanged, RecordedFrame
 from tests.actors.fleet.played import POLICY, SEED, by_key, played_hands, reads_after
@@ -283,3 +291,19 @@ def test_the_journal_keeps_no_hand_and_no_decision_in_memory(start):
     finally:
         tracemalloc.stop()
     assert sum(trace.size for trace in kept.traces) < 500 * len(batches)
+
+
+def test_a_policys_output_is_private_bounded_and_holds_no_key(start):
+    shown = []
+    journal = start(echo=shown.append, disk_limit_mb=10)
+    journal.take("bot", Batch(0, (IncidentSeen("resync"),)))
+    for _ in range(10):
+        journal.take("bot", Batch(0, (PolicyPrinted("a.py:A", "h1", ("x" * 7940 + KEY * 50,) * 10),)))
+    journal.take("bot", Batch(0, (PolicyPrinted("a.py:A", "h2", (f"{KEY}\x1b[2J",)),)))
+    files = sorted(journal.folder.logs.glob("policy.log*"))
+    assert [path.stat().st_mode & 0o777 for path in files] == [0o600, 0o600]
+    assert sum(path.stat().st_size for path in files) < 10 * MB / 20 * 2 / 7
+    assert files[0].read_text().endswith(f"bot a.py:A h2: {'*' * len(KEY)}\\x1b[2J\n")
+    assert KEY[:4] not in "".join(path.read_text() for path in files)
+    own_log = (journal.folder.logs / "sixmax.log").read_text()
+    assert "resync" in own_log and "a.py" not in own_log + "".join(shown)

@@ -143,6 +143,44 @@ def test_code_in_a_recording_runs_only_when_named(naming):
     assert r"\x1b[2J[red]" in replay(recorder.path, naming, "noisy.py:Noisy").stdout
 
 
+FAILING = """\
+import sixmax
+def size(street):
+    return {"preflop": 1}[street]
+class Failing:
+    def decide(self, snapshot):
+        return sixmax.bet_pot(snapshot, size(snapshot.street))
+"""
+
+
+@pytest.mark.parametrize("role", ["playing", "shadow"])
+def test_a_hand_is_found_in_a_folder_and_its_failure_replayed_from_the_recorded_source(role):
+    Path("failing.py").write_text(FAILING)
+    if role == "shadow":
+        recorder = Recorder(Path(), Header(bot="bot", seed=0, policy=resolve_policy("math")))
+        recorder.shadow(resolve_policy("failing.py:Failing"))
+        record("math", recorder=recorder)
+    else:
+        recorder, _ = record("failing.py:Failing")
+    options = ["--trust", "failing.py:Failing", *["--shadow"] * (role == "shadow")]
+    rows = replayed(recorder.path, *options)
+    hand_id = [row["hand_id"] for row in rows if row["error"]][-1]
+    Path("failing.py").write_text("# edited since\n" * 9)
+
+    printed = replay(".", "--bot", "bot", "--hand", hand_id, *options).stdout
+    assert 'File "failing.py", line 3, in size\n    return {"preflop": 1}[street]' in printed
+    assert printed.splitlines()[-1].startswith("KeyError: '")
+    alone = replayed(".", "--hand", hand_id, *options)
+    assert all(row.pop("estimates") for row in alone)
+    assert alone == [row for row in rows if row["hand_id"] == hand_id]
+    assert {row["error"] for row in replayed(".", "--hand", hand_id, "--policy", "math")} == {""}
+    with pytest.raises(SixmaxError, match="not run unasked"):
+        replay(".", "--hand", hand_id, *options[2:])
+    for wrong in (["--hand", "lost"], ["--hand", hand_id, "--bot", "other"]):
+        with pytest.raises(SixmaxError, match="no recording there"):
+            replay(".", *wrong, *options)
+
+
 def test_a_recording_cannot_point_at_a_file_to_run():
     Path("noisy.py").write_text(NOISY)
     Path("hands.jsonl").write_text(

@@ -134,7 +134,17 @@ def test_latency_violations_fallbacks_shadow_and_standing(tmp_path, played):
     ]
     intents = [DecisionIntent("raise", first.amount + 1), second.intent, None]
     shadows = [
-        Entry("ace", START, ShadowDecided(each.seen.hand_id, record.snapshot.turn_token, "next@2", intent))
+        Entry(
+            "ace",
+            START,
+            ShadowDecided(
+                each.seen.hand_id,
+                record.snapshot.turn_token,
+                "next@2",
+                intent,
+                "" if intent else "a.py:3: KeyError",
+            ),
+        )
         for record, intent in zip(records, intents, strict=True)
     ]
     standings = [Entry("ace", START + rank, Standing(rank=rank)) for rank in (3, 7)]
@@ -144,6 +154,7 @@ def test_latency_violations_fallbacks_shadow_and_standing(tmp_path, played):
     assert (latency.median_s, latency.slowest_s) == pytest.approx((0.02, 3.0))
     assert (conduct.violations, conduct.fallbacks) == ({"clamped": 1}, 1)
     assert (shadow.turns, shadow.same_action, shadow.same_size_too, shadow.unanswered) == (3, 2, 1, 1)
+    assert shadow.latest_errors == {"a.py:3: KeyError": each.seen.hand_id}
     assert summary.standing.rank == 7
 
 

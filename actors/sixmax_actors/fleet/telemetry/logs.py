@@ -1,4 +1,4 @@
-"""The fleet's rotating log, with no secret and no control character in it."""
+"""The fleet's rotating log, and that of its policies' output, with no secret and no control character."""
 
 import logging
 import time
@@ -14,7 +14,12 @@ from sixmax_actors.support.secrets import Secrets
 from sixmax_actors.support.text import printable
 
 LOG_FILES = 5
+_POLICY_LOG_FILES = 2
 _LONGEST_ENTRY = 8000
+
+# In files of its own, so that a talkative policy cannot push the fleet's entries out.
+policy_log = logging.getLogger("sixmax_actors.policy_output")
+policy_log.propagate = False
 
 
 class _SafeFormatter(logging.Formatter):
@@ -62,25 +67,28 @@ def open_logs(
     folder: Path, limit_bytes: int, secrets: Secrets, echo: Callable[[str], None] | None = None
 ) -> Iterator[None]:
     """Send this process's logging to the folder, and its warnings to `echo` too."""
-    file = _LogFile(
-        folder / "sixmax.log",
-        maxBytes=limit_bytes // LOG_FILES,
-        backupCount=LOG_FILES - 1,
-        delay=True,
-    )
-    file.setFormatter(_SafeFormatter("%(asctime)s %(levelname)s %(message)s", secrets))
-    handlers: list[logging.Handler] = [file]
+
+    def file(name: str, files: int, layout: str) -> logging.Handler:
+        size = limit_bytes // (LOG_FILES + _POLICY_LOG_FILES)
+        handler = _LogFile(folder / name, maxBytes=size, backupCount=files - 1, delay=True)
+        handler.setFormatter(_SafeFormatter(layout, secrets))
+        return handler
+
+    handlers: list[tuple[logging.Logger, logging.Handler]] = [
+        (logging.root, file("sixmax.log", LOG_FILES, "%(asctime)s %(levelname)s %(message)s")),
+        (policy_log, file("policy.log", _POLICY_LOG_FILES, "%(asctime)s %(message)s")),
+    ]
     if echo:
-        handlers.append(_Echo(echo))
-        handlers[-1].setFormatter(_SafeFormatter("%(message)s", secrets))
+        handlers.append((logging.root, shown := _Echo(echo)))
+        shown.setFormatter(_SafeFormatter("%(message)s", secrets))
     for package in ("sixmax", "sixmax_actors"):
         logging.getLogger(package).setLevel(logging.INFO)
-    for handler in handlers:
-        logging.root.addHandler(handler)
+    for logger, handler in handlers:
+        logger.addHandler(handler)
     try:
         yield
     finally:
-        for handler in handlers:
-            logging.root.removeHandler(handler)
+        for logger, handler in handlers:
+            logger.removeHandler(handler)
             with suppress(OSError):
                 handler.close()

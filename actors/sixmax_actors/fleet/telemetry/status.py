@@ -6,12 +6,14 @@ from collections import Counter, deque
 
 from msgspec.structs import replace
 
+from sixmax_schemas.control import Failure
 from sixmax_schemas.events import (
     ActionSent,
     Event,
     HandLearned,
     Incident,
     IncidentSeen,
+    ShadowDecided,
     Standing,
     StateChanged,
 )
@@ -19,6 +21,7 @@ from sixmax_schemas.events import (
 log = logging.getLogger(__name__)
 
 _LATENCIES_KEPT = 5000
+_FAILURES_KEPT = 3
 _STARTING = StateChanged("connecting", "its actors are starting")
 _REPLACING = StateChanged("connecting", "its connection actor is being replaced", retry_in_s=0.0)
 
@@ -31,6 +34,7 @@ class BotTotals:
         self.violations = 0
         self.fallbacks = 0
         self.incidents: Counter[Incident] = Counter()
+        self.failures: list[Failure] = []
         self.standing = Standing()
         self._standing_at = 0.0
         self._latencies_s: deque[float] = deque(maxlen=_LATENCIES_KEPT)
@@ -45,10 +49,22 @@ class BotTotals:
                 self.violations += len(record.violations)
                 self.fallbacks += record.rung != "policy"
                 self._latencies_s.append(record.elapsed_s)
+                if record.error:
+                    self._note_failure(record.policy_version, record.error, record.snapshot.hand_id)
+            case ShadowDecided(hand_id, _, version, None, error):
+                self._note_failure(version, error, hand_id, shadow=True)
             case IncidentSeen(incident):
                 self.incidents[incident] += 1
             case Standing():
                 self.standing, self._standing_at = event, time.monotonic()
+
+    def _note_failure(self, policy: str, error: str, hand_id: str, shadow: bool = False) -> None:
+        same_role = [seen for seen in self.failures if seen.shadow == shadow]
+        before = [seen for seen in same_role if (seen.policy, seen.error) == (policy, error)]
+        for outdated in before or same_role[: 1 - _FAILURES_KEPT]:
+            self.failures.remove(outdated)
+        turns = 1 + sum(seen.turns for seen in before)
+        self.failures.append(Failure(policy=policy, shadow=shadow, error=error, hand_id=hand_id, turns=turns))
 
     @property
     def score(self) -> int | None:
