@@ -159,6 +159,17 @@ def test_a_snapshot_of_a_new_hand_replaces_the_old_one_whose_result_is_replayed(
     assert (hand.hand_id, hand.profit, hand.whole) == ("h1", 0, True)
 
 
+def test_a_hand_played_unreported_as_the_last_process_died_is_found_in_the_replay():
+    script, replayed = Script(), []
+    for hand_id in ("before its time", "reported", "unreported"):
+        script.opening(hand_id)
+        replayed += script.folds()
+    script.hand_id = "now"
+    table = Table(finished=["reported"])
+    _, hands = feed([script.state(), script.resync(token="T", replayed=replayed)], table)
+    assert [(hand.hand_id, hand.hero_seat is not None) for hand in hands] == [("unreported", True)]
+
+
 @pytest.mark.recovery(n=21)
 def test_a_resync_never_lowers_the_mark_and_a_new_table_resets_it():
     script, table = Script(), Table()

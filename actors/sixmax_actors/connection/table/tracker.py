@@ -55,6 +55,8 @@ class Table:
         self.roster: dict[int, tuple[str, int]] = {}
         self._blinds = (10, 20)
         self._finished = dict.fromkeys(finished)
+        self._resumes_after = next(reversed(self._finished), None)
+        """The last hand reported before a restart. Whatever a replay shows after it was missed."""
         self._former_marks: dict[str | None, int] = {}
         self._marks_before_connecting: dict[str | None, int] = {}
         self._open: dict[str, Hand] = {}
@@ -168,6 +170,7 @@ class Table:
                 self.seat = frame.seat if frame.seat in SEATS else None
                 self._read_roster(frame.players or ())
                 self._joined_during, self._reconnecting = frame.hand_id, False
+                self._resumes_after = None
                 return self.abandon()
             case f.PlayerJoined() if frame.seat in SEATS:
                 joined = (name_of(frame.seat, frame.name), frame.stack or 0)
@@ -286,7 +289,7 @@ class Table:
 
     def _finish(self, hand: Hand, result: f.HandResult | None) -> FinishedHand | None:
         del self._open[hand.hand_id]
-        self._finished[hand.hand_id] = None
+        self._finished[hand.hand_id] = self._resumes_after = None
         if len(self._finished) > _REMEMBERED:
             del self._finished[next(iter(self._finished))]
         if hand is self.hand:
@@ -338,7 +341,8 @@ class Table:
         for frame in _decode_all(events):
             seq = frame.table_seq or 0
             hand = self._open.get(frame.hand_id or "")
-            if hand is not None and (floor is None or seq <= floor):
+            known = hand is not None or (frame.hand_id is not None and frame.hand_id == self._resumes_after)
+            if known and (floor is None or seq <= floor):
                 floor = seq
             missed = floor is not None and seq > floor
             if type(frame) not in _HAND_FRAMES:
