@@ -63,6 +63,8 @@ class Bot:
         self.name = config.name
         self.key_env = config.key_env
         self.tally = BotTotals()
+        self.seat_was_kept = False
+        """By the run that this one has replaced."""
         self._journal = context.journal
         self._plan = plan
         self._config = config
@@ -124,8 +126,8 @@ class Bot:
     def stop(self, keep_seat: bool) -> None:
         self._recalled.clear()
         self._keep_seat = keep_seat
-        # A hand that an earlier run left open means a seat, and only a connection can give that up.
-        must_connect = not keep_seat and self._journal.opened(self.name)
+        # Only a connection can give up a seat that an earlier run has left.
+        must_connect = not keep_seat and self._may_be_seated()
         if not (self._has_connected or self.has_ended or must_connect):
             self._enter(StateChanged("stopped"))
         self.rewire()
@@ -174,6 +176,9 @@ class Bot:
             pids={kind: actor.pid for kind, actor in actors.items() if actor and actor.pid},
         )
 
+    def _may_be_seated(self) -> bool:
+        return self._has_connected or self.seat_was_kept or self._journal.opened(self.name) is not None
+
     async def _keep_actors(self) -> None:
         """Whatever goes wrong stays with this bot."""
         if self.has_ended and not self._learning.has_unlearned:
@@ -206,7 +211,7 @@ class Bot:
         wiring = await poll(self._wiring, 0.05)
         await connection.wire.remote(*wiring)
         self._policies.start_recording(wiring.version)
-        if self._has_connected or self._journal.opened(self.name):
+        if self._may_be_seated():
             # Told to leave before it has found the seat that it may hold, it would stop and stay seated.
             self._seeks_seat_until = time.monotonic() + _FIND_SEAT_S
             asyncio.get_running_loop().call_later(_FIND_SEAT_S + 1, self.rewire)
@@ -224,10 +229,8 @@ class Bot:
         trial, standby = self._releases.state.canary, self._policies.standby
         if not (trial and standby and trial.policy == version):
             return wiring
-        canary, actor = (
-            Canary(trial, self._plan.config.release, standby.version),
-            self._policies.actor(standby.version),
-        )
+        canary = Canary(trial, self._plan.config.release, standby.version)
+        actor = self._policies.actor(standby.version)
         return wiring._replace(canary=pack(canary), standby=actor and actor.handle)
 
     def _setup(self, hands_seen: int) -> ConnectionSetup:

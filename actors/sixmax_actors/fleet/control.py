@@ -39,7 +39,7 @@ def announce_start(folder: Path) -> None:
 
 
 def has_fleet(folder: Path) -> bool:
-    return (folder / SOCKET_NAME).is_socket() or _is_starting(folder)
+    return (folder / SOCKET_NAME).is_socket() or is_starting(folder)
 
 
 @contextlib.asynccontextmanager
@@ -50,7 +50,7 @@ async def serve(
 
     async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.suppress(OSError, asyncio.CancelledError), contextlib.closing(writer):
-            if _is_starting(folder):
+            if is_starting(folder):
                 return
             try:
                 reply = await obey(await _read_command(reader))
@@ -104,7 +104,7 @@ def ask(folder: Path, command: Command, timeout_s: float = 30.0) -> Done | Fleet
     except TimeoutError:
         raise SixmaxError(f"the fleet in {folder} did not answer in {timeout_s:g} s") from None
     except (OSError, EOFError):
-        if _is_starting(folder):
+        if is_starting(folder):
             raise Starting(f"the fleet in {folder} is starting or restarting") from None
         raise SixmaxError(f"no fleet is running in {folder}") from None
     except msgspec.DecodeError:
@@ -114,7 +114,7 @@ def ask(folder: Path, command: Command, timeout_s: float = 30.0) -> Done | Fleet
     return reply
 
 
-def _is_starting(folder: Path) -> bool:
+def is_starting(folder: Path) -> bool:
     try:
         return psutil.Process(int((folder / _STARTING_NAME).read_text())).status() != psutil.STATUS_ZOMBIE
     except (OSError, ValueError, psutil.Error):

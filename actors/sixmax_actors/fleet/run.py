@@ -68,6 +68,7 @@ def run_fleet(plan: Plan, say: Callable[[str], None], observe: Observer, *, rest
             workspace_for(plan) as workspace,
             workspace.serving_imports(),
         ):
+            restarted = control.is_starting(plan.folder)
             control.announce_start(plan.folder)
             keep_practice_apart(journal, config.url, mark=True)
             if not plan.made_up_keys:
@@ -77,6 +78,8 @@ def run_fleet(plan: Plan, say: Callable[[str], None], observe: Observer, *, rest
                 with warming_up(workspace, say):
                     cluster.start()
                 owner = _Owner(Fleet(plan, cluster, journal, observe), journal, workspace, say, restartable)
+                if restarted:
+                    owner.fleet.note_kept_seats()
                 say(f"Metrics are at http://{config.metrics.host}:{journal.metrics_port}/metrics")
                 asyncio.run(owner.attend(signals))
             except BaseException:

@@ -79,6 +79,10 @@ class Fleet:
                 if not await self._restart_ray():
                     return
 
+    def note_kept_seats(self) -> None:
+        for bot in self.bots.values():
+            bot.seat_was_kept = not bot.has_ended
+
     def stop(self, keep_seats: bool) -> None:
         self._stopping = True
         if not keep_seats:

@@ -60,3 +60,10 @@ async def test_a_promoted_policy_that_cannot_start_is_rolled_back_and_fails_no_b
     await first_of(*(bot._policies.keep() for bot in fleet.bots.values()), rolled_back())
     assert fleet.status().last_release == f"{new.version} was rolled back: it cannot start"
     assert all(bot.policy.startswith("math") for bot in fleet.status().bots)
+
+
+async def test_a_stop_just_after_a_restart_waits_for_a_connection_to_give_up_the_kept_seat(fleet):
+    fleet.stop_bot("bob")
+    fleet.note_kept_seats()
+    fleet.stop(keep_seats=False)
+    assert [(bot.is_leaving, bot.has_ended) for bot in fleet.bots.values()] == [(True, False), (False, True)]
