@@ -18,6 +18,9 @@ from sixmax_schemas.events import ActionSent, Event, HandFinished, StateChanged
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.requests import Decide, Decided
 
+# Well inside the budget, and below the time at which a canary counts as slow.
+_DEAL_WAIT_S, _DEAL_WAIT_SHARE = 1.5, 0.3
+
 
 class Connection:
     """The key comes by a method call, because Ray stores an actor's constructor arguments."""
@@ -74,10 +77,12 @@ class Connection:
         return await self._outbox.drain(after, wait_s)
 
     async def _decide(self, request: Decide) -> Decided:
-        if request.snapshot.hand_id != self._hand_id:
-            self._hand_id, self._hand_version = request.snapshot.hand_id, self._newest
         clock = asyncio.get_running_loop().time
         deadline = clock() + request.budget_s
+        if request.snapshot.hand_id != self._hand_id:
+            self._hand_id, self._hand_version = request.snapshot.hand_id, self._newest
+            # Actors outlive a killed supervisor by a moment, and must not play hands that nobody stores.
+            await self._outbox.until_deal_is_taken(min(_DEAL_WAIT_S, _DEAL_WAIT_SHARE * request.budget_s))
         while True:
             policy = self._policies[self._hand_version]
             try:

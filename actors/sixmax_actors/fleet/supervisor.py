@@ -52,7 +52,7 @@ class Fleet:
         self.bots = {
             bot.name: Bot(context, plan, bot, self._releases, pool, observe) for bot in plan.config.bots
         }
-        self._stopping = False
+        self._stopping = self._keeping_seats = False
         stopped = journal.load_state(_STOPPED_KEY, control.StoppedBots) or control.StoppedBots()
         self._sent_away = self.bots.keys() & stopped.names
         for name in sorted(self._sent_away):
@@ -74,6 +74,9 @@ class Fleet:
                 await first_of(self._play(), self._pool.keep(), ray, self._keep_up())
                 return
             except RayFailed as cause:
+                if self._keeping_seats:
+                    log.warning("%s, and the fleet was ending anyway", cause)
+                    return
                 log.warning("%s; starting Ray again", cause)
                 self._journal.metrics.actor_restarted(None, "ray")
                 if not await self._restart_ray():
@@ -84,7 +87,7 @@ class Fleet:
             bot.seat_was_kept = not bot.has_ended
 
     def stop(self, keep_seats: bool) -> None:
-        self._stopping = True
+        self._stopping, self._keeping_seats = True, keep_seats
         if not keep_seats:
             self._set_sent_away(set())
         for bot in self.bots.values():

@@ -67,3 +67,14 @@ async def test_a_stop_just_after_a_restart_waits_for_a_connection_to_give_up_the
     fleet.note_kept_seats()
     fleet.stop(keep_seats=False)
     assert [(bot.is_leaving, bot.has_ended) for bot in fleet.bots.values()] == [(True, False), (False, True)]
+
+
+async def test_ray_is_not_started_again_only_to_be_stopped_with_the_seats_kept(fleet, monkeypatch):
+    async def failing(*_):
+        raise supervisor.RayFailed("Ray has died")
+
+    monkeypatch.setattr(supervisor, "watch_ray", failing)
+    monkeypatch.setattr(supervisor.SupervisedActor, "keep", lambda actor: asyncio.Future())
+    fleet._cluster.log_folder = None  # It has no `stop` or `start` to call.
+    fleet.stop(keep_seats=True)
+    await fleet.run()

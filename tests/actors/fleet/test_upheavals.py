@@ -40,8 +40,14 @@ def arena():
 def test_after_an_upgrade_and_a_cleaner_every_replacement_runs_the_code_of_the_start(arena, tmp_path):
     install, temporary = install_copy(tmp_path / "install"), tmp_path / "tmp"
     temporary.mkdir()
-    compiled = set(cache_folder().glob("*-cache"))
-    with play(arena, tmp_path, {"ann": "math"}, PYTHONPATH=str(install), TMPDIR=str(temporary)) as fleet:
+    # A cache of its own, which nothing else writes to, and too deep for a socket's address.
+    cache = tmp_path / ("the cache " * 12)
+    cache.mkdir()
+    for entry in cache_folder().glob("*-cache"):
+        (cache / entry.name).symlink_to(entry)
+    compiled = set(cache.iterdir())
+    variables = {"PYTHONPATH": str(install), "TMPDIR": str(temporary), "SIXMAX_CACHE_DIR": str(cache)}
+    with play(arena, tmp_path, {"ann": "value"}, **variables) as fleet:
         fleet.play_on("ann")
         break_install(install)
         shutil.rmtree(temporary)
@@ -57,7 +63,7 @@ def test_after_an_upgrade_and_a_cleaner_every_replacement_runs_the_code_of_the_s
         fleet.command("stop")
         assert fleet.wait() == 0
     assert len({stored.hand.policy_version for stored in stored_hands(fleet, "ann")}) == 1
-    assert set(cache_folder().glob("*-cache")) <= compiled
+    assert set(cache.iterdir()) == compiled
 
 
 @pytest.mark.parametrize("victim", ["raylet", "gcs_server"])

@@ -191,6 +191,8 @@ class Cluster:
             return ray_node.Node(params, head=not self.address, shutdown_at_exit=False, spawn_reaper=False)
         except ray.exceptions.AuthenticationError:
             raise SixmaxError(f"the Ray cluster at {self.address} refused the token") from None
+        except Exception as error:  # Ray raises this bare class, as when a busy machine runs it out of time.
+            raise SixmaxError(f"Ray did not start: {error}") from None
         finally:
             # Ray takes the scheme of a socket's address for a folder, and makes it.
             shutil.rmtree("unix:", ignore_errors=True)
