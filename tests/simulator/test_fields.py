@@ -46,6 +46,8 @@ DIGESTS = {
     "top-5-heads-up": "1959fdaeb984",
     "random": "bee36dd1724b",
     "random-heads-up": "1790d76154c1",
+    "sound": "bee66fb383c1",
+    "readers": "a012cadfa9e7",
     "venue": "cfb179159fcb",
     "venue-held-out": "9576f3c5e4e4",
     "deep": "6937fb6a2e25",
@@ -117,10 +119,10 @@ def test_the_fields_share_only_cards_and_their_ranking_with_the_hero():
     assert "sixmax" not in {name.partition(".")[0] for name in imports(Path(sixmax_actors.__file__).parent)}
 
 
-@pytest.mark.parametrize("field", ["league", "hostile", "venue", "deep"])
+@pytest.mark.parametrize("field", ["league", "hostile", "venue", "deep", "sound", "readers"])
 def test_a_bot_acts_on_its_own_cards_and_on_nothing_hidden(field):
     hero, rng, by_own_cards = Hero(lambda turn: CALL), Random(0), 0
-    for lineup in islice(lineups(get_field(field), 0), 100):
+    for lineup in islice(lineups(get_field(field), 0), 200 if field == "readers" else 100):
         hand = Hand(lineup.stacks, lineup.button, lineup.deal)
         while (seat := hand.actor) is not None:
             bot, holes = lineup.bots[seat] or hero, lineup.deal.holes

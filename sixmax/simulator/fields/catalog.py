@@ -11,8 +11,10 @@ from sixmax.simulator.fields.field import (
     Field,
     LogNormal,
     Presets,
+    Readers,
     Regulars,
     SimpleBots,
+    SoundPlayers,
     Winners,
 )
 from sixmax.simulator.fields.preset import CALLS_THREE_BETS, FOLDS_TO_THREE_BETS
@@ -216,6 +218,26 @@ _FIELDS = (
         join_probability=0.15,
     ),
     *_held_out(
+        Field(
+            name="sound",
+            summary="Five players trained by self-play, who never adapt",
+            opponents=(SoundPlayers(name="sound"),),
+        ),
+        "another training seed and abstraction",
+        opponents=(SoundPlayers(name="sound", variant=1),),
+    ),
+    *_held_out(
+        Field(
+            name="readers",
+            summary="Two sound players who learn your moves and sizes, and exploit them",
+            opponents=(Readers(name="reader"),),
+            seats=2,
+            sitting_hands=2000,
+        ),
+        "the other training, and another table of moves",
+        opponents=(Readers(name="reader", variant=1),),
+    ),
+    *_held_out(
         replace(
             _LEAGUE,
             name="venue",
@@ -272,4 +294,8 @@ _FIELDS = (
     *_one_idea("top-5", "fold all but the top 5% of hands"),
     *_one_idea("random", "act at random"),
 )
-FIELDS = {field.name: replace(field, roster=field.roster or field.name) for field in _FIELDS}
+FIELDS = {
+    field.name: replace(field, roster=field.roster or field.name)
+    for field in _FIELDS
+    if field.name not in ("sound-held-out", "readers-held-out")
+}

@@ -27,7 +27,7 @@ SECOND_WORDS = (
 )
 
 _BigBlinds = Annotated[float, Meta(ge=1, le=100_000)]
-_Variant = Annotated[int, Meta(ge=0, le=1)]
+_Variant = Annotated[int, Meta(ge=0, le=0)]
 _Shift = Annotated[float, Meta(ge=-1, le=1)]
 
 
@@ -150,7 +150,17 @@ class Policies(Kind, frozen=True, kw_only=True, tag="policy"):
         return PolicyBot(player, stack, self.name, self.policy, rng.getrandbits(62))
 
 
-AnyKind = Presets | Regulars | Exploiters | Winners | CarefulRegulars | SimpleBots | Policies
+AnyKind = (
+    Presets
+    | Regulars
+    | Exploiters
+    | Winners
+    | CarefulRegulars
+    | SoundPlayers
+    | Readers
+    | SimpleBots
+    | Policies
+)
 
 
 class Field(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):

@@ -199,7 +199,7 @@ def _facing(raises: int, price: float) -> int:
 
 @jit
 def _showdown_shares(hole: NDArray[np.int64], board: NDArray[np.int64]) -> Floats:
-    """The hole's share of the pot against each combo, over every river; -1 for a combo that cannot be held."""
+    """The hole's share of the pot against each combo, over every river; -1 for one that cannot be held."""
     own, shown = card_set(hole), card_set(board)
     gone = join(own, shown)
     points, met = np.zeros(COMBOS), np.zeros(COMBOS)
