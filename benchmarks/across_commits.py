@@ -49,15 +49,15 @@ def compare(options: argparse.Namespace) -> None:
     commit = git("rev-parse", "--verify", f"{options.commit}^{{commit}}")
     old = PolicySpec(name="commit", version=f"default@commit-{commit[:12]}")
     sides = [old] if options.commit_only else [resolve_policy(options.policy), old]
-    fields = [get_field(name) for name in options.field or ["league"]]
+    fields = [get_field(name, [options.policy]) for name in options.field or ["league"]]
     kept = Checkpoint(options.checkpoint, print)
     print(" against ".join(side.version for side in sides) + f", seed {options.seed}, 95% intervals")
     with worktree(commit) as tree:
         for field in fields:
             # Sittings of one length, so that a longer run reuses all of a shorter one's.
-            length = options.sitting_hands or getattr(field, "sitting_hands", 1000)
+            length = options.sitting_hands or field.sitting_hands
             pairs = [
-                [Sitting(side, field.name, options.seed, index, length) for side in sides]
+                [Sitting(side, field, options.seed, index, length) for side in sides]
                 for index in range(max(options.hands // length, 2))
             ]
             tallies = {id(sitting): kept.get(sitting) for pair in pairs for sitting in pair}

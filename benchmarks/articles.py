@@ -10,10 +10,12 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sixmax.cli.output import progress_bar, say
+from sixmax.cli.output import say
 from sixmax.lab.duel.checkpoint import Checkpoint
 from sixmax.lab.duel.pairing import Duel
+from sixmax.lab.duel.simulation import Simulation
 from sixmax.lab.interval import WinRate, ratio_with_margin
+from sixmax.lab.parallel import LocalRunner
 from sixmax_actors.policy.loader import resolve_policy, spec_for_built_in
 from sixmax_schemas.requests import PolicySpec
 
@@ -25,13 +27,9 @@ def gain_over(
     duel = Duel(
         resolve_policy("street-sizing"), rival, field=options.field, hands=options.hands, seed=options.seed
     )
-    duel.resume(kept)
-    with progress_bar() as bar:
-        left = len(duel.sittings) - len(duel.finished)
-        for sitting, tally in bar.track(duel.play(options.workers), left, description=rival.name):
-            kept.add(sitting, tally)
-    verdict, chips = duel.verdict(), [tally.chips for _, tally in duel.finished]
-    gains = [ours - theirs for ours, theirs in zip(chips[::2], chips[1::2], strict=True)]
+    duel.play(Simulation(LocalRunner(options.workers), kept))
+    verdict = duel.verdict()
+    gains = [ours.less_luck().chips - theirs.less_luck().chips for _, ours, theirs in duel.played()]
     return WinRate(verdict.diff_bb_per_100, verdict.ci95), gains
 
 

@@ -13,7 +13,7 @@ from functools import partial
 from statistics import fmean
 
 from sixmax.lab.duel.pairing import Duel
-from sixmax.lab.duel.workers import usable_cores
+from sixmax.lab.parallel import usable_cores
 from sixmax_actors.policy.loader import resolve_policy
 
 LEAST, MOST = 0.92, 0.98

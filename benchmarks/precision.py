@@ -7,12 +7,13 @@ The change is `street-sizing` betting the pot on the river for value and as a bl
 
 import argparse
 import time
-from contextlib import closing
+from contextlib import suppress
 
 from sixmax.lab.duel.pairing import USUAL_SITTING_HANDS, Duel
+from sixmax.lab.duel.simulation import Simulation
 from sixmax.lab.duel.verdict import LEAST_SITTINGS
-from sixmax.lab.duel.workers import usable_cores
 from sixmax.lab.interval import WinRate
+from sixmax.lab.parallel import LocalRunner, usable_cores
 from sixmax_actors.policy.loader import resolve_policy, spec_for_built_in
 
 TARGET_BB_PER_100 = 5.0
@@ -38,10 +39,13 @@ def main() -> None:
         hands=max(planned, LEAST_SITTINGS) * USUAL_SITTING_HANDS,
         seed=options.seed,
     )
-    with closing(duel.play(options.workers)) as finishing:
-        for _ in finishing:
-            if time.monotonic() - started >= 60 * options.minutes:
-                break
+
+    def stop_in_time(*_: object) -> None:
+        if time.monotonic() - started >= 60 * options.minutes:
+            raise TimeoutError
+
+    with suppress(TimeoutError):
+        duel.play(Simulation(LocalRunner(options.workers), on_progress=stop_in_time))
     minutes, verdict = (time.monotonic() - started) / 60, duel.verdict()
     print(f"{verdict.hands:,} hands each in {minutes:.1f} minutes on {options.workers} workers")
     print(f"{options.size} = {options.to:g} gains {WinRate(verdict.diff_bb_per_100, verdict.ci95)} bb/100")

@@ -13,7 +13,7 @@ from statistics import median
 
 from pokerkit import Automation, Mode, NoLimitTexasHoldem
 
-from sixmax.lab.duel.workers import run_sittings, usable_cores
+from sixmax.lab.parallel import LocalRunner, usable_cores
 from sixmax.simulator.rules import BIG_BLIND, SMALL_BLIND, Hand
 from sixmax.simulator.sitting import Played, run_sitting
 from sixmax.simulator.tally import Sitting
@@ -73,7 +73,7 @@ def by_the_clock(hands: int, workers: int) -> float:
     """Hands a second, with the workers' start-up included."""
     sittings = [sitting(index) for index in range(hands // SITTING_HANDS)]
     started = time.perf_counter()
-    played = sum(tally.hands for _, tally in run_sittings(sittings, workers))
+    played = sum(tally.hands for _, tally in LocalRunner(workers)(run_sitting, sittings))
     return played / (time.perf_counter() - started)
 
 

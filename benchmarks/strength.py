@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from sixmax.lab.duel.checkpoint import Checkpoint
 from sixmax.lab.duel.pairing import sitting_sizes
-from sixmax.lab.duel.workers import run_sittings
+from sixmax.lab.duel.simulation import Simulation
 from sixmax.lab.interval import win_rate
 from sixmax.simulator.tally import Sitting, Tally
 from sixmax_actors.policy.loader import resolve_policy
@@ -63,11 +63,9 @@ CLAIMS = (
 def play(policy: str, claim: Claim, checkpoint: Checkpoint) -> list[Tally]:
     """One side of the duel. Claims share the sittings that they have in common."""
     spec, sizes = resolve_policy(policy, RIVAL_FILES), sitting_sizes(claim.hands)
-    sittings = [Sitting(spec, claim.field, SEED, index, hands) for index, hands in enumerate(sizes)]
-    left = [sitting for sitting in sittings if checkpoint.get(sitting) is None]
-    for place, tally in run_sittings(left):
-        checkpoint.add(left[place], tally)
-    return [checkpoint.get(sitting) for sitting in sittings]
+    sittings = [[Sitting(spec, claim.field, SEED, index, hands)] for index, hands in enumerate(sizes)]
+    played = dict(Simulation(checkpoint=checkpoint).play(policy, sittings))
+    return [played[index][0].tally.less_luck() for index in range(len(sizes))]
 
 
 def check(claim: Claim, checkpoint: Checkpoint) -> bool:

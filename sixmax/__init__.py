@@ -1,6 +1,7 @@
 """sixmax: a poker bot for Open Poker."""
 
 from sixmax.calculator import equity, equity_by_hand, strength_by_hand
+from sixmax.duels import duel
 from sixmax.engine import Engine
 from sixmax.lab.histories.played import PlayedHand, read_hands
 from sixmax.solver import solve
@@ -39,6 +40,7 @@ __all__ = [
     "check_or_call",
     "check_or_fold",
     "classify",
+    "duel",
     "equity",
     "equity_by_hand",
     "play_solved",

@@ -45,6 +45,7 @@ LIMITS = {
     "Lines that a policy prints in one turn": "sixmax_actors.policy.output:MOST_LINES",
     "Bytes in a policy's intent": "sixmax_actors.policy.checks:MAX_INTENT_BYTES",
     "Sittings in a duel": "sixmax.lab.duel.pairing:MOST_SITTINGS",
+    "Candidates in a tune": "sixmax.lab.duel.tune:MOST_CANDIDATES",
     "A config file": "sixmax_actors.fleet.config:MAX_CONFIG_BYTES",
     "Dotted parts in a TOML key": "sixmax_actors.support.toml:MAX_KEY_PARTS",
     "A frame from the server": "sixmax_actors.connection.wire:MAX_FRAME_BYTES",

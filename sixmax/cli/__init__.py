@@ -20,6 +20,7 @@ from sixmax.cli.play import demo, play
 from sixmax.cli.replay import replay
 from sixmax.cli.results import export, report, stats
 from sixmax.cli.solve import solve
+from sixmax.cli.tune import tune
 from sixmax_schemas.errors import SixmaxError
 
 app = typer.Typer(
@@ -39,6 +40,7 @@ app.command()(stats)
 app.command()(export)
 app.command()(report)
 app.command()(duel)
+app.command()(tune)
 app.command()(field)
 app.command()(arena)
 app.command()(status)

@@ -6,7 +6,8 @@ hands, one to a cluster. With chips y and hands x:
     R = sum(y) / sum(x)        SE = sqrt(n / (n - 1) * sum((y - R x)^2)) / sum(x)
 
 The interval is R +- t SE, with Student's t on n - 1 degrees of freedom. Several intervals are made to hold
-together by Bonferroni's correction.
+together by Bonferroni's correction. To tell R from zero four times in five, if R is the truth, a new sample
+must be ((1.96 + 0.84) SE / R)^2 times as large.
 """
 
 import math
@@ -19,6 +20,7 @@ from sixmax.simulator.rules import BIG_BLIND
 
 Z95 = 1.96
 """The t of a large sample."""
+_Z80 = 0.84
 
 
 @dataclass(slots=True)
@@ -79,6 +81,14 @@ def ratio_with_margin(
     for top, bottom in zip(tops, bottoms, strict=True):
         ratio.add(top, bottom)
     return ratio.value, ratio.margin(tests)
+
+
+def samples_to_decide(rate: WinRate, samples: int) -> int | None:
+    """By the formula above, to two significant digits. None for a rate of zero."""
+    if not rate.ci95 or abs(rate.bb_per_100) < 1e-9:
+        return None
+    error = (rate.ci95[1] - rate.bb_per_100) / Z95
+    return int(float(f"{samples * ((Z95 + _Z80) * error / rate.bb_per_100) ** 2:.2g}"))
 
 
 def student_t(quantile: float, degrees: int) -> float:

@@ -1,4 +1,4 @@
-"""Jobs spread over this machine's cores, for `duel`, `tune` and any other long simulation."""
+"""Jobs spread over this machine's cores or a Ray cluster, for any long simulation."""
 
 import multiprocessing
 import multiprocessing.connection
@@ -11,6 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, redirect_stdout
 from itertools import islice
+from pathlib import Path
 from types import ModuleType
 from typing import Protocol, TypeVar
 
@@ -31,6 +32,22 @@ class Runner(Protocol):
         """
 
 
+@contextmanager
+def open_runner(
+    workers: int | None, ray_address: str | None, ray_token_file: Path | None
+) -> Iterator[Runner]:
+    if ray_address is None:
+        if ray_token_file:
+            raise SixmaxError("--ray-token-file needs --ray-address")
+        yield LocalRunner(workers)
+        return
+    from sixmax.lab.cluster import ClusterRunner
+    from sixmax_actors.fleet.cluster import Cluster
+
+    with Cluster(ray_address, ray_token_file):
+        yield ClusterRunner(workers)
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -39,6 +56,8 @@ class LocalRunner:
     """By default on every core. With one worker, in this process."""
 
     def __init__(self, workers: int | None = None) -> None:
+        if workers is not None and workers < 1:
+            raise SixmaxError(f"workers must be at least 1, not {workers}")
         self._workers = workers or usable_cores()
 
     def __call__(

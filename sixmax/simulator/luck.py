@@ -20,6 +20,7 @@ The sampling is seeded by the hand, so two policies that play a hand alike get e
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,11 +28,13 @@ from numpy.typing import NDArray
 
 from sixmax.simulator.rules import BIG_BLIND, BOARD_SIZES, RIVER, SMALL_BLIND, Hand
 from sixmax_poker.cards.boards import Deck, as_card_set, deck_without
+from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.cards.evaluator import CardSet, add_card, rank_with
 from sixmax_poker.compiled.jit import jit
 from sixmax_poker.compiled.rng import next_word, roll, stream_seed
 from sixmax_poker.equity.all_in import MAX_BOARDS, expected_winnings
 from sixmax_poker.rules.betting import matched, side_pots
+from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import STREETS, Move
 
 LUCK_METHOD = 1
@@ -70,11 +73,28 @@ def deal_luck(hand: Hand, hero: int, seed: int) -> list[StreetLuck]:
     stacks = {seat: hand.start_stacks[seat] for seat in hand.order}
     small, big = hand.order[:2] if len(hand.order) > 2 else hand.order[::-1]
     blinds = {small: min(SMALL_BLIND, stacks[small]), big: min(BIG_BLIND, stacks[big])}
-    holes = {seat: hand.deal.holes[seat] for seat in hand.order}
-    return [
-        StreetLuck(_street_luck(street, pot, stakes, hero, holes, hand.board, seed), list(stakes))
-        for street, pot, stakes in _streets(hero, stacks, blinds, hand.moves)
-    ]
+    holes = hand.deal.holes
+    gone = tuple([card for seat in hand.order for card in holes[seat]])
+    luck = []
+    for street, pot, stakes in _streets(hero, stacks, blinds, hand.moves):
+        held, board = tuple([holes[seat] for seat in (hero, *stakes)]), hand.board[: BOARD_SIZES[street]]
+        chips = _street_luck(street, pot, tuple(stakes.values()), held, gone, board, seed)
+        luck.append(StreetLuck(chips, list(stakes)))
+    return luck
+
+
+def seen_luck(hand: FinishedHand) -> float:
+    """From the hero's cards alone, with the others' drawn at random. It is 0 for a hand seen only in part."""
+    stacks = {player.seat: player.start_stack for player in hand.players if player.start_stack}
+    if not hand.whole or hand.hole is None or hand.hero_seat not in stacks or len(stacks) < len(hand.players):
+        return 0.0
+    hole, board = parse_cards(hand.hole), parse_cards(hand.board)
+    blinds, seed = {player.seat: player.blind for player in hand.players}, stream_seed(hand.hand_id)
+    return sum(
+        _street_luck(street, pot, tuple(stakes.values()), (hole,), hole, board[: BOARD_SIZES[street]], seed)
+        for street, pot, stakes in _streets(hand.hero_seat, stacks, blinds, hand.moves)
+        if stakes and len(board) >= BOARD_SIZES[street]
+    )
 
 
 def _streets(
@@ -100,19 +120,21 @@ def _streets(
             live.remove(move.seat)
 
 
+# Sides that are played together reach most streets alike.
+@lru_cache(maxsize=32)
 def _street_luck(
     street: int,
     pot: int,
-    stakes: Mapping[int, int],
-    hero: int,
-    holes: Mapping[int, Sequence[int]],
-    board: Sequence[int],
+    stakes: tuple[int, ...],
+    holes: tuple[tuple[int, ...], ...],
+    gone: tuple[int, ...],
+    board: tuple[int, ...],
     seed: int,
 ) -> float:
+    """`holes` has the hero's cards, then the live opponents' if they are known."""
     per_pot, per_stake = _WEIGHTS[street]
-    held = np.array([holes[seat] for seat in (hero, *stakes)], np.uint8)
-    weights = np.array([per_pot * pot, *(per_stake * stake for stake in stakes.values())])
-    gone = [card for hole in holes.values() for card in hole]
+    held = np.array(holes, np.uint8)
+    weights = np.array([per_pot * pot, *(per_stake * stake for stake in stakes)])
     samples = min(max(_SAMPLES_PER_BB * pot // BIG_BLIND, _LEAST_SAMPLES), _MOST_SAMPLES)
 
     def worth(cards: Sequence[int]) -> float:
@@ -120,7 +142,7 @@ def _street_luck(
         return _mean_worth(held, weights, as_card_set(cards), 5 - len(cards), deck, samples, stream)
 
     before = worth(board[: BOARD_SIZES[street - 1]]) if street else per_pot * pot / len(weights)
-    return worth(board[: BOARD_SIZES[street]]) - before
+    return worth(board) - before
 
 
 @jit
@@ -136,7 +158,8 @@ def _mean_worth(
     """U, averaged over random ends of the board. The hero's hole cards and weight come first."""
     state, total = np.uint64(seed), 0.0
     ranks = np.empty(len(weights), np.int64)
-    drawn = to_come + 2 * _RANDOM_HANDS
+    unknown = to_come + 2 * _RANDOM_HANDS
+    drawn = unknown + 2 * (len(weights) - len(holes))
     for _ in range(samples):
         # The first steps of a Fisher-Yates shuffle.
         for place in range(drawn):
@@ -147,10 +170,14 @@ def _mean_worth(
         for place in range(to_come):
             five = add_card(five, deck[place])
         bar = best = winners = 0
-        for place in range(to_come, drawn, 2):
+        for place in range(to_come, unknown, 2):
             bar = max(bar, rank_with(five, deck[place], deck[place + 1]))
         for player in range(len(ranks)):
-            ranks[player] = rank_with(five, holes[player, 0], holes[player, 1])
+            if player < len(holes):
+                ranks[player] = rank_with(five, holes[player, 0], holes[player, 1])
+            else:
+                place = unknown + 2 * (player - len(holes))
+                ranks[player] = rank_with(five, deck[place], deck[place + 1])
             best = max(best, ranks[player])
         for player in range(len(ranks)):
             winners += ranks[player] == best

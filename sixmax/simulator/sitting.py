@@ -1,8 +1,11 @@
 """Hands on the arena's rules with no socket. The engine gets what the wire would show, and no more."""
 
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
+
+import msgspec
 
 from sixmax.engine import Engine
 from sixmax.simulator.fields import HouseBot, get_field
@@ -10,7 +13,7 @@ from sixmax.simulator.fields.policy_bot import show
 from sixmax.simulator.lineup import Lineup, lineups
 from sixmax.simulator.luck import LUCK_METHOD, StreetLuck, adjusted_profits, deal_luck
 from sixmax.simulator.rules import BIG_BLIND, Hand, IllegalAction
-from sixmax.simulator.tally import BIG_PLAY_BB, BigPlays, Luck, Sitting, Tally
+from sixmax.simulator.tally import BIG_PLAY_BB, BigPlays, Choice, HandLog, Luck, Sitting, Tally
 from sixmax.simulator.view import SeatView
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.frames import ListedPlayer
@@ -89,18 +92,35 @@ def run_sitting(
     engine: Engine | None = None,
 ) -> Tally:
     """Play a sitting in this process. `opponents`, if given, take the place of the field's."""
-    seed = f"{sitting.seed}/{sitting.index}"
-    engine = engine or Engine(sitting.policy, sitting.engine_seed)
-    tally = Tally(luck=Luck(LUCK_METHOD))
-    for lineup in islice(lineups(get_field(sitting.field), seed, opponents), sitting.hands):
-        played = play_hand(engine, lineup, terse=terse)
-        _count(tally, played)
+    engine, tally = engine or Engine(sitting.policy, sitting.engine_seed), Tally()
+    for played in counted_hands(sitting, engine, tally, opponents, terse):
         if on_hand:
             on_hand(played)
     return tally
 
 
-def _count(tally: Tally, played: Played) -> None:
+def counted_hands(
+    sitting: Sitting,
+    engine: Engine,
+    tally: Tally,
+    opponents: Sequence[HouseBot] | None = None,
+    terse: bool = True,
+) -> Iterator[Played]:
+    """Plays a hand each time that it is asked for one. The tally is whole once the hands run out."""
+    tally.luck, log, packer = Luck(LUCK_METHOD), [], zlib.compressobj()
+    for lineup in sitting_lineups(sitting, opponents):
+        played = play_hand(engine, lineup, terse=terse)
+        log.append(packer.compress(msgspec.json.encode(_count(tally, played)) + b"\n"))
+        yield played
+    tally.log = b"".join(log) + packer.flush()
+
+
+def sitting_lineups(sitting: Sitting, opponents: Sequence[HouseBot] | None = None) -> Iterator[Lineup]:
+    seed = f"{sitting.seed}/{sitting.index}"
+    return islice(lineups(get_field(sitting.field), seed, opponents), sitting.hands)
+
+
+def _count(tally: Tally, played: Played) -> HandLog:
     lineup, order = played.lineup, played.hand.order
     position = POSITIONS_BY_TABLE_SIZE[len(order)][order.index(lineup.hero_seat)]
     opponents = [(bot.kind, profit) for bot, profit in zip(lineup.bots, played.profits, strict=True) if bot]
@@ -113,6 +133,13 @@ def _count(tally: Tally, played: Played) -> None:
     for record in played.records:
         tally.add_decision(record)
         _count_big_play(tally.big_plays, record, played.profit, luck)
+    return HandLog(
+        round(10 * (played.profit - sum(dealt.chips for dealt in luck))),
+        [
+            Choice(r.snapshot.street, r.snapshot.pot, r.action, r.amount, r.intent.reason_code)
+            for r in played.records
+        ],
+    )
 
 
 def _count_big_play(

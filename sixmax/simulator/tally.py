@@ -1,6 +1,7 @@
 """What is kept of a sitting. Checkpoints store these types, so add fields only with defaults."""
 
 import math
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
@@ -8,9 +9,12 @@ import msgspec
 
 from sixmax.simulator.fields import Field
 from sixmax_schemas.decision import DecisionRecord
+from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.poker import Action, Street
 from sixmax_schemas.requests import PolicySpec
 
 BIG_PLAY_BB = 100
+_LONGEST_LOG_BYTES = 1 << 30
 _STEPS_PER_DOUBLING = 8
 
 
@@ -54,6 +58,26 @@ class BigPlays(msgspec.Struct):
     """Less the luck of the cards that came after the decision."""
 
 
+class Choice(msgspec.Struct, frozen=True, gc=False):
+    """As much of a decision as shows where two policies part."""
+
+    street: Street
+    pot: int
+    action: Action
+    amount: int | None
+    reason_code: str
+
+    @property
+    def label(self) -> str:
+        return self.reason_code or self.action
+
+
+class HandLog(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    decichips: int
+    """The profit less luck, in tenths of a chip."""
+    choices: list[Choice]
+
+
 class Tally(msgspec.Struct):
     """Chips count all-ins at their expected value, unless they are called raw."""
 
@@ -79,6 +103,18 @@ class Tally(msgspec.Struct):
     luck: Luck | None = None
     """Still part of the chips above. The first release did not count it."""
     big_plays: BigPlays = msgspec.field(default_factory=BigPlays)
+    log: bytes = b""
+    """Each hand's `HandLog`, as JSON Lines compressed by zlib."""
+
+    def hand_logs(self) -> list[HandLog]:
+        try:
+            return _hand_logs.decode_lines(zlib.decompressobj().decompress(self.log, _LONGEST_LOG_BYTES))
+        except (zlib.error, ValueError):
+            raise SixmaxError("a sitting in the checkpoint is damaged: name another file") from None
+
+    def counts_luck_as(self, other: "Tally") -> bool:
+        """The luck that two sides share cancels only if they count it alike."""
+        return bool(self.luck and other.luck and self.luck.method == other.luck.method)
 
     def less_luck(self) -> "Tally":
         if self.luck is None:
@@ -115,6 +151,9 @@ class Tally(msgspec.Struct):
             self.opponent_hands[kind] = self.opponent_hands.get(kind, 0) + 1
             if profit * chips < 0:
                 self.opponent_chips[kind] = self.opponent_chips.get(kind, 0.0) + chips * profit / other_side
+
+
+_hand_logs = msgspec.json.Decoder(HandLog)
 
 
 def _less(chips: Mapping[str, float], luck: Mapping[str, float]) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Finished sittings in a file, one JSON object a line, so that no duel plays the same sitting twice."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -41,6 +42,10 @@ def _key(sitting: Sitting) -> _Key:
     field = get_field(sitting.field)
     leans_on = max(map(_leans_on, (policy, *field.policies)))
     return _Key(policy.version, field_key(field), sitting.seed, sitting.index, sitting.hands, leans_on)
+
+
+def sitting_digest(sitting: Sitting) -> str:
+    return hashlib.sha256(msgspec.json.encode(_key(sitting))).hexdigest()[:8]
 
 
 def _leans_on(policy: PolicySpec) -> str:

@@ -1,11 +1,16 @@
-"""Two policies on the same deals, seats, stacks and opponent chance."""
+"""Two policies on the same deals, seats, stacks and opponents' random numbers."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 
-from sixmax.lab.duel.checkpoint import Checkpoint
-from sixmax.lab.duel.verdict import LEAST_SITTINGS, Limits, Match, Verdict, add_up, judge
-from sixmax.lab.duel.workers import Finishing, run_sittings
+from msgspec.structs import replace
+
+from sixmax.lab.duel.explanation import explain
+from sixmax.lab.duel.recording import Crash, recording_paths, save_recording
+from sixmax.lab.duel.simulation import Simulation
+from sixmax.lab.duel.verdict import LEAST_SITTINGS, Limits, Verdict, add_up, judge
+from sixmax.lab.parallel import LocalRunner
 from sixmax.simulator.fields import Field, get_field
 from sixmax.simulator.tally import Sitting, Tally
 from sixmax_schemas.errors import SixmaxError
@@ -13,8 +18,6 @@ from sixmax_schemas.requests import PolicySpec
 
 USUAL_SITTING_HANDS = 1000
 MOST_SITTINGS = 100_000
-
-Runner = Callable[[Sequence[Sitting], int | None], Finishing]
 
 
 def sitting_sizes(hands: int, sittings: int | None = None, usual: int = USUAL_SITTING_HANDS) -> list[int]:
@@ -39,55 +42,57 @@ class Duel:
         seed: int = 0,
         sittings: int | None = None,
         guards: Sequence[str | Field] = (),
+        record: Path | None = None,
     ) -> None:
         self._versions = (a.version, b.version)
         self._seed = seed
         self._fields = {each.name: each for each in map(get_field, (field, *guards))}
-        # Each pair stands together, so that a duel that is stopped early has whole pairs to show.
-        self.sittings = [
-            Sitting(policy, each, seed, index, size)
+        self._pairs = [
+            (Sitting(a, each, seed, index, size), Sitting(b, each, seed, index, size))
             for each in self._fields.values()
             for index, size in enumerate(sitting_sizes(hands, sittings, each.sitting_hands))
-            for policy in (a, b)
         ]
-        self.sittings.sort(key=lambda sitting: sitting.index)
-        self._tallies: dict[int, Tally] = {}
+        # A duel that is stopped early has then played some of each field.
+        self._pairs.sort(key=lambda pair: pair[0].index)
+        self._record = recording_paths(record, self._pairs) if record else None
+        self._tallies: dict[int, tuple[Tally, Tally]] = {}
+        self._crashes: dict[str, tuple[int, Crash, bytes]] = {}
+        """By side: the earliest pair that had one, so that the number of workers makes no difference."""
 
-    @property
-    def finished(self) -> list[tuple[Sitting, Tally]]:
-        return [(self.sittings[place], tally) for place, tally in sorted(self._tallies.items())]
-
-    def resume(self, checkpoint: Checkpoint) -> None:
-        """Take over the sittings that this or any other duel has already played."""
-        for place, sitting in enumerate(self.sittings):
-            if tally := checkpoint.get(sitting):
-                self._tallies[place] = tally
-
-    def play(
-        self, workers: int | None = None, runner: Runner = run_sittings
-    ) -> Generator[tuple[Sitting, Tally], None, None]:
-        """Play what is left, giving each sitting as it finishes."""
-        left = [place for place in range(len(self.sittings)) if place not in self._tallies]
-        with closing(runner([self.sittings[place] for place in left], workers)) as finishing:
-            for nth, tally in finishing:
-                self._tallies[left[nth]] = tally
-                yield self.sittings[left[nth]], tally
+    def play(self, simulation: Simulation, stage: str = "Sittings") -> None:
+        with closing(simulation.play(stage, self._pairs, self._record)) as finishing:
+            for pair, (a, b) in finishing:
+                self._tallies[pair] = a.tally, b.tally
+                for side, outcome in (("a", a), ("b", b)):
+                    if outcome.crash and (side not in self._crashes or pair < self._crashes[side][0]):
+                        self._crashes[side] = (pair, *outcome.crash)
 
     def run(self, workers: int | None = None) -> Verdict:
-        for _ in self.play(workers):
-            pass
+        self.play(Simulation(LocalRunner(workers)))
         return self.verdict()
 
-    def verdict(self, limits: Limits | None = None) -> Verdict:
-        match, *guards = map(self._match, self._fields)
-        return judge(match, guards, self._seed, len(self._tallies) == len(self.sittings), limits or Limits())
+    def played(self, field: str | None = None) -> list[tuple[Sitting, Tally, Tally]]:
+        """A's sitting and both tallies, for each finished pair. By default, in the main field."""
+        wanted = self._fields[field or next(iter(self._fields))]
+        pairs = ((self._pairs[pair][0], *self._tallies[pair]) for pair in sorted(self._tallies))
+        return [each for each in pairs if each[0].field is wanted]
 
-    def _match(self, field: str) -> Match:
-        pairs = [
-            (self._tallies[place], self._tallies[place + 1])
-            for place in range(0, len(self.sittings), 2)
-            if self.sittings[place].field is self._fields[field]
-            and place in self._tallies
-            and place + 1 in self._tallies
-        ]
-        return add_up(field, self._versions, pairs)
+    def save_crashes(self, folder: Path) -> None:
+        for side, (pair, crash, recording) in self._crashes.items():
+            save_recording(path := folder / f"duel-crash-{side}.jsonl", recording)
+            self._crashes[side] = pair, replace(crash, file=str(path)), recording
+
+    def verdict(self, limits: Limits | None = None) -> Verdict:
+        match, *guards = (
+            add_up(field, self._versions, [(a, b) for _, a, b in self.played(field)])
+            for field in self._fields
+        )
+        return judge(
+            match,
+            guards,
+            limits or Limits(),
+            seed=self._seed,
+            complete=len(self._tallies) == len(self._pairs),
+            explanation=explain(self.played()),
+            crashes={side: crash for side, (_, crash, _) in sorted(self._crashes.items())},
+        )

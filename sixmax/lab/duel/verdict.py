@@ -1,10 +1,13 @@
 """What a duel's sittings add up to, and whether A should replace B."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
 
 import msgspec
 
-from sixmax.lab.interval import WinRate, ratio_with_margin, win_rate
+from sixmax.lab.duel.explanation import Explanation
+from sixmax.lab.duel.recording import Crash
+from sixmax.lab.interval import WinRate, ratio_with_margin, samples_to_decide, win_rate
 from sixmax.simulator.tally import BigPlays, Tally, latency_s, summed
 from sixmax_schemas.poker import POSITIONS
 
@@ -91,10 +94,17 @@ class Verdict(Match, frozen=True):
     """The other fields in which A must not lose much."""
     gates: list[Gate]
     promote: bool
+    outcome: Literal["better", "worse", "undecided"]
+    """Of A against B, by the interval alone."""
+    hands_to_decide: int | None
+    """For an undecided duel: how long a new one should be. None if the sides did not differ at all."""
+    explanation: Explanation
+    crashes: dict[str, Crash]
+    """The first of side `a` and of side `b`, if they had any."""
 
 
 def add_up(field: str, versions: tuple[str, str], pairs: Pairs) -> Match:
-    pairs = [_less_luck(*pair) for pair in pairs]
+    pairs = [(a.less_luck(), b.less_luck()) if a.counts_luck_as(b) else (a, b) for a, b in pairs]
     hands = [a.hands for a, _ in pairs]
     diff = win_rate([a.chips - b.chips for a, b in pairs], hands)
     dealt = summed(a.position_hands for a, _ in pairs)
@@ -132,12 +142,6 @@ def add_up(field: str, versions: tuple[str, str], pairs: Pairs) -> Match:
     )
 
 
-def _less_luck(a: Tally, b: Tally) -> tuple[Tally, Tally]:
-    """From both or from neither: the luck that they share cancels only if they count it alike."""
-    alike = a.luck and b.luck and a.luck.method == b.luck.method
-    return (a.less_luck(), b.less_luck()) if alike else (a, b)
-
-
 def _big_plays(plays: Sequence[BigPlays]) -> BigPlayResults:
     counts = [each.count for each in plays]
     priced, _ = ratio_with_margin([each.priced_bb for each in plays], counts)
@@ -168,7 +172,16 @@ def _side(version: str, tallies: Sequence[Tally]) -> Side:
     )
 
 
-def judge(match: Match, guards: Sequence[Match], seed: int, complete: bool, limits: Limits) -> Verdict:
+def judge(
+    match: Match,
+    guards: Sequence[Match],
+    limits: Limits,
+    *,
+    seed: int,
+    complete: bool,
+    explanation: Explanation,
+    crashes: dict[str, Crash],
+) -> Verdict:
     sides = [each.a for each in (match, *guards)]
     faults = [fault for side in sides for fault in faults_of(side)]
     slowest_ms = max(side.latency_ms["p99"] for side in sides)
@@ -195,14 +208,18 @@ def judge(match: Match, guards: Sequence[Match], seed: int, complete: bool, limi
             "; ".join(losses) or f"no clear loss over {limits.loss_bb_per_100:g} bb/100",
         ),
     ]
-    promote = all(gate.passed for gate in gates)
+    low, high = match.ci95 or (0.0, 0.0)
     return Verdict(
         **msgspec.structs.asdict(match),
         seed=seed,
         complete=complete,
         guards=[*guards],
         gates=gates,
-        promote=promote,
+        promote=all(gate.passed for gate in gates),
+        outcome="better" if low > 0 else "worse" if high < 0 else "undecided",
+        hands_to_decide=samples_to_decide(gain, match.hands) if low <= 0 <= high else None,
+        explanation=explanation,
+        crashes=crashes,
     )
 
 

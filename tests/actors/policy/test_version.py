@@ -5,6 +5,8 @@ import pytest
 
 from sixmax.lab.duel.checkpoint import Checkpoint
 from sixmax.lab.duel.pairing import Duel
+from sixmax.lab.duel.simulation import Simulation
+from sixmax.lab.parallel import LocalRunner
 from sixmax_actors.policy import version
 from sixmax_actors.policy.loader import BUILT_IN, resolve_policy
 from tests.actors.policy.stand_in import responds
@@ -70,10 +72,7 @@ def test_an_installed_package_counts_with_what_it_requires(monkeypatch):
 
 def checkpointed_duel(policy, path, hands):
     duel = Duel(resolve_policy(policy), resolve_policy("math"), field="always-call", hands=hands)
-    checkpoint = Checkpoint(path, pytest.fail)
-    duel.resume(checkpoint)
-    for sitting, tally in duel.play(workers=1):
-        checkpoint.add(sitting, tally)
+    duel.play(Simulation(LocalRunner(1), Checkpoint(path, pytest.fail)))
     return duel.verdict()
 
 

@@ -3,7 +3,9 @@ import pytest
 from msgspec.structs import replace
 
 from sixmax.lab.duel.pairing import Duel, sitting_sizes
+from sixmax.lab.duel.simulation import Simulation
 from sixmax.lab.duel.verdict import Limits
+from sixmax.lab.parallel import LocalRunner
 from sixmax_actors.policy.loader import resolve_policy
 from sixmax_schemas.errors import SixmaxError
 from tests.lab.planted import planted
@@ -17,7 +19,7 @@ def failed(verdict):
 
 
 def untimed(duel):
-    return [(sitting, replace(tally, latencies={})) for sitting, tally in duel.finished]
+    return [(sitting, *(replace(tally, latencies={}) for tally in pair)) for sitting, *pair in duel.played()]
 
 
 @pytest.fixture(scope="module")
@@ -100,19 +102,23 @@ def test_the_result_depends_on_the_seed_and_not_on_the_workers():
 
 
 def test_a_ray_cluster_gives_the_same_result(cluster, folder):
-    from sixmax.lab.duel.cluster import run_on_cluster
+    from sixmax.lab.cluster import ClusterRunner
 
     here, there = (Duel(VALUE, planted(folder, "HighCards"), hands=150, seed=3) for _ in range(2))
     here.run(1)
-    assert len(list(there.play(runner=run_on_cluster))) == 60
-    assert untimed(here) == untimed(there)
+    there.play(Simulation(ClusterRunner()))
+    assert untimed(here) == untimed(there) and len(there.played()) == 30
 
 
 def test_a_stopped_duel_reports_whole_pairs_and_promotes_nobody(folder):
     duel = Duel(planted(folder, "HighCards"), planted(folder, "Folds"), sittings=40, **CALLERS)
-    finishing = duel.play(1)
-    for _ in range(71):
-        next(finishing)
+
+    def stop(stage, done, planned):
+        if done > 70:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        duel.play(Simulation(LocalRunner(1), on_progress=stop))
     verdict = duel.verdict()
     assert (verdict.sittings, verdict.complete, set(failed(verdict))) == (35, False, {"sample"})
 
