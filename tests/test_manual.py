@@ -30,8 +30,8 @@ from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 QUICK = ("init", "equity", "replay", "solve")
-SLOW = ("demo", "duel", "field", "stats", "export", "report")
-FEWER_HANDS = {"demo": 10, "duel": 60, "field": 500}
+SLOW = ("demo", "duel", "tune", "field", "stats", "export", "report")
+FEWER_HANDS = {"demo": 10, "duel": 60, "tune": 30, "field": 500}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
@@ -115,12 +115,14 @@ def can_run(words, commands):
 
 def run(words):
     words = [str(path) for word in words for path in ("*" in word and sorted(Path().glob(word))) or [word]]
-    if words[0] in QUICK:
+    if words[0] in FEWER_HANDS:
+        words += ["--hands", str(FEWER_HANDS[words[0]])]
+    if words[0] in ("duel", "tune"):
+        words += ["--workers", "1"]
+    if words[0] != "demo":
         result = CliRunner().invoke(app, words, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.output
-    if words[0] in FEWER_HANDS:
-        words += ["--hands", str(FEWER_HANDS[words[0]])]
     done = subprocess.run([sys.executable, "-m", "sixmax", *words], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -136,6 +138,11 @@ def test_the_quick_examples_run(page):
 @each_page
 def test_the_demos_and_duels_run_too(page):
     follow(page, QUICK + SLOW)
+
+
+@pytest.mark.parametrize("page", ["measuring", "results"])
+def test_the_duel_and_report_examples_run(page):
+    follow(ROOT / "docs" / f"{page}.md", QUICK + SLOW)
 
 
 @each_page

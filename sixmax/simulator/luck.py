@@ -16,6 +16,9 @@ is dealt at all, and they leave the new cards uniform over the rest of the deck.
 term then has the second as its mean. Both are estimated from samples that depend on nothing else, which
 adds noise and no bias. Before the hole cards the seats are alike, so the second term is a * pot / players.
 
+`seen_luck` knows only the hero's cards. The others' betting hints at what the deck has left, so for the
+board's cards its mean is only close to zero; docs/measuring.md has the measurement.
+
 The sampling is seeded by the hand, so two policies that play a hand alike get exactly the same luck.
 """
 

@@ -52,7 +52,11 @@ def splits(summary: Summary) -> list[Split]:
     callers = f"Callers had folded to under {STICKY_FOLD_RATE:.0%} of postflop bets when the hand began."
     found = [
         Split("By position", "The blinds lose for almost every player.", positions),
-        Split("By street", "Where the hand ended for the bot. The rows add up to its win rate.", streets),
+        Split(
+            "By street",
+            "Where the hand ended for the bot. The rows keep all luck but that of all-ins.",
+            streets,
+        ),
         Split("By table mix", callers, _counted_rows(by["callers"], "caller")),
         Split("By table size", "Players dealt in, the bot included.", _counted_rows(by["players"], "player")),
         _latest(

@@ -13,6 +13,7 @@ from sixmax.lab.report.conduct import Agreement, Conduct
 from sixmax.lab.report.opponents import Opponents
 from sixmax.lab.report.pots import BiggestPots
 from sixmax.lab.report.winnings import Gap, Reconciliation, Winnings
+from sixmax.simulator.luck import seen_luck
 from sixmax_actors.storage.store_reader import StoredHand, StoreReader
 from sixmax_poker.equity.all_in import adjusted_profit
 from sixmax_schemas.events import IncidentSeen, Standing
@@ -61,7 +62,8 @@ class Summary:
         if hand.profit is None or played.adjusted_chips is None:
             self.unpriced += 1
         else:
-            self._count(hand.profit, played.adjusted_chips, max(hand.big_blind, 1), 1, played.labels)
+            result = hand.profit, played.adjusted_chips, max(hand.big_blind, 1), 1
+            self._count(*result, played.labels, played.card_luck)
         self.opponents.add(hand)
         self.pots.add(stored, played.adjusted_chips)
         for record in stored.decisions:
@@ -77,14 +79,25 @@ class Summary:
         self.unpriced_counted += gap.unpriced
         self._count(*result, labels)
 
-    def _count(self, chips: int, adjusted: float, big_blind: int, hands: int, labels: dict[str, str]) -> None:
-        self.total.add(chips, adjusted, big_blind, hands)
+    def _count(
+        self,
+        chips: int,
+        adjusted: float,
+        big_blind: int,
+        hands: int,
+        labels: dict[str, str],
+        luck: float = 0.0,
+    ) -> None:
+        self.total.add(chips, adjusted, big_blind, hands, luck)
         for split, label in labels.items():
-            self.splits[split][label].add(chips, adjusted, big_blind, hands)
+            # Where a hand ends depends on its cards, so luck does not average out within a street's row.
+            self.splits[split][label].add(
+                chips, adjusted, big_blind, hands, 0.0 if split == "street" else luck
+            )
         # The curves take one point for each result.
         self.chips.append(chips)
         self.adjusted_chips.append(adjusted)
-        self.adjusted_bb.append(adjusted / big_blind)
+        self.adjusted_bb.append((adjusted - luck) / big_blind)
 
 
 class _Played(NamedTuple):
@@ -92,6 +105,7 @@ class _Played(NamedTuple):
 
     stored: StoredHand
     adjusted_chips: float | None
+    card_luck: float
     labels: dict[str, str]
     predictions: list[Prediction]
 
@@ -132,7 +146,9 @@ def summarize(store: StoreReader, made_at: float, on_hand: Callable[[], None] = 
         named = (hand.policy_version, *(r.policy_version for r in stored.decisions), versions[stored.bot])
         versions[stored.bot] = next(filter(None, named))
         labels = _labels(stored, versions[stored.bot], bots[stored.bot].opponents.callers_in(hand))
-        played = _Played(stored, adjusted_profit(hand), labels, list(predictions(hand, stored.decisions)))
+        played = _Played(
+            stored, adjusted_profit(hand), seen_luck(hand), labels, list(predictions(hand, stored.decisions))
+        )
         add_gaps(latest.get(stored.bot, played))
         for summary in results.counting(stored.bot):
             summary.add(played)

@@ -33,7 +33,7 @@ def judge(rate: Winnings) -> Verdict:
     if not rate.hands:
         return Verdict("unclear", _HEADLINES["unclear"], "No hand has a result yet.", "")
     outcome = _outcome(rate)
-    return Verdict(outcome, _HEADLINES[outcome], _result(rate, outcome), _luck(rate))
+    return Verdict(outcome, _HEADLINES[outcome], _result(rate, outcome), _luck(rate) + _card_luck(rate))
 
 
 def _outcome(rate: Winnings) -> Outcome:
@@ -70,6 +70,15 @@ def _luck(rate: Winnings) -> str:
     if 0.005 <= luck / (rate.chips or float("inf")) <= 1:
         effect += f", {luck / rate.chips:.0%} of the {'profit' if luck > 0 else 'loss'}"
     return f"All-in luck {effect}: without it, the result would be {signed(rate.chips - luck)}."
+
+
+def _card_luck(rate: Winnings) -> str:
+    luck = round(rate.card_luck)
+    return (
+        f" The other cards {'added' if luck > 0 else 'cost'} about {counted(abs(luck), 'chip')}."
+        if luck
+        else ""
+    )
 
 
 class Check(NamedTuple):

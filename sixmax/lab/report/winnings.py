@@ -22,20 +22,25 @@ MIN_HANDS_FOR_INTERVAL = 30
 
 @dataclass(slots=True)
 class Winnings:
-    """The win rate counts all-ins at their expected value."""
+    """Adjusted chips count all-ins at their expected value. The win rate also leaves out `card_luck`."""
 
     hands: int = 0
     chips: int = 0
     adjusted_chips: float = 0.0
+    card_luck: float = 0.0
+    """In chips, from the hole cards and the streets that were dealt with betting to come."""
     raw_bb: float = 0.0
     bb_per_hand: Ratio = field(default_factory=Ratio)
 
-    def add(self, chips: int, adjusted_chips: float, big_blind: int, hands: int = 1) -> None:
+    def add(
+        self, chips: int, adjusted_chips: float, big_blind: int, hands: int = 1, card_luck: float = 0.0
+    ) -> None:
         self.hands += hands
         self.chips += chips
         self.adjusted_chips += adjusted_chips
         self.raw_bb += chips / big_blind
-        self.bb_per_hand.add(adjusted_chips / big_blind, hands)
+        self.bb_per_hand.add((adjusted_chips - card_luck) / big_blind, hands)
+        self.card_luck += card_luck
 
     @property
     def luck_chips(self) -> float:

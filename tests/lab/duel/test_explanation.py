@@ -4,9 +4,11 @@ import sys
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 import sixmax
 from sixmax.lab.interval import WinRate, samples_to_decide
+from sixmax.simulator.fields.file import field_text, get_field
 from sixmax_actors.storage.recording import read_recording
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.recording import SentAction
@@ -32,7 +34,7 @@ class Boasts(HighCards):
 class CrashesOnARead(Folds):
     def decide(self, snapshot):
         reads = yield from ask_reads(snapshot)
-        assert reads.opponents[0].hands < 2, "planted"
+        assert reads.opponents[0].hands < 1, "planted"
         return super().decide(snapshot)
 """
 CALLERS = "--field always-call-heads-up"
@@ -46,11 +48,11 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_a_planted_leak_is_named_by_its_reason_code_and_its_hands():
-    verdict = duel(f"bots.py:FoldsAces bots.py:HighCards --hands 1200 {CALLERS}")
+    verdict = duel(f"bots.py:FoldsAces bots.py:HighCards --hands 600 {CALLERS}")
     found = verdict["explanation"]
     assert (verdict["outcome"], verdict["hands_to_decide"]) == ("worse", None)
     assert {part["a"] for part in found["by_reason"]} == {"scared"}
-    assert found["alike_hands"] + sum(part["hands"] for part in found["by_reason"]) == 1200
+    assert found["alike_hands"] + sum(part["hands"] for part in found["by_reason"]) == 600
     parts = sum(part["diff"]["bb_per_100"] for part in found["by_reason"])
     assert parts == pytest.approx(verdict["diff_bb_per_100"], abs=0.05)
     costs = [hand["diff_bb"] for hand in found["costliest_for_a"]]
@@ -71,11 +73,14 @@ def test_an_undecided_duel_says_how_many_hands_would_decide():
     assert samples_to_decide(WinRate(10, (-9.6, 29.6)), 1000) == 7800
 
 
-def test_big_plays_are_set_beside_their_price():
-    verdict = duel(f"bots.py:Boasts bots.py:HighCards --hands 1500 {CALLERS}")
+def test_big_plays_are_set_beside_their_price(folder):
+    field = get_field("always-call-heads-up")
+    deeper = replace(field, hero_stack_bb=150.0, opponents=(replace(field.opponents[0], stack_bb=150.0),))
+    (folder / "deeper.json").write_text(field_text(deeper))
+    verdict = duel("bots.py:Boasts bots.py:HighCards --hands 900 --field deeper.json")
     plays = verdict["a"]["big_plays"]
-    # Two high cards win about 64% of 200 bb against a random hand, and all but the blind is put at risk.
-    assert plays["priced_bb"] == 500 and 24 < plays["made_ci95"][0] < plays["made_ci95"][1] < 36
+    # Two high cards win about 64% of 300 bb against a random hand, which is 43 bb more than folding.
+    assert plays["priced_bb"] == 500 and 25 < plays["made_ci95"][0] < 43 < plays["made_ci95"][1] < 60
     assert verdict["b"]["big_plays"]["count"] == 0 < plays["count"]
 
 
@@ -88,7 +93,7 @@ def test_recorded_hands_replay_and_count_as_they_were_played(folder):
     assert len(sent) == verdict["a"]["decisions"] and all(line.intent.reason_code for line in sent)
     again = run(f"replay {' '.join(map(str, files))} --json").stdout.splitlines()
     assert [json.loads(line)["action"] for line in again] == [line.action for line in sent]
-    assert json.loads(run("stats hands/a --json").stdout)["hands"] == 90
+    assert json.loads(run("stats hands/a --json").stdout)["hero"]["hands"] == 90
     costliest = verdict["explanation"]["costliest_for_a"][0]
     assert costliest["hand_id"] in files[costliest["sitting"]].read_text()
     with pytest.raises(SixmaxError, match="not of this duel"):

@@ -12,9 +12,11 @@ from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import summarize
 from sixmax.lab.report.verdict import checks, judge
 from sixmax.lab.report.winnings import Winnings
+from sixmax.simulator.luck import seen_luck
 from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.store import Entry
 from sixmax_actors.storage.store_reader import StoreReader
+from sixmax_poker.equity.all_in import adjusted_profit
 from sixmax_schemas.decision import DecisionIntent
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import HandOpened, IncidentSeen, ShadowDecided, Standing
@@ -85,13 +87,15 @@ def test_results_match_the_simulators_own_and_every_split_adds_up(tmp_path, play
     results = summarized(tmp_path, entries(played[:200]), entries(played[200:], "deuce"))
     total = results.together.total
     assert (total.hands, total.chips) == (300, sum(each.raw_profit for each in played))
-    assert total.adjusted_chips == pytest.approx(sum(each.profit for each in played))
+    assert total.adjusted_chips == pytest.approx(sum(adjusted_profit(each.seen) for each in played))
     assert total.luck_chips != 0
     assert results.bots["deuce"].total.chips == sum(each.raw_profit for each in played[200:])
     tables = {split.title: split.rows for split in splits(results.together)}
     for rows in tables.values():
         assert (sum(row.hands for row in rows), sum(row.chips for row in rows)) == (300, total.chips)
-    assert sum(row.bb_per_100 for row in tables["By street"]) == pytest.approx(total.bb_per_100)
+    assert sum(row.bb_per_100 for row in tables["By street"]) == pytest.approx(total.adjusted_chips / 60)
+    luck = sum(seen_luck(each.seen) for each in played)
+    assert total.bb_per_100 == pytest.approx((total.adjusted_chips - luck) / 60) and luck != 0
     assert [row.label for row in tables["By policy version"]] == ["Gambler"]
     opponents = results.together.opponents.most_seen(1000)
     assert sum(opponent.chips for opponent in opponents) == pytest.approx(total.chips)
