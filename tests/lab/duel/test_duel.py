@@ -76,7 +76,8 @@ def test_a_winner_that_leaks_in_one_position_is_refused(folder):
     a, b = planted(folder, "LeaksALittle"), planted(folder, "Folds")
     verdict = Duel(a, b, field="always-call-heads-up", hands=1500).run(1)
     assert not verdict.promote and set(failed(verdict)) == {"no loss"}
-    assert failed(verdict)["no loss"].startswith("-150.0 (-150.0 to -150.0) from")
+    low, high = next(part.diff.ci95 for part in verdict.by_position if part.name == "SB")
+    assert failed(verdict)["no loss"].endswith("from SB") and -200 < low < -150 < high < -100
 
 
 @pytest.mark.parametrize(("name", "reason"), [("Illegal", "not_offered violations"), ("Crashes", "planted")])

@@ -10,6 +10,8 @@ import sixmax
 from sixmax.lab.interval import WinRate, samples_to_decide
 from sixmax.simulator.fields.file import field_text, get_field
 from sixmax_actors.storage.recording import read_recording
+from sixmax_poker.cards.deck import COMBO_CARDS
+from sixmax_poker.cards.starting_hands import EQUITY_VS_ONE
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.recording import SentAction
 from tests.lab.duel.test_duel_command import duel, run
@@ -79,8 +81,10 @@ def test_big_plays_are_set_beside_their_price(folder):
     (folder / "deeper.json").write_text(field_text(deeper))
     verdict = duel("bots.py:Boasts bots.py:HighCards --hands 900 --field deeper.json")
     plays = verdict["a"]["big_plays"]
-    # Two high cards win about 64% of 300 bb against a random hand, which is 43 bb more than folding.
-    assert plays["priced_bb"] == 500 and 25 < plays["made_ci95"][0] < 43 < plays["made_ci95"][1] < 60
+    # Two cards of nine or better meet a random hand for 300 bb, and 149.25 bb of that is put at risk.
+    worth = 300 * EQUITY_VS_ONE[(COMBO_CARDS // 4 >= 7).all(axis=1)].mean() - 149.25
+    assert plays["priced_bb"] == 500 and plays["made_bb"] == pytest.approx(worth, abs=12)
+    assert plays["made_ci95"][0] < plays["made_bb"] < plays["made_ci95"][1]
     assert verdict["b"]["big_plays"]["count"] == 0 < plays["count"]
 
 
