@@ -4,7 +4,8 @@
 
 SPOTS.json lists spots with their values, and the eval7 trials that postflop-solver's iterations took to reach
 0.1% of the pot. Our times are processor time on one thread, from the ranges' text to the value, and the
-median of the rounds. Exits 1 if a target is missed.
+median of the rounds. A trial is of one hand against a range on a flop, which is eval7's faster kind.
+Exits 1 if a target is missed.
 """
 
 import argparse
@@ -31,6 +32,7 @@ from sixmax_poker.solver import cfr, quick
 from sixmax_schemas.solve import SolveJob, SolveSettings
 
 TRIALS = 1_000_000
+OPENING = eval7.HandRange("22+,A2s+,K9s+,Q9s+,J9s+,T8s+,98s,87s,76s,ATo+,KTo+,QTo+,JTo")
 QUICK_SPOTS = {"river": 24, "turn": 8}
 MOST_QUICK_TRIALS = {"river": 2e6, "turn": 10e6}
 LEAST_TWO_THREAD_GAIN = 1.7
@@ -52,8 +54,8 @@ def seconds(work: Callable[[], object], clock: Callable[[], float] = time.proces
 
 def in_trials(work: Callable[[], object], rounds: int) -> tuple[float, float]:
     """The work's time in eval7 trials, run just before and after it, and in seconds."""
-    hero, anything = [eval7.Card("Ah"), eval7.Card("Kd")], eval7.HandRange("22+,32+")
-    yardstick = partial(eval7.py_hand_vs_range_monte_carlo, hero, anything, [], TRIALS // 2)
+    cards = [eval7.Card(name) for name in ("Ah", "Kd", "7d", "Ts", "2c")]
+    yardstick = partial(eval7.py_hand_vs_range_monte_carlo, cards[:2], OPENING, cards[2:], TRIALS // 2)
     times_s = [(seconds(yardstick), seconds(work), seconds(yardstick)) for _ in range(rounds)]
     trials = [TRIALS * taken_s / (before_s + after_s) for before_s, taken_s, after_s in times_s]
     return statistics.median(trials), statistics.median(taken_s for _, taken_s, _ in times_s)

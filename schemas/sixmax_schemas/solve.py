@@ -30,7 +30,7 @@ class SolveSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     target_percent: Annotated[float, msgspec.Meta(ge=0.001, le=100)] = 0.25
     """Stop early at this exploitability."""
     sizes: dict[Literal["turn", "river"], Sizes] = {}
-    """Without them, a turn has one bet on each street, and a river three bets and a raise."""
+    """Without them, a turn has one bet on each street and a raise, and a river three bets and a raise."""
     max_raises: Annotated[int, msgspec.Meta(ge=0, le=5)] = 1
     """On each street. Raises that were really made are offered anyway, and so is an all-in over them."""
     ranges_now: bool = False

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sixmax_poker.cards.deck import COMBO_CARDS
 from sixmax_poker.solver import kernels
 from sixmax_poker.solver.kernels import EVALUATE, HAND, LANE, LEARN, NODE, Scratch, Side
 from sixmax_poker.solver.runouts import (
@@ -20,10 +21,12 @@ from sixmax_poker.solver.runouts import (
 )
 from sixmax_poker.solver.sequences import Sequences, sequence_form
 from sixmax_poker.solver.simd import LANES, TILE, Floats, aligned_zeros
-from sixmax_poker.solver.spot import Spot, weight_met
+from sixmax_poker.solver.spot import SolverSpot, weight_met
 from sixmax_poker.solver.tree import IP, OOP, Node, Tree
 from sixmax_schemas.errors import SixmaxError
 
+# Hands of the same ranks mostly tie, so a sweep finds them together in memory.
+_BY_RANKS = np.lexsort((COMBO_CARDS // 4).T)
 _NO_DISCOUNT = np.zeros(3, np.float32)
 
 
@@ -35,13 +38,13 @@ class Layout:
     """Everything about a game's shape, which is known before its tables take any memory."""
 
     def __init__(
-        self, spot: Spot, tree: Tree, *, merge_suits: bool = True, modelled: int | None = None
+        self, spot: SolverSpot, tree: Tree, *, merge_suits: bool = True, modelled: int | None = None
     ) -> None:
         self.spot, self.tree, self.modelled = spot, tree, modelled
         self.streets = sequence_form(tree)
         merging = merge_suits and len(self.streets) > 1
         self.boards = deal(spot.board, find_symmetries(spot.board, spot.weights) if merging else SAME_SUITS)
-        self.combos = [np.flatnonzero(weights) for weights in spot.weights]
+        self.combos = [_BY_RANKS[weights[_BY_RANKS] > 0] for weights in spot.weights]
         """Each player's, in the order of their places in the tables."""
         self.widths = [_round_up(len(combos), TILE) for combos in self.combos]
 
@@ -107,8 +110,10 @@ class Game:
         weights, width = layout.spot.weights, max(layout.widths)
         self._pairs = float((weights[OOP] * weight_met(weights[IP])).sum())
         self._places = np.full(weights.shape, width)
-        for places, combos in zip(self._places, layout.combos, strict=True):
-            places[combos] = np.arange(len(combos))
+        self._ranges = [aligned_zeros(1, 1, hands) for hands in layout.widths]
+        for player, combos in enumerate(layout.combos):
+            self._places[player, combos] = np.arange(len(combos))
+            self._ranges[player][0, 0, : len(combos)] = weights[player, combos]
 
         self.sides = [self._sides(street) for street in range(len(layout.streets))]
         self._scratch = [self._new_scratch(street) for street in range(len(layout.streets))]
@@ -165,8 +170,8 @@ class Game:
         self._walk(
             _Walk(sides, player, mode, _NO_DISCOUNT), 0, 0, self._inflow(1 - player, trust), self._result[0]
         )
-        combos = self.layout.combos[player]
-        total = (self.layout.spot.weights[player, combos] * self._result[0, 0, : len(combos)]).sum()
+        weights = self._ranges[player][0, 0]
+        total = (weights * self._result[0, 0, : len(weights)]).sum(dtype=np.float64)
         return float(total) * self.layout.tree.rules.pot / self._pairs
 
     def row_values(self, player: int, boards: Sequence[int]) -> Floats:
@@ -191,12 +196,13 @@ class Game:
         table[boards, :, self.layout.rows(node)] = padded.reshape(count, actions, -1, TILE).swapaxes(1, 2)
 
     def _inflow(self, player: int, trust: float) -> Floats:
-        shares = (1 - trust, trust) if trust and player == self.layout.modelled else (1.0,)
-        combos = self.layout.combos[player]
-        inflow = aligned_zeros(len(shares), 1, self.layout.widths[player])
-        for kind, share in enumerate(shares):
-            inflow[kind, 0, : len(combos)] = share * self.layout.spot.weights[player, combos]
-        return inflow
+        """The player's reach of the root: free, and then under the model if that has a share."""
+        whole = self._ranges[player]
+        if not trust or player != self.layout.modelled:
+            return whole
+        split = aligned_zeros(2, *whole.shape[1:])
+        split[:1], split[1:] = (1 - trust) * whole, trust * whole
+        return split
 
     def _descend(self, walk: _Walk, street: int, board: int, inflow: Floats) -> Floats:
         me, them = walk.sides[street][walk.player], walk.sides[street][1 - walk.player]

@@ -1,8 +1,8 @@
 """Quick mode: the hero's turn or river, solved with a fixed amount of work.
 
 The street is solved from its start, with the bets really made added to the tree, so the answer to a bet does
-not rest on a guess at the bettor's range. An equilibrium may never take the real line, and CFR would then leave
-the hero's decision unsolved. So both players tremble into it (Selten, 1975), with any hand, now and then.
+not rest on a guess at the bettor's range. An equilibrium may never take the real line, and CFR would then
+leave the hero's decision unsolved. So both players tremble into it (Selten, 1975), with any hand, now and then.
 
 Every river card is kept, and ranges are thinned until enough iterations fit.
 """
@@ -21,7 +21,7 @@ from sixmax_poker.solver import cfr, opponent
 from sixmax_poker.solver.game import Game, Layout
 from sixmax_poker.solver.simd import TILE
 from sixmax_poker.solver.solution import Solution, SolvedNode
-from sixmax_poker.solver.spot import Spot, Weights, read_spot
+from sixmax_poker.solver.spot import SolverSpot, Weights, read_spot
 from sixmax_poker.solver.tree import IP, OOP, Line, Rules, Tree
 from sixmax_schemas.decision import DecisionSnapshot, Player
 from sixmax_schemas.equity import COMBOS, Range
@@ -31,14 +31,16 @@ from sixmax_schemas.reads import OpponentRead, ReadsRequest
 from sixmax_schemas.solve import Sizes, SolvedAction, SolveJob, SolveResult, SolveSettings, require_solvable
 
 # Cells of the tables, times iterations, at an effort of 1.
-_WORK = {"turn": 135_000_000, "river": 35_000_000}
+_WORK = {"turn": 115_000_000, "river": 30_000_000}
 # On turns, fewer cost more in exploitability than thinner ranges do, and more cost less.
-_WANTED_ITERATIONS = 85
+_WANTED_ITERATIONS = 60
 _FEWEST_HANDS = 4 * TILE
 _TREMBLE = 0.01
 _MAX_ITERATIONS = 2000
 _MAX_MEMORY_GB = 0.5
-_TURN_SIZES = {"turn": Sizes((0.75,)), "river": Sizes((0.75,))}
+_TURN_SIZES = {"turn": Sizes((0.75,), (1,)), "river": Sizes((0.75,))}
+# Ruling out a huge all-in would take most of a turn's iterations.
+_LARGEST_ALL_IN = {"turn": 3.0, "river": math.inf}
 _RIVER_SIZES = {"river": Sizes((0.33, 0.75, 1.5), (1,))}
 TRACE_WEIGHT = 1e-5
 """Enough for a hand to be solved for, and too little to change what the opponent does."""
@@ -73,7 +75,7 @@ class QuickSpot:
         self._places = [place for place, player in enumerate(snapshot.players) if not player.folded]
         players = [snapshot.players[place] for place in self._places]
 
-        stack = min(player.stack + player.bet for player in players)
+        stack, faced = min(player.stack + player.bet for player in players), players[1 - hero].bet
         made = _line_made(snapshot, players, stack)
         self.line = _shortest_line(players, hero, stack) if made is None else made
         self._now = settings.ranges_now or made is None
@@ -86,7 +88,8 @@ class QuickSpot:
             max_raises=settings.max_raises,
             min_bet=snapshot.big_blind,
             start=self.line if self._now else (),
-            added=[(*self.line, f"b{stack}") if players[1 - hero].bet < stack else self.line],
+            added=[(*self.line, f"b{stack}") if 0 < snapshot.bet < faced < stack else self.line],
+            largest_all_in=_LARGEST_ALL_IN[snapshot.street],
         )
         self._tree = Tree(rules)
 
@@ -104,7 +107,10 @@ class QuickSpot:
         weights = weights.copy()
         weights[hero, self._hole] = max(weights[hero, self._hole], TRACE_WEIGHT)
         layout = Layout(
-            Spot(self.spot.board, weights), self._tree, merge_suits=False, modelled=1 - hero if p else None
+            SolverSpot(self.spot.board, weights),
+            self._tree,
+            merge_suits=False,
+            modelled=1 - hero if p else None,
         )
         layout.require_memory(_MAX_MEMORY_GB, threads=1)
         game = Game(layout, trust=p)

@@ -19,13 +19,13 @@ _LEAST_WEIGHT = 1e-6
 _LOW, _HIGH = np.ascontiguousarray(COMBO_CARDS.T)
 
 
-class Spot(NamedTuple):
+class SolverSpot(NamedTuple):
     board: tuple[int, ...]
     weights: Weights
     """A row of 1,326 for each player, whose heaviest is 1."""
 
 
-def read_spot(board: Sequence[int], oop: Range, ip: Range) -> Spot:
+def read_spot(board: Sequence[int], oop: Range, ip: Range) -> SolverSpot:
     if not 3 <= len(board) <= 5:
         raise SixmaxError(f"the solver needs a board of three to five cards, not {len(board)}")
     weights = np.array([range_weights(oop), range_weights(ip)], np.float64) * live_combos(board)
@@ -41,7 +41,7 @@ def read_spot(board: Sequence[int], oop: Range, ip: Range) -> Spot:
             f"the ranges {oop.name[:40]!r} and {ip.name[:40]!r} cannot meet, "
             "as every pair of their hands shares a card: widen one"
         )
-    return Spot(tuple(board), weights)
+    return SolverSpot(tuple(board), weights)
 
 
 def weight_met(weights: NDArray[np.floating | np.bool_]) -> Weights:

@@ -4,6 +4,7 @@ A line spells the actions from the start of the first street: x checks, f folds,
 raises to 200 chips on that street.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -31,6 +32,8 @@ class Rules(NamedTuple):
     """Actions already made: the only ones offered on the way to where play starts."""
     added: Sequence[Line] = ()
     """Lines whose bets are offered too, whatever their sizes."""
+    largest_all_in: float = math.inf
+    """As a share of the pot. A larger one is offered only if a size reaches it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -108,7 +111,8 @@ class Tree:
             least, pot = max(node.to_call, rules.min_bet), node.pot + node.to_call
             for share in sizes.raises if faced else sizes.bets:
                 totals.add(min(faced + max(round(share * pot), least), node.stack))
-            totals.add(node.stack)
+            if node.stack - faced <= rules.largest_all_in * pot:
+                totals.add(node.stack)
         return sorted(totals)
 
     def _after(self, node: Node, action: str) -> Node:
