@@ -2,7 +2,8 @@
 
 The street is solved from its start, with the bets really made added to the tree, so the answer to a bet does
 not rest on a guess at the bettor's range. An equilibrium may never take the real line, and CFR would then
-leave the hero's decision unsolved. So both players tremble into it (Selten, 1975), with any hand, now and then.
+leave the hero's decision unsolved. So both players tremble into it (Selten, 1975), with any hand, now and
+then.
 
 Every river card is kept, and ranges are thinned until enough iterations fit.
 """

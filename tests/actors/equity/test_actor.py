@@ -16,7 +16,9 @@ from sixmax_schemas.equity import EquityResult
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import Batch
 from sixmax_schemas.message import pack, unpack
+from sixmax_schemas.solve import SolveResult
 from tests.poker.equity.spots import job, timeless
+from tests.poker.solver.spots import job_for, turn_after
 
 LARGE = job("AhKd", "22+,ATo+", "random", trials=9_000_001, seed=3)
 
@@ -107,3 +109,8 @@ def test_shrinking_during_a_job_keeps_its_answer(pool):
     ray.get(pool.ready.remote())
     [let_go] = before - pids(pool)
     wait_until(lambda: is_gone(let_go))
+
+
+def test_a_worker_solves_a_river_as_this_process_does(pool):
+    river = job_for(turn_after(137), p=0.5, effort=0.2)
+    assert unpack(ray.get(pool.run.remote(pack(river))), SolveResult) == run_job(river)
