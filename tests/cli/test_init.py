@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from sixmax import Engine
 from sixmax.cli import app
 from sixmax_actors.fleet.config import load_config
+from tests import manual
 from tests.actors.policy.spots import random_frames
 from tests.conftest import ROOT
 
@@ -56,7 +57,10 @@ def test_nothing_is_overwritten():
     assert not Path("test_my_bot.py").exists()
 
 
-def test_the_starter_passes_strict_mypy_outside_the_project():
+def test_the_starter_and_the_manuals_examples_pass_strict_mypy_outside_the_project():
+    for place, block in enumerate(manual.blocks(ROOT / "docs" / "policies.md")):
+        if block.language == "python":
+            Path(f"example{place}.py").write_text(block.text)
     Path("wrong.py").write_text(Path("my_bot.py").read_text().replace("big_blind", "big_blond", 1))
     command = [sys.executable, "-m", "mypy", "--strict", "--no-error-summary", *sorted(Path().glob("*.py"))]
     errors = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
