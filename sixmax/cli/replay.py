@@ -43,11 +43,11 @@ def replay(
         raise SixmaxError("choose one of --against, --explain, --hand, --check and --approve")
     if shadow and (policy or against or check or approve):
         raise SixmaxError("--shadow names the policy: leave out --policy, --against, --check and --approve")
+    if bot is not None and hand is None:
+        raise SixmaxError("--bot goes with --hand and a data folder")
     if hand is not None:
         found = False
-        for file in (
-            one for path in files for one in (recordings_of(path, hand, bot) if path.is_dir() else [path])
-        ):
+        for file in recordings_of(files, hand, bot):
             turns = Replays(file, seed, trust or [], as_json, hand, shadow).explain_hand(policy)
             found |= bool(turns)
             if any(turn.error for turn in turns):

@@ -66,12 +66,13 @@ def checked_params(policy_class: type[Any], params: Params, name: str) -> Params
     known: dict[str, Any] = {}
     takes_any = False
     for declared in inspect.signature(policy_class).parameters.values():
-        if get_origin(declared.annotation) is Unpack:
-            known |= get_type_hints(*get_args(declared.annotation))
-        elif declared.kind in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
+        if declared.kind in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
             known[declared.name] = declared.annotation
-        else:
-            takes_any |= declared.kind is declared.VAR_KEYWORD
+        elif declared.kind is declared.VAR_KEYWORD:
+            if get_origin(declared.annotation) is Unpack:
+                known |= get_type_hints(*get_args(declared.annotation))
+            else:
+                takes_any = True
     checked = dict(params)
     for key, value in params.items():
         if key in known:

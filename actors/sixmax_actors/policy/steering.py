@@ -122,12 +122,8 @@ def _kind(snapshot: DecisionSnapshot, option: Option) -> Action:
     return option.action
 
 
-def _words(value: object) -> list[str]:
-    return str(value).replace(",", " ").split()
-
-
 def _read_actions(value: str) -> set[Action]:
-    words = _words(value)
+    words = value.replace(",", " ").split()
     if not words or not set(words).issubset(ACTIONS):
         raise SixmaxError(
             f"actions must be some of {' '.join(ACTIONS)} (a bet is a raise), not {value!r:.60}"

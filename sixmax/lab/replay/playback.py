@@ -2,8 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -86,13 +85,24 @@ def replay(
         raise SixmaxError(f"{path} is not a recording: it holds no frame that the server sends")
 
 
-def recordings_of(folder: Path, hand_id: str, bot: str | None) -> Iterator[Path]:
-    """Those in a data folder, or in its `recordings`, that mention the hand. The newest comes first."""
-    for path in reversed(recordings_in(DataDir(folder).recordings) or recordings_in(folder)):
-        # A running fleet removes old recordings.
-        with suppress(FileNotFoundError):
-            if bot in (None, path.name.rsplit("-", 3)[0]) and os.fsencode(hand_id) in path.read_bytes():
+def recordings_of(paths: Iterable[Path], hand_id: str, bot: str | None) -> Iterator[Path]:
+    """Each file, and from each data folder the recordings that mention the hand, the newest first."""
+    for given in paths:
+        if not given.is_dir():
+            yield given
+            continue
+        for path in reversed(recordings_in(DataDir(given).recordings) or recordings_in(given)):
+            if bot in (None, path.name.rsplit("-", 3)[0]) and _mentions(path, hand_id):
                 yield path
+
+
+def _mentions(path: Path, hand_id: str) -> bool:
+    try:
+        return os.fsencode(hand_id) in path.read_bytes()
+    except FileNotFoundError:
+        return False  # A running fleet removes old recordings.
+    except OSError as error:
+        raise SixmaxError(f"cannot read {path}: {error.strerror}") from None
 
 
 def _key(turn: DecisionSnapshot | SentAction) -> _TurnKey:
