@@ -178,6 +178,7 @@ def warm_up() -> None:
     """Compile or load every kernel, so that no turn waits for one."""
     for board in ("7d", "Ts", "2c", "9h"), ("7d", "Ts", "2c", "9h", "3s"):
         snapshot = warm_up_turn(board)
+        hand_strength(parse_cards(board))
         read = OpponentModel().reads(ReadsRequest(snapshot=snapshot)).opponents[0]
         settings = SolveSettings(p=0.5, effort=0.01, sizes={"turn": Sizes(), "river": Sizes()})
         solve_quickly(SolveJob(snapshot=snapshot, read=read, settings=settings), lambda: False)

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from itertools import islice
 
 import numpy as np
@@ -17,6 +19,7 @@ from sixmax_poker.solver import cfr, quick
 from sixmax_poker.solver.solution import Solution
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.pieces import PieceAnswer, PieceRequest
+from tests.conftest import ROOT
 from tests.poker.solver.spots import RIVER, job_for, turn_after
 
 
@@ -100,6 +103,25 @@ def test_it_refuses_a_flop_and_a_model_that_it_was_not_given():
         run_job(job_for(turn_after(board=RIVER[:3])))
     with pytest.raises(SixmaxError, match="read"):
         run_job(replace(job_for(turn_after()), read=None))
+
+
+def test_warming_up_leaves_a_live_turn_nothing_to_compile():
+    script = """
+import gc, numba
+from sixmax_poker.solver import quick
+from tests.poker.solver.spots import RIVER, job_for, turn_after
+
+def loaded():
+    return sum(len(f.signatures) for f in gc.get_objects() if type(f) is numba.core.registry.CPUDispatcher)
+
+quick.warm_up()
+before = loaded()
+for board in RIVER, RIVER[:4]:
+    for now in False, True:
+        quick.solve_quickly(job_for(turn_after(70, board=board), p=0.5, effort=0.05, ranges_now=now), bool)
+assert loaded() == before > 0
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)
 
 
 class Solves:
