@@ -50,9 +50,8 @@ def print_verdict(verdict: Verdict, names: Mapping[str, str]) -> None:
     for side, crash in verdict.crashes.items():
         _print_crash(side.upper(), crash, names[side])
     _print_gates(verdict)
-    out.print(
-        f"\n{_outcome(verdict)}", Text("Promote A." if verdict.promote else "Do not promote A.", "bold")
-    )
+    out.print(f"\n{_outcome(verdict)}", soft_wrap=True)
+    out.print(Text("Promote A." if verdict.promote else "Do not promote A.", "bold"))
 
 
 def print_tuning(found: Tuning, file: Path) -> None:
@@ -75,7 +74,8 @@ def print_tuning(found: Tuning, file: Path) -> None:
         if found.improved
         else "Nothing is surely better, so {} keeps the old values."
     )
-    out.print(f"\n{_outcome(verdict)}", Text(ending.format(printable(str(file))), "bold"))
+    out.print(f"\n{_outcome(verdict)}", soft_wrap=True)
+    out.print(Text(ending.format(printable(str(file))), "bold"), soft_wrap=True)
 
 
 def _settings(params: Params) -> str:

@@ -114,13 +114,13 @@ def _streets(
 
     yield opening(street := 0)
     for move in moves:
-        if move.street != STREETS[street]:
-            yield opening(street := street + 1)
+        if STREETS.index(move.street) > street:
+            yield opening(street := STREETS.index(move.street))
         put_in[move.seat] += move.added
         if move.kind == "fold":
             if move.seat == hero:
                 return
-            live.remove(move.seat)
+            live = [seat for seat in live if seat != move.seat]
 
 
 # Sides that are played together reach most streets alike.

@@ -1,5 +1,6 @@
 import statistics
 from itertools import islice
+from operator import sub
 from random import Random
 
 import pytest
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from sixmax.lab.duel.verdict import add_up
 from sixmax.simulator.fields import get_field
 from sixmax.simulator.lineup import lineups
-from sixmax.simulator.luck import adjusted_profits, deal_luck
+from sixmax.simulator.luck import adjusted_profits, deal_luck, seen_luck
 from sixmax.simulator.rules import Deal, Hand
 from sixmax.simulator.sitting import run_sitting
 from sixmax.simulator.tally import Luck, Sitting, Tally
@@ -72,3 +73,12 @@ def test_luck_stays_in_a_pair_that_did_not_count_it_alike(luck):
     new = Tally(hands=1, chips=40.0, luck=Luck(method=1, chips=30.0))
     match = add_up("league", ("a", "b"), [(new, replace(new, luck=luck))])
     assert (match.diff_bb_per_100, match.a.bb_per_100) == (0, 200)
+
+
+def test_the_luck_that_the_wire_shows_narrows_the_spread_and_centres_on_zero():
+    played = []
+    run_sitting(Sitting(resolve_policy("street-sizing"), "league", 2, 0, 1500), played.append)
+    chips, luck = [each.profit for each in played], [seen_luck(each.seen) for each in played]
+    assert abs(z_score(luck)) < 3
+    assert statistics.variance(map(sub, chips, luck)) < statistics.variance(chips)
+    assert seen_luck(replace(played[0].seen, whole=False)) == 0 != luck[0]
