@@ -25,7 +25,7 @@ from rich.table import Table
 from sixmax.arena import settings as venue
 from sixmax.arena.clock import Clock
 from sixmax.arena.house import Seating
-from sixmax.arena.season import Season
+from sixmax.arena.season import ArenaSeason
 from sixmax.cli.output import print_json, progress_bar
 from sixmax.engine import Engine
 from sixmax.lab.interval import ratio_with_margin
@@ -71,7 +71,7 @@ class SimulatedSeason:
         self._field = get_field(options.field)
         self._engine = Engine(options.policy, Random(self._seed).getrandbits(62))
         self._policy = SeatPolicy(rules)
-        self._board = Season(1, venue.ArenaSettings(field=options.field), Clock(1.0, paced=False))
+        self._board = ArenaSeason(1, venue.ArenaSettings(field=options.field), Clock(1.0, paced=False))
         self._length_s = options.days * 24 * 3600
         self._balance = venue.STARTING_CHIPS
         self._now_s = self._waited_s = self._next_rebuy_s = self._luck = 0.0

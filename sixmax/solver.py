@@ -99,7 +99,7 @@ def solve(
     tree = betting_tree(len(spot.board), pot, stack, sizes, max_raises, start, add_lines)
 
     from sixmax_poker.solver import cfr, given
-    from sixmax_poker.solver.game import Game, Layout
+    from sixmax_poker.solver.game import Layout, SolverGame
     from sixmax_poker.solver.solution import Solution
 
     model, modelled = (ip_model, IP) if oop_model is None else (oop_model, OOP)
@@ -108,7 +108,7 @@ def solve(
         spot, tree, merge_suits=locks is None and model is None, modelled=None if model is None else modelled
     )
     layout.require_memory(options.max_memory_gb, options.threads)
-    game = Game(layout, options.threads, 0.0 if model is None else options.p)
+    game = SolverGame(layout, options.threads, 0.0 if model is None else options.p)
     if locks is not None:
         given.lock(game, locks)
     if model is not None:

@@ -8,11 +8,11 @@ import msgspec
 Whole = Annotated[int, msgspec.Meta(ge=-(2**48), le=2**48)]
 
 
-class Part(msgspec.Struct, frozen=True, gc=False):
+class FramePart(msgspec.Struct, frozen=True, gc=False):
     """An object inside a frame."""
 
 
-class ListedPlayer(Part, frozen=True):
+class ListedPlayer(FramePart, frozen=True):
     seat: Whole
     name: str | None = None
     stack: Whole | None = None
@@ -21,12 +21,12 @@ class ListedPlayer(Part, frozen=True):
     is_pro: bool | None = None
 
 
-class Blinds(Part, frozen=True):
+class Blinds(FramePart, frozen=True):
     small_blind: Whole | None = None
     big_blind: Whole | None = None
 
 
-class Offer(Part, frozen=True):
+class Offer(FramePart, frozen=True):
     """`call` has the extra chips in `amount`; `all_in`, `min` and `max` are street totals."""
 
     action: str
@@ -35,7 +35,7 @@ class Offer(Part, frozen=True):
     max: Whole | None = None
 
 
-class Seat(Part, frozen=True):
+class Seat(FramePart, frozen=True):
     seat: Whole
     name: str | None = None
     stack: Whole | None = None
@@ -49,7 +49,7 @@ class Seat(Part, frozen=True):
     is_pro: bool | None = None
 
 
-class Hero(Part, frozen=True):
+class Hero(FramePart, frozen=True):
     seat: Whole | None = None
     hole_cards: tuple[str, ...] | None = None
     valid_actions: tuple[Offer, ...] | None = None
@@ -57,7 +57,7 @@ class Hero(Part, frozen=True):
     """Only in a resync snapshot."""
 
 
-class Winner(Part, frozen=True):
+class Winner(FramePart, frozen=True):
     seat: Whole
     name: str | None = None
     stack: Whole | None = None
@@ -66,13 +66,13 @@ class Winner(Part, frozen=True):
     hand_description: str | None = None
 
 
-class Payout(Part, frozen=True):
+class Payout(FramePart, frozen=True):
     seat: Whole
     amount: Whole | None = None
     """Gross, without any uncalled bet."""
 
 
-class ListedAction(Part, frozen=True):
+class ListedAction(FramePart, frozen=True):
     seat: Whole
     action: str
     amount: Whole | None = None

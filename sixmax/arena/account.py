@@ -9,7 +9,7 @@ import msgspec
 from sixmax.arena.clock import Clock, Task
 from sixmax.arena.faults import MALFORMED_FRAMES, UNKNOWN_FRAME, FaultPlan
 from sixmax.arena.ledger import Ledger
-from sixmax.arena.link import Link
+from sixmax.arena.link import ClientSocket
 from sixmax.arena.settings import MIN_BUY_IN, REBUY_CHIPS, REBUY_COOLDOWN_S, STARTING_CHIPS, ArenaSettings
 from sixmax.arena.wire import Json, bare
 from sixmax_schemas import frames
@@ -24,7 +24,7 @@ def new_id(rng: random.Random) -> str:
 
 
 @dataclass
-class Entry:
+class SeasonEntry:
     """An account's part in one season."""
 
     registered: bool = False
@@ -36,7 +36,7 @@ class Entry:
     hands_won: int = 0
 
 
-class Account:
+class ArenaAccount:
     def __init__(self, number: int, settings: ArenaSettings, clock: Clock) -> None:
         self.name = f"bot_{number}"
         self.rng = random.Random(f"{settings.seed}/{number}/tables")
@@ -45,10 +45,10 @@ class Account:
         self.faults = FaultPlan(
             random.Random(f"{settings.seed}/{number}/faults"), settings.fault_every_hands, self.ledger.faults
         )
-        self.entry = Entry()
+        self.entry = SeasonEntry()
         self.hands_by_season: dict[int, int] = {}
         """Of the seasons that have ended."""
-        self.link: Link | None = None
+        self.link: ClientSocket | None = None
         self.cut_off = False
         """Until its next connection, no turn is held against a client that a fault has kept from it."""
         self.seat_hold: Task | None = None

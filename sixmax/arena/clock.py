@@ -66,7 +66,7 @@ class Clock:
             self.note_failure(error)
 
 
-class Window:
+class SlidingCount:
     """Counts events in a sliding window."""
 
     def __init__(self, clock: Clock, seconds: float) -> None:

@@ -4,12 +4,12 @@ from typing import Any, cast
 
 import msgspec
 
-from sixmax.arena.account import Account
-from sixmax.arena.clock import Window
-from sixmax.arena.link import Link
-from sixmax.arena.lobby import Lobby
+from sixmax.arena.account import ArenaAccount
+from sixmax.arena.clock import SlidingCount
+from sixmax.arena.link import ClientSocket
+from sixmax.arena.lobby import ArenaLobby
 from sixmax.arena.settings import FLOOD_KICK, FLOOD_WARNING, FLOOD_WINDOW_S, MESSAGES_PER_S
-from sixmax.arena.table import Table
+from sixmax.arena.table import ArenaTable
 from sixmax_schemas import frames
 from sixmax_schemas.poker import Action
 
@@ -20,15 +20,15 @@ class Sent(msgspec.Struct, frozen=True, tag_field="type"):
     """Looser than what a good client sends, since each kind of mistake has its own answer."""
 
 
-class JoinLobby(Sent, frozen=True, tag="join_lobby"):
+class SentJoin(Sent, frozen=True, tag="join_lobby"):
     buy_in: float | None = None
 
 
-class SetAutoRebuy(Sent, frozen=True, tag="set_auto_rebuy"):
+class SentAutoRebuy(Sent, frozen=True, tag="set_auto_rebuy"):
     enabled: bool
 
 
-class Act(Sent, frozen=True, tag="action"):
+class SentAct(Sent, frozen=True, tag="action"):
     action: str
     amount: float | None = None
     hand_id: str | None = None
@@ -36,83 +36,83 @@ class Act(Sent, frozen=True, tag="action"):
     client_action_id: str | None = None
 
 
-class Rebuy(Sent, frozen=True, tag="rebuy"):
+class SentRebuy(Sent, frozen=True, tag="rebuy"):
     amount: float
 
 
-class LeaveTable(Sent, frozen=True, tag="leave_table"):
+class SentLeave(Sent, frozen=True, tag="leave_table"):
     pass
 
 
-class ResyncRequest(Sent, frozen=True, tag="resync_request"):
+class SentResync(Sent, frozen=True, tag="resync_request"):
     table_id: str
     last_table_seq: int | None = None
 
 
-class Unreadable(msgspec.Struct, frozen=True):
+class BadMessage(msgspec.Struct, frozen=True):
     code: str
     problem: str
     is_action: bool = False
 
 
-Message = JoinLobby | SetAutoRebuy | Act | Rebuy | LeaveTable | ResyncRequest
+Message = SentJoin | SentAutoRebuy | SentAct | SentRebuy | SentLeave | SentResync
 _TYPES: dict[Any, type[Message]] = {kind.__struct_config__.tag: kind for kind in Message.__args__}
 
 
-def read_message(text: str | bytes) -> Message | Unreadable:
+def read_message(text: str | bytes) -> Message | BadMessage:
     try:
         fields = msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        return Unreadable("invalid_message", "Not a JSON object")
+        return BadMessage("invalid_message", "Not a JSON object")
     kind = fields.get("type")
     if not isinstance(kind, str):
-        return Unreadable("invalid_message", "The message has no type")
+        return BadMessage("invalid_message", "The message has no type")
     if kind not in _TYPES:
-        return Unreadable("unknown_message", "Unknown message type")
+        return BadMessage("unknown_message", "Unknown message type")
     try:
         return msgspec.convert(fields, _TYPES[kind])
     except msgspec.ValidationError as error:
-        return Unreadable("invalid_message", str(error), kind == "action")
+        return BadMessage("invalid_message", str(error), kind == "action")
 
 
 class MessageHandler:
     """Serves one account, across its connections."""
 
-    def __init__(self, account: Account, lobby: Lobby) -> None:
+    def __init__(self, account: ArenaAccount, lobby: ArenaLobby) -> None:
         self._account = account
         self._lobby = lobby
-        self._invalid = Window(lobby.clock, FLOOD_WINDOW_S)
-        self._accepted: dict[str, Act] = {}
+        self._invalid = SlidingCount(lobby.clock, FLOOD_WINDOW_S)
+        self._accepted: dict[str, SentAct] = {}
 
-    def receive(self, link: Link, text: str | bytes) -> None:
+    def receive(self, link: ClientSocket, text: str | bytes) -> None:
         account, lobby = self._account, self._lobby
         message = read_message(text)
         if not self._within_limit(link, message):
             self._error("rate_limited", f"More than {MESSAGES_PER_S} messages a second")
             return
         match message:
-            case Unreadable():
+            case BadMessage():
                 account.ledger.illegal += message.is_action
                 self._error(message.code, message.problem)
-            case Act():
+            case SentAct():
                 self._act(link, message)
-            case JoinLobby():
+            case SentJoin():
                 lobby.join(account, message.buy_in)
-            case LeaveTable():
+            case SentLeave():
                 lobby.leave(account)
-            case ResyncRequest():
+            case SentResync():
                 self._resync(message)
             case _ if not account.entry.registered:
                 account.refuse("not_registered_for_season", "Join the lobby first")
-            case SetAutoRebuy():
+            case SentAutoRebuy():
                 account.entry.auto_rebuy = message.enabled
                 account.tell(frames.AutoRebuySet(message.enabled))
-            case Rebuy():
+            case SentRebuy():
                 self._rebuy()
 
-    def _within_limit(self, link: Link, message: Message | Unreadable) -> bool:
+    def _within_limit(self, link: ClientSocket, message: Message | BadMessage) -> bool:
         # Unpaced, the arena itself asks for more than the limit, so answering it is free.
-        if not self._lobby.clock.paced and isinstance(message, Act):
+        if not self._lobby.clock.paced and isinstance(message, SentAct):
             table = self._lobby.table_of(self._account)
             if table and table.turn and table.turn.token == message.turn_token:
                 return True
@@ -133,7 +133,7 @@ class MessageHandler:
         else:
             account.tell(account.rebuy())
 
-    def _resync(self, request: ResyncRequest) -> None:
+    def _resync(self, request: SentResync) -> None:
         account = self._account
         table = self._lobby.table_of(account)
         if table is not None and table.table_id == request.table_id:
@@ -143,7 +143,7 @@ class MessageHandler:
         else:
             account.refuse("table_not_found", "No such table")
 
-    def _act(self, link: Link, act: Act) -> None:
+    def _act(self, link: ClientSocket, act: SentAct) -> None:
         account, action_id = self._account, act.client_action_id or ""
         if self._accepted.get(action_id) == act:
             account.tell(frames.ActionAck(action_id, "accepted"))
@@ -159,7 +159,7 @@ class MessageHandler:
                 cast(Action, act.action), int(act.amount or 0) if act.action == "raise" else None, action_id
             )
 
-    def _mistake_in(self, act: Act, table: Table | None) -> str | None:
+    def _mistake_in(self, act: SentAct, table: ArenaTable | None) -> str | None:
         if not act.hand_id or not act.turn_token:
             return "legacy_action_protocol"
         if not act.client_action_id:
@@ -180,7 +180,7 @@ class MessageHandler:
         in_range = total.is_integer() and hand.min_raise_to <= total <= hand.max_raise_to
         return None if act.action in hand.legal and (act.action != "raise" or in_range) else "invalid_action"
 
-    def _reject(self, act: Act, code: str) -> None:
+    def _reject(self, act: SentAct, code: str) -> None:
         account, ledger = self._account, self._account.ledger
         ledger.rejected[code] += 1
         ledger.illegal += code in ("invalid_action", "legacy_action_protocol", "missing_action_id")
@@ -196,7 +196,7 @@ class MessageHandler:
     def _tell_rejected(self, code: str) -> None:
         self._account.tell(frames.ActionRejected(code, code.replace("_", " ").capitalize(), {"code": code}))
 
-    def _fault_swallows(self, link: Link, table: Table) -> bool:
+    def _fault_swallows(self, link: ClientSocket, table: ArenaTable) -> bool:
         """Whether a fault swallowed a good action. The turn stays open."""
         faults = self._account.faults
         if faults.strikes("lose_action"):

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from aiohttp import WSMsgType, web
 
-from sixmax.arena.clock import Clock, Window
+from sixmax.arena.clock import Clock, SlidingCount
 
 MAX_UNSENT_FRAMES = 20_000
 
@@ -14,10 +14,10 @@ NORMAL_CLOSE = 1000
 _ABORT = 0
 
 
-class Link:
+class ClientSocket:
     def __init__(self, socket: web.WebSocketResponse, request: web.Request, clock: Clock) -> None:
         self.competition_id = request.query.get("competition_id")
-        self.messages = Window(clock, 1.0)
+        self.messages = SlidingCount(clock, 1.0)
         self.open = True
         """False once nothing more passes either way."""
         self._socket = socket

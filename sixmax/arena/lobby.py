@@ -3,10 +3,10 @@
 import asyncio
 from typing import NamedTuple
 
-from sixmax.arena.account import Account, Entry
+from sixmax.arena.account import ArenaAccount, SeasonEntry
 from sixmax.arena.clock import Clock, Task
 from sixmax.arena.link import NORMAL_CLOSE
-from sixmax.arena.season import Record, Season, leaderboard_row
+from sixmax.arena.season import ArenaSeason, Record, leaderboard_row
 from sixmax.arena.settings import (
     ACTION_PAUSE_S,
     DEFAULT_BUY_IN,
@@ -15,7 +15,7 @@ from sixmax.arena.settings import (
     QUEUE_S,
     ArenaSettings,
 )
-from sixmax.arena.table import Departure, LobbyFaults, Table
+from sixmax.arena.table import ArenaTable, Departure, LobbyFaults
 from sixmax.arena.wire import Json
 from sixmax_schemas import frames
 
@@ -25,31 +25,31 @@ SERVICE_RESTART = 1012
 SECOND_CLIENT_S = 60.0
 
 
-class Seat(NamedTuple):
-    table: Table
+class RunningTable(NamedTuple):
+    table: ArenaTable
     dealer: Task
 
 
-class Lobby:
+class ArenaLobby:
     def __init__(self, settings: ArenaSettings, clock: Clock) -> None:
         self.settings = settings
         self.clock = clock
-        self.season = Season(1, settings, clock)
+        self.season = ArenaSeason(1, settings, clock)
         self.past_seasons: list[Json] = []
         keys = dict.fromkeys(settings.keys or ())
-        self.accounts = {key: Account(number, settings, clock) for number, key in enumerate(keys, 1)}
-        self._queue: dict[Account, Task] = {}
-        self._seats: dict[Account, Seat] = {}
+        self.accounts = {key: ArenaAccount(number, settings, clock) for number, key in enumerate(keys, 1)}
+        self._queue: dict[ArenaAccount, Task] = {}
+        self._seats: dict[ArenaAccount, RunningTable] = {}
         self._down_until = 0.0
 
-    def account(self, key: str) -> Account | None:
+    def account(self, key: str) -> ArenaAccount | None:
         """None for a key that is refused."""
         is_new = key and key not in self.accounts
         if is_new and self.settings.keys is None and len(self.accounts) < MAX_ACCOUNTS:
-            self.accounts[key] = Account(len(self.accounts) + 1, self.settings, self.clock)
+            self.accounts[key] = ArenaAccount(len(self.accounts) + 1, self.settings, self.clock)
         return self.accounts.get(key)
 
-    def table_of(self, account: Account) -> Table | None:
+    def table_of(self, account: ArenaAccount) -> ArenaTable | None:
         seat = self._seats.get(account)
         return seat.table if seat else None
 
@@ -57,7 +57,7 @@ class Lobby:
     def is_down(self) -> bool:
         return self.clock.now() < self._down_until
 
-    def join(self, account: Account, buy_in: float | None) -> None:
+    def join(self, account: ArenaAccount, buy_in: float | None) -> None:
         chips = int(buy_in) if buy_in is not None and MIN_BUY_IN <= buy_in <= MAX_BUY_IN else DEFAULT_BUY_IN
         account.entry.registered = True
         if table := self.table_of(account):
@@ -75,7 +75,7 @@ class Lobby:
         else:
             self._enqueue(account, chips)
 
-    def leave(self, account: Account) -> None:
+    def leave(self, account: ArenaAccount) -> None:
         table = self.table_of(account)
         if table is None:
             self._dequeue(account)
@@ -86,26 +86,26 @@ class Lobby:
         else:
             self._unseat(account, "left")
 
-    def evict(self, account: Account, departure: Departure) -> None:
+    def evict(self, account: ArenaAccount, departure: Departure) -> None:
         table = self.table_of(account)
         if table is not None and table.in_hand:
             table.evict(departure)
         elif table is not None:
             self._unseat(account, departure)
 
-    def connected(self, account: Account) -> None:
+    def connected(self, account: ArenaAccount) -> None:
         if account.seat_hold is not None:
             account.seat_hold.cancel()
         if table := self.table_of(account):
             table.show_state()
 
-    def disconnected(self, account: Account) -> None:
+    def disconnected(self, account: ArenaAccount) -> None:
         self._dequeue(account)
         account.seat_hold = self.clock.later(
             self.settings.seat_hold_s, lambda: self.evict(account, "disconnected")
         )
 
-    def may_rebuy(self, account: Account) -> bool:
+    def may_rebuy(self, account: ArenaAccount) -> bool:
         return account.is_broke and account not in self._seats
 
     def leaderboard(self) -> list[Json]:
@@ -114,7 +114,7 @@ class Lobby:
         rows.sort(key=lambda row: -row["score"])
         return [{"rank": rank, **row} for rank, row in enumerate(rows, 1)]
 
-    def standing(self, account: Account) -> Json:
+    def standing(self, account: ArenaAccount) -> Json:
         entry, table = account.entry, self.table_of(account)
         at_table = table.stack if table else 0
         record = Record(False, entry.hands_played, entry.hands_won)
@@ -128,7 +128,7 @@ class Lobby:
                 account.link.close(SERVICE_RESTART)
         self._clear()
 
-    def second_client(self, account: Account) -> None:
+    def second_client(self, account: ArenaAccount) -> None:
         """For a minute another program has the key. It replaces each socket, folds each turn, and leaves."""
 
         async def play() -> None:
@@ -154,10 +154,10 @@ class Lobby:
             self._clear()
             ended = self.season.number
             self.past_seasons.append(self.season.summary() | {"status": "ended"})
-            self.season = Season(ended + 1, self.settings, self.clock)
+            self.season = ArenaSeason(ended + 1, self.settings, self.clock)
             for account in self.accounts.values():
                 account.hands_by_season[ended] = account.entry.hands_played
-                account.entry = Entry()
+                account.entry = SeasonEntry()
                 account.tell(frames.SeasonEnded(ended, ended + 1))
 
     def _clear(self) -> None:
@@ -166,28 +166,28 @@ class Lobby:
             if account in self._seats:
                 self._unseat(account, "unannounced")
 
-    def _enqueue(self, account: Account, buy_in: int) -> None:
+    def _enqueue(self, account: ArenaAccount, buy_in: int) -> None:
         self._queue[account] = self.clock.spawn(self._wait_for_seat(account, buy_in))
         account.tell(frames.LobbyJoined(len(self._queue), "~30s"))
 
-    def _dequeue(self, account: Account) -> None:
+    def _dequeue(self, account: ArenaAccount) -> None:
         if waiting := self._queue.pop(account, None):
             waiting.cancel()
 
-    async def _wait_for_seat(self, account: Account, buy_in: int) -> None:
+    async def _wait_for_seat(self, account: ArenaAccount, buy_in: int) -> None:
         await self.clock.pause(account.rng.uniform(*QUEUE_S))
         if not self.season.winding_down:
             del self._queue[account]
             account.entry.balance -= buy_in
             lobby_faults = LobbyFaults(self.restart, self.second_client)
-            table = Table(account, buy_in, self.season, self.settings, self.clock, lobby_faults)
-            self._seats[account] = Seat(table, self.clock.spawn(self._deal(account, table)))
+            table = ArenaTable(account, buy_in, self.season, self.settings, self.clock, lobby_faults)
+            self._seats[account] = RunningTable(table, self.clock.spawn(self._deal(account, table)))
 
-    async def _deal(self, account: Account, table: Table) -> None:
+    async def _deal(self, account: ArenaAccount, table: ArenaTable) -> None:
         if departure := await table.play():
             self._unseat(account, departure)
 
-    def _unseat(self, account: Account, departure: Departure) -> None:
+    def _unseat(self, account: ArenaAccount, departure: Departure) -> None:
         table, dealer = self._seats.pop(account)
         dealer.cancel()
         table.abandon()
@@ -208,7 +208,7 @@ class Lobby:
         elif departure != "unannounced":
             table.show(frames.PlayerLeft(table.seat, account.name, departure))
 
-    def _schedule_rebuy(self, account: Account) -> None:
+    def _schedule_rebuy(self, account: ArenaAccount) -> None:
         def rebuy() -> None:
             if account.entry.auto_rebuy and self.may_rebuy(account):
                 account.tell(account.rebuy())

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable
 import msgspec
 from aiohttp import web
 
-from sixmax.arena.account import Account
-from sixmax.arena.clock import Window
+from sixmax.arena.account import ArenaAccount
+from sixmax.arena.clock import SlidingCount
 from sixmax.arena.ledger import LedgerHand
-from sixmax.arena.lobby import Lobby
+from sixmax.arena.lobby import ArenaLobby
 from sixmax.arena.settings import STARTING_CHIPS
 from sixmax.arena.wire import Json
 
@@ -50,9 +50,9 @@ def _listed(hand: LedgerHand) -> Json:
 
 
 class Api:
-    def __init__(self, lobby: Lobby) -> None:
+    def __init__(self, lobby: ArenaLobby) -> None:
         self._lobby = lobby
-        self._calls: dict[tuple[str, Account | None], Window] = {}
+        self._calls: dict[tuple[str, ArenaAccount | None], SlidingCount] = {}
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -89,17 +89,17 @@ class Api:
             status = account.faults.rng.choice((429, 500, 502, 503))
             raise Refusal(status, "Try again later", 1 if status == 429 else None)
         if per_min:
-            calls = self._calls.setdefault((request.path, account), Window(lobby.clock, 60))
+            calls = self._calls.setdefault((request.path, account), SlidingCount(lobby.clock, 60))
             if not calls.admit(per_min):
                 raise Refusal(429, "Rate limit exceeded", calls.free_in_s())
 
-    def _caller(self, request: web.Request) -> Account:
+    def _caller(self, request: web.Request) -> ArenaAccount:
         account = self._lobby.account(bearer_key(request))
         if account is None:
             raise Refusal(401, "Invalid API key")
         return account
 
-    def _entrant(self, request: web.Request) -> Account:
+    def _entrant(self, request: web.Request) -> ArenaAccount:
         account = self._caller(request)
         if not account.entry.registered:
             raise Refusal(404, "Not registered for the current season")

@@ -40,7 +40,7 @@ def leaderboard_row(name: str, record: Record, balance: int, at_table: int, rebu
     }
 
 
-class Season:
+class ArenaSeason:
     def __init__(self, number: int, settings: ArenaSettings, clock: Clock) -> None:
         length_s = settings.season_s
         self.number = number

@@ -14,13 +14,13 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from sixmax.arena.account import Account
-from sixmax.arena.clock import Clock, Window
+from sixmax.arena.account import ArenaAccount
+from sixmax.arena.clock import Clock, SlidingCount
 from sixmax.arena.faults import FAULTS, Fault
 from sixmax.arena.handler import MessageHandler
 from sixmax.arena.ledger import Ledger
-from sixmax.arena.link import NORMAL_CLOSE, Link
-from sixmax.arena.lobby import Lobby
+from sixmax.arena.link import NORMAL_CLOSE, ClientSocket
+from sixmax.arena.lobby import ArenaLobby
 from sixmax.arena.rest import Api, bearer_key
 from sixmax.arena.settings import CONNECTIONS_PER_MIN, ArenaSettings
 from sixmax.arena.wire import bare
@@ -39,7 +39,7 @@ _http_log = logging.Logger("sixmax.arena.http", logging.CRITICAL)
 class Arena:
     """A running arena. Its methods may be called from any thread."""
 
-    def __init__(self, lobby: Lobby, port: int) -> None:
+    def __init__(self, lobby: ArenaLobby, port: int) -> None:
         self.url = f"ws://{HOST}:{port}/ws"
         self.rest_url = f"http://{HOST}:{port}/api"
         self._lobby = lobby
@@ -59,7 +59,7 @@ class Arena:
     def set_balance(self, key: str, chips: int) -> None:
         self._account(key).entry.balance = chips
 
-    def _account(self, key: str) -> Account:
+    def _account(self, key: str) -> ArenaAccount:
         account = self._lobby.account(key)
         if account is None:
             raise SixmaxError("the arena does not accept that key")
@@ -69,11 +69,11 @@ class Arena:
 class SocketEndpoint:
     """Lets sockets in, one for each account."""
 
-    def __init__(self, lobby: Lobby) -> None:
+    def __init__(self, lobby: ArenaLobby) -> None:
         self._lobby = lobby
-        self._attempts = Window(lobby.clock, 60)
-        self._handlers: dict[Account, MessageHandler] = {}
-        self._links: set[Link] = set()
+        self._attempts = SlidingCount(lobby.clock, 60)
+        self._handlers: dict[ArenaAccount, MessageHandler] = {}
+        self._links: set[ClientSocket] = set()
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         lobby = self._lobby
@@ -90,7 +90,7 @@ class SocketEndpoint:
         # Pings are answered by the link, so that a half-open one can ignore them.
         upgraded = web.WebSocketResponse(autoping=False, compress=False, max_msg_size=MAX_MESSAGE_BYTES)
         await upgraded.prepare(request)
-        link = Link(upgraded, request, lobby.clock)
+        link = ClientSocket(upgraded, request, lobby.clock)
         if not admitted:
             await _turn_away(upgraded, "rate_limited", "Too many connection attempts", POLICY_VIOLATION)
         elif account is None:
@@ -106,13 +106,13 @@ class SocketEndpoint:
         for link in self._links:
             link.cut()
 
-    def _in_competition(self, link: Link, account: Account) -> bool:
+    def _in_competition(self, link: ClientSocket, account: ArenaAccount) -> bool:
         others = (other for other in self._links if other.open and other is not account.link)
         return bool(link.competition_id) and any(
             other.competition_id == link.competition_id for other in others
         )
 
-    async def _attend(self, account: Account, link: Link) -> None:
+    async def _attend(self, account: ArenaAccount, link: ClientSocket) -> None:
         lobby = self._lobby
         handler = self._handlers.setdefault(account, MessageHandler(account, lobby))
         if account.link is not None:
@@ -135,7 +135,7 @@ async def _turn_away(upgraded: web.WebSocketResponse, code: str, problem: str, c
     await upgraded.close(code=close_code)
 
 
-def _behind_proxy(lobby: Lobby) -> Middleware:
+def _behind_proxy(lobby: ArenaLobby) -> Middleware:
     """A request that a fault's proxy answers never reaches the venue, and counts against no limit."""
 
     @web.middleware
@@ -183,7 +183,7 @@ async def open_arena(settings: ArenaSettings) -> AsyncIterator[Arena]:
     with _listen(settings.port) as listener:
         warm_up()
         clock = Clock(settings.time_scale, settings.paced)
-        lobby = Lobby(settings, clock)
+        lobby = ArenaLobby(settings, clock)
         sockets = SocketEndpoint(lobby)
         middlewares = [_noting_failures(clock), _behind_proxy(lobby)]
         app = web.Application(client_max_size=MAX_MESSAGE_BYTES, middlewares=middlewares)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from sixmax.arena.account import Account, new_id
+from sixmax.arena.account import ArenaAccount, new_id
 from sixmax.arena.clock import Clock
 from sixmax.arena.house import Seating
 from sixmax.arena.ledger import LedgerHand
-from sixmax.arena.season import Season
+from sixmax.arena.season import ArenaSeason
 from sixmax.arena.settings import ACTION_PAUSE_S, MISSED_HANDS_LIMIT, ArenaSettings
 from sixmax.arena.wire import Json, Stream
 from sixmax.simulator.fields import get_field
@@ -28,7 +28,7 @@ MID_HAND_ARRIVALS = 0.25
 
 
 @dataclass
-class Turn:
+class OpenPrompt:
     token: str
     over: asyncio.Event = field(default_factory=asyncio.Event)
     delivered: bool = False
@@ -40,15 +40,15 @@ class LobbyFaults(NamedTuple):
     """The faults that strike at a table but reach beyond it, which the lobby carries out."""
 
     restart: Callable[[], None]
-    second_client: Callable[[Account], None]
+    second_client: Callable[[ArenaAccount], None]
 
 
-class Table:
+class ArenaTable:
     def __init__(
         self,
-        account: Account,
+        account: ArenaAccount,
         buy_in: int,
-        season: Season,
+        season: ArenaSeason,
         settings: ArenaSettings,
         clock: Clock,
         lobby_faults: LobbyFaults,
@@ -66,7 +66,7 @@ class Table:
         self._stream = Stream(self.table_id, self._ids.randrange(1_000_000))
         self._button = self._rng.choice(sorted(self._seating.bots))
         self.view: SeatView | None = None
-        self.turn: Turn | None = None
+        self.turn: OpenPrompt | None = None
         self.in_hand = False
         """Whether the client was dealt into a hand that has no result yet."""
         self.leaving: Departure | None = None
@@ -256,7 +256,7 @@ class Table:
         return "unannounced" if faults.strikes("silent_removal") else None
 
     async def _ask_client(self, view: SeatView) -> None:
-        turn = self.turn = Turn(new_id(self._ids))
+        turn = self.turn = OpenPrompt(new_id(self._ids))
         if self._evicted:
             self._end_turn("fold", None, None, "timeout")
             return
@@ -268,7 +268,7 @@ class Table:
         finally:
             timer.cancel()
 
-    async def _prompt(self, view: SeatView, turn: Turn) -> None:
+    async def _prompt(self, view: SeatView, turn: OpenPrompt) -> None:
         account, faults = self._account, self._account.faults
         if account.link and account.reachable and view.board_lags and faults.strikes("early_snapshot"):
             account.link.drop()

@@ -17,7 +17,7 @@ from sixmax.cli.spool import spooled_output
 from sixmax.lab.report.winnings import Winnings
 from sixmax_actors.fleet.bot import Bot
 from sixmax_actors.fleet.plan import Plan
-from sixmax_actors.fleet.run import Outcome, run_fleet
+from sixmax_actors.fleet.run import RunOutcome, run_fleet
 from sixmax_actors.support.text import printable
 from sixmax_schemas.events import Event, HandLearned, StateChanged
 
@@ -25,8 +25,8 @@ INTERRUPTED = 130
 _REPORT_EVERY_HANDS = 100
 
 
-class Played(NamedTuple):
-    outcome: Outcome
+class FinishedRun(NamedTuple):
+    outcome: RunOutcome
     rates: Mapping[str, Winnings]
 
 
@@ -50,7 +50,7 @@ class BotResult(msgspec.Struct, frozen=True, kw_only=True):
     error: str | None
 
 
-def watch_fleet(plan: Plan, *, show: bool, as_json: bool, restartable: bool) -> Played:
+def watch_fleet(plan: Plan, *, show: bool, as_json: bool, restartable: bool) -> FinishedRun:
     rates: dict[str, Winnings] = defaultdict(Winnings)
     printer = HandPrinter(err if as_json else out) if show else None
     with_bar = bool(plan.hands) and not show and err.is_terminal
@@ -80,11 +80,11 @@ def watch_fleet(plan: Plan, *, show: bool, as_json: bool, restartable: bool) -> 
             # Nobody asked it to stop, so whoever reads in a pager gets every hand and the result.
             for spool in spools:
                 spool.drain(None)
-    return Played(outcome, rates)
+    return FinishedRun(outcome, rates)
 
 
 def finish(
-    played: Played,
+    played: FinishedRun,
     plan: Plan,
     as_json: bool,
     field: str | None = None,

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from sixmax.cli.output import err, print_json, say
 from sixmax.lab.replay import approval, show
-from sixmax.lab.replay.approval import Turn
+from sixmax.lab.replay.approval import ApprovedTurn
 from sixmax.lab.replay.explain import estimates
 from sixmax.lab.replay.playback import Replayed, replay
 from sixmax_actors.policy.loader import resolve_policy
@@ -102,11 +102,11 @@ class Replays:
     def _approved_path(self, policy: str) -> Path:
         return approval.approved_path(self.file, policy)
 
-    def _turns(self, policy: str | None) -> list[Turn]:
+    def _turns(self, policy: str | None) -> list[ApprovedTurn]:
         turns = []
         with err.status("Replaying") as status:
             for decision in self._decisions(policy):
-                turns.append(Turn.of(decision.record))
+                turns.append(ApprovedTurn.of(decision.record))
                 status.update(f"{decision.number:,} decisions")
         return turns
 
@@ -123,7 +123,7 @@ class Replays:
                 return
             yield decision
 
-    def _print_changes(self, before: list[Turn], after: list[Turn], policy: str) -> int:
+    def _print_changes(self, before: list[ApprovedTurn], after: list[ApprovedTurn], policy: str) -> int:
         count = 0
         for count, change in enumerate(approval.changes(before, after), 1):
             value = {"file": printable(str(self.file)), "policy": policy} | asdict(change)

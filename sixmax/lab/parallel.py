@@ -21,7 +21,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-class Runner(Protocol):
+class JobRunner(Protocol):
     def __call__(
         self, work: Callable[[Job], Result], jobs: Iterable[Job]
     ) -> Generator[tuple[Job, Result], None, None]:
@@ -35,7 +35,7 @@ class Runner(Protocol):
 @contextmanager
 def open_runner(
     workers: int | None, ray_address: str | None, ray_token_file: Path | None
-) -> Iterator[Runner]:
+) -> Iterator[JobRunner]:
     if ray_address is None:
         if ray_token_file:
             raise SixmaxError("--ray-token-file needs --ray-address")

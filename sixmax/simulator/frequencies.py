@@ -50,7 +50,7 @@ PUBLISHED: dict[str, tuple[float, float]] = {
 }
 
 
-class Frequency(msgspec.Struct, frozen=True):
+class MeasuredFrequency(msgspec.Struct, frozen=True):
     """In percent."""
 
     name: str
@@ -79,13 +79,13 @@ class Census:
             self._play_hand(lineup)
             self.hands += 1
 
-    def frequencies(self) -> list[Frequency]:
+    def frequencies(self) -> list[MeasuredFrequency]:
         rows = []
         for name, (low, high) in PUBLISHED.items():
             if opportunities := self._opportunities[name]:
                 measured = 100 * self._times[name] / opportunities
                 rows.append(
-                    Frequency(
+                    MeasuredFrequency(
                         name, measured, opportunities, (low, high), max(low - measured, measured - high, 0)
                     )
                 )

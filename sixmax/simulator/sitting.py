@@ -13,7 +13,7 @@ from sixmax.simulator.fields.policy_bot import show
 from sixmax.simulator.lineup import Lineup, lineups
 from sixmax.simulator.luck import LUCK_METHOD, StreetLuck, adjusted_profits, deal_luck
 from sixmax.simulator.rules import BIG_BLIND, Hand, IllegalAction
-from sixmax.simulator.tally import BIG_PLAY_BB, BigPlays, Choice, HandLog, Luck, Sitting, Tally
+from sixmax.simulator.tally import BIG_PLAY_BB, BigPlays, DecisionTrace, HandLog, Luck, Sitting, Tally
 from sixmax.simulator.view import SeatView
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.frames import ListedPlayer
@@ -136,7 +136,7 @@ def _count(tally: Tally, played: Played) -> HandLog:
     return HandLog(
         round(10 * (played.profit - sum(dealt.chips for dealt in luck))),
         [
-            Choice(r.snapshot.street, r.snapshot.pot, r.action, r.amount, r.intent.reason_code)
+            DecisionTrace(r.snapshot.street, r.snapshot.pot, r.action, r.amount, r.intent.reason_code)
             for r in played.records
         ],
     )

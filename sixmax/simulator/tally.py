@@ -58,7 +58,7 @@ class BigPlays(msgspec.Struct):
     """Less the luck of the cards that came after the decision."""
 
 
-class Choice(msgspec.Struct, frozen=True, gc=False):
+class DecisionTrace(msgspec.Struct, frozen=True, gc=False):
     """As much of a decision as shows where two policies part."""
 
     street: Street
@@ -75,7 +75,7 @@ class Choice(msgspec.Struct, frozen=True, gc=False):
 class HandLog(msgspec.Struct, frozen=True, array_like=True, gc=False):
     decichips: int
     """The profit less luck, in tenths of a chip."""
-    choices: list[Choice]
+    choices: list[DecisionTrace]
 
 
 class Tally(msgspec.Struct):

@@ -327,7 +327,7 @@ async def test_an_oversized_message_ends_the_connection(client):
 
 
 async def test_a_failure_inside_the_arena_is_raised_when_it_closes(monkeypatch):
-    monkeypatch.setattr("sixmax.arena.lobby.Lobby.leave", lambda lobby, account: 1 / 0)
+    monkeypatch.setattr("sixmax.arena.lobby.ArenaLobby.leave", lambda lobby, account: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         async with arena_client() as client:
             await client.connect()

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from sixmax_actors.connection.actor import ConnectionActor
 from sixmax_actors.fleet.learning import Learning
 from sixmax_actors.fleet.plan import Plan
-from sixmax_actors.fleet.policies import Policies
+from sixmax_actors.fleet.policies import PolicyActors
 from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
 from sixmax_actors.fleet.telemetry.status import Activity, BotTotals
@@ -72,7 +72,7 @@ class Bot:
         self._pool = pool
         self._observe = observe
         self._learning = Learning(context, self.name, plan.policies[self.name].model, self._take, self.rewire)
-        self._policies = Policies(context, plan, self.name, releases, self._take, self.rewire)
+        self._policies = PolicyActors(context, plan, self.name, releases, self._take, self.rewire)
         self._connection = SupervisedActor(
             context,
             self.name,

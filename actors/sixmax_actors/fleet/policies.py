@@ -34,7 +34,7 @@ class _Kept(NamedTuple):
     task: asyncio.Future[None]
 
 
-class Policies:
+class PolicyActors:
     """A new policy takes over only when its actor is warm. The old one stays until it is out of use."""
 
     def __init__(

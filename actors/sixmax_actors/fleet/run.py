@@ -52,13 +52,13 @@ _CHECK_S = 300.0
 _ACTORS_PER_BOT = 5
 
 
-class Outcome(NamedTuple):
+class RunOutcome(NamedTuple):
     bots: Sequence[Bot]
     forced: bool
     """Ended by a second signal, with hands unfinished."""
 
 
-def run_fleet(plan: Plan, say: Callable[[str], None], observe: Observer, *, restartable: bool) -> Outcome:
+def run_fleet(plan: Plan, say: Callable[[str], None], observe: Observer, *, restartable: bool) -> RunOutcome:
     """Play until every bot has stopped. A restart replaces this process, and so never returns."""
     config = plan.config
     signals = Signals()
@@ -89,7 +89,7 @@ def run_fleet(plan: Plan, say: Callable[[str], None], observe: Observer, *, rest
                 cluster.stop()
         if owner.restarting and not owner.forced.is_set():
             _start_again()
-    return Outcome(list(owner.fleet.bots.values()), owner.forced.is_set())
+    return RunOutcome(list(owner.fleet.bots.values()), owner.forced.is_set())
 
 
 def workspace_for(plan: Plan) -> Workspace:

@@ -14,7 +14,7 @@ from ray.exceptions import RayActorError, RayTaskError
 from sixmax_actors.policy.adviser.client import AdviceClient
 from sixmax_actors.policy.adviser.ledger import ReportingLedger
 from sixmax_actors.policy.deadline import PolicyThread, decide_in_time
-from sixmax_actors.policy.driver import Turn, decide_async
+from sixmax_actors.policy.driver import PolicyTurn, decide_async
 from sixmax_actors.policy.loader import build_policy, shared_built_in
 from sixmax_actors.policy.output import PolicyOutput
 from sixmax_actors.support.outbox import Outbox
@@ -117,7 +117,7 @@ class PolicyActor:
         spec = self._setup.policy
         # Built-in policies wait only for requests, which keep to the budget. Nobody waits for a shadow.
         if spec.source is None or self._setup.shadow:
-            return await decide_async(Turn(self._policy, spec.version, turn.snapshot), answer)
+            return await decide_async(PolicyTurn(self._policy, spec.version, turn.snapshot), answer)
         decided, late = await decide_in_time(self._policy, spec.version, turn, answer, self._thread)
         if late:
             self._outbox.put(IncidentSeen("deadline_miss", decided.error))

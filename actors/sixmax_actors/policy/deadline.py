@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from msgspec.structs import replace
 
 from sixmax_actors.policy.api import Policy
-from sixmax_actors.policy.driver import Reply, Turn, decide_async
+from sixmax_actors.policy.driver import PolicyTurn, Reply, decide_async
 from sixmax_schemas.requests import Answer, Decide, Decided, Request
 
 # The share of a turn's budget after which `default` starts on the turn too.
@@ -31,7 +31,7 @@ class PolicyThread:
         self._abandoned = [thread for thread in self._abandoned if thread.is_alive()]
         return len(self._abandoned)
 
-    async def step(self, turn: Turn, reply: Reply) -> Request | Decided:
+    async def step(self, turn: PolicyTurn, reply: Reply) -> Request | Decided:
         if self._executor is None:
             self._executor = ThreadPoolExecutor(1)
             self._thread = self._executor.submit(threading.current_thread).result()
@@ -57,11 +57,13 @@ async def decide_in_time(
     thread: PolicyThread,
 ) -> tuple[Decided, bool]:
     """The turn, and whether the policy was late. `default` starts early, so that the policy loses no time."""
-    own = asyncio.create_task(decide_async(Turn(policy, version, request.snapshot), answer, thread.step))
+    own = asyncio.create_task(
+        decide_async(PolicyTurn(policy, version, request.snapshot), answer, thread.step)
+    )
 
     async def stand_by() -> Decided:
         await asyncio.sleep(_STAND_BY_AFTER * request.budget_s)
-        return await decide_async(Turn(None, version, request.snapshot), answer)
+        return await decide_async(PolicyTurn(None, version, request.snapshot), answer)
 
     standby = asyncio.create_task(stand_by())
     began = time.monotonic()

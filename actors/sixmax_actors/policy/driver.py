@@ -32,7 +32,7 @@ def decide(
     policy: Policy, version: str, snapshot: DecisionSnapshot, answer: Callable[[Request], Answer]
 ) -> Decided:
     """One turn. What `answer` raises is raised inside the policy, at the line that asked."""
-    turn = Turn(policy, version, snapshot)
+    turn = PolicyTurn(policy, version, snapshot)
     reply: Reply = None
     while not isinstance(step := turn.step(reply), Decided):
         try:
@@ -43,9 +43,9 @@ def decide(
 
 
 async def decide_async(
-    turn: "Turn",
+    turn: "PolicyTurn",
     answer: Callable[[Request], Awaitable[Answer]],
-    run_step: Callable[["Turn", Reply], Awaitable[Request | Decided]] | None = None,
+    run_step: Callable[["PolicyTurn", Reply], Awaitable[Request | Decided]] | None = None,
 ) -> Decided:
     """`decide`, for a caller that has to wait for its answers. `run_step` can take the policy elsewhere."""
     reply: Reply = None
@@ -57,7 +57,7 @@ async def decide_async(
     return step
 
 
-class Turn:
+class PolicyTurn:
     """The policy, then `default` if it fails, and what the record needs to know of them.
 
     Each gets a second try without reads if it failed for want of an answer. With no policy, `default` plays.

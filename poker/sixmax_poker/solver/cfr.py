@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sixmax_poker.solver.game import Game
+from sixmax_poker.solver.game import SolverGame
 from sixmax_poker.solver.kernels import ADOPT, EVALUATE, RESPOND
 from sixmax_poker.solver.simd import Floats
 from sixmax_poker.solver.tree import IP, OOP
@@ -31,23 +31,23 @@ class Progress(NamedTuple):
     """As last measured, and infinite before that."""
 
 
-class Outcome(NamedTuple):
+class Convergence(NamedTuple):
     iterations: int
     exploitability_percent: float
     stopped_by: Literal["exact", "target", "iterations", "budget"]
 
 
 def run(
-    game: Game,
+    game: SolverGame,
     target_percent: float | None,
     max_iterations: int,
     out_of_time: Callable[[], bool],
     on_progress: Callable[[Progress], object] | None = None,
-) -> Outcome:
+) -> Convergence:
     for player in OOP, IP:
         if all(sides[1 - player].locked.all() for sides in game.sides):
             game.value(player, ADOPT, game.trust)
-            return Outcome(0, exploitability_percent(game), "exact")
+            return Convergence(0, exploitability_percent(game), "exact")
 
     step = max(1, _CELLS_A_STEP // game.layout.cells)
     done, gap = 0, math.inf
@@ -59,9 +59,9 @@ def run(
         if late or done in (check, max_iterations):
             gap = exploitability_percent(game)
             if target_percent and gap <= target_percent:
-                return Outcome(done, gap, "target")
+                return Convergence(done, gap, "target")
             if late or done == max_iterations:
-                return Outcome(done, gap, "iterations" if done == max_iterations else "budget")
+                return Convergence(done, gap, "iterations" if done == max_iterations else "budget")
             check = _next_check(done, gap / target_percent if target_percent else math.inf)
         if on_progress:
             on_progress(Progress(done, gap))
@@ -77,7 +77,7 @@ def discounts(start: int, stop: int) -> Floats:
     return rows
 
 
-def exploitability_percent(game: Game) -> float:
+def exploitability_percent(game: SolverGame) -> float:
     pot, modelled, trust = game.layout.tree.rules.pot, game.layout.modelled, game.trust
     best = [game.value(player, RESPOND, trust) for player in (OOP, IP)]
     if modelled is not None and trust:

@@ -102,7 +102,7 @@ class _Walk(NamedTuple):
     discount: Floats
 
 
-class Game:
+class SolverGame:
     def __init__(self, layout: Layout, threads: int = 1, trust: float = 0.0) -> None:
         self.layout = layout
         self.trust = trust

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sixmax_poker.cards.deck import CARD_NAMES, combo_name, live_combos
 from sixmax_poker.cards.ranges import parse_range
-from sixmax_poker.solver.game import Game
+from sixmax_poker.solver.game import SolverGame
 from sixmax_poker.solver.spot import find_decision
 from sixmax_poker.solver.tree import PLAYERS, Node, Tree
 from sixmax_schemas.errors import SixmaxError
@@ -43,17 +43,17 @@ Strategy = Callable[[SolverNode], Play | None] | Mapping[str, Play]
 """A function, or a play by line. A line that names no card holds for every card."""
 
 
-def lock(game: Game, strategy: Strategy, player: int | None = None) -> None:
+def lock(game: SolverGame, strategy: Strategy, player: int | None = None) -> None:
     """Hold whoever is to act wherever the strategy gives a play, or one player everywhere."""
     _follow(game, strategy, player, game.lock)
 
 
-def set_model(game: Game, strategy: Strategy) -> None:
+def set_model(game: SolverGame, strategy: Strategy) -> None:
     _follow(game, strategy, game.layout.modelled, game.set_model)
 
 
 def _follow(
-    game: Game,
+    game: SolverGame,
     strategy: Strategy,
     only: int | None,
     write: Callable[[Node, slice, NDArray[np.float64]], None],

@@ -15,7 +15,7 @@ from sixmax_poker.model.likelihood import narrow
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.terms import Choice, Terms, as_arrays
 from sixmax_poker.rules.compiled import play_moves
-from sixmax_poker.solver.game import Game
+from sixmax_poker.solver.game import SolverGame
 from sixmax_poker.solver.tree import Line, Node
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.equity import Range
@@ -51,7 +51,7 @@ def model_range(snapshot: DecisionSnapshot, player: int, model: PlayerModel, now
 
 
 def set_model(
-    game: Game,
+    game: SolverGame,
     snapshot: DecisionSnapshot,
     players: list[int],
     model: PlayerModel,

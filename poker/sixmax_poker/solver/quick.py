@@ -19,7 +19,7 @@ from sixmax_poker.cards.strength import hand_strength
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.warm_up import warm_up_turn
 from sixmax_poker.solver import cfr, opponent
-from sixmax_poker.solver.game import Game, Layout
+from sixmax_poker.solver.game import Layout, SolverGame
 from sixmax_poker.solver.simd import TILE
 from sixmax_poker.solver.solution import Solution, SolvedNode
 from sixmax_poker.solver.spot import SolverSpot, Weights, read_spot
@@ -103,7 +103,7 @@ class QuickSpot:
         # One place is kept for the hero's hand.
         self.thinned = np.array([thin(weights, self.spot.board, hands - 1) for weights in self.spot.weights])
 
-    def game(self, weights: Weights, tremble: float = _TREMBLE) -> Game:
+    def game(self, weights: Weights, tremble: float = _TREMBLE) -> SolverGame:
         snapshot, p, hero = self._job.snapshot, self._job.settings.p, self._hero
         weights = weights.copy()
         weights[hero, self._hole] = max(weights[hero, self._hole], TRACE_WEIGHT)
@@ -114,7 +114,7 @@ class QuickSpot:
             modelled=1 - hero if p else None,
         )
         layout.require_memory(_MAX_MEMORY_GB, threads=1)
-        game = Game(layout, trust=p)
+        game = SolverGame(layout, trust=p)
         if p:
             model = opponent.player_model(self._job.read)
             opponent.set_model(game, snapshot, self._places, model, self.line, self._now)
@@ -122,7 +122,7 @@ class QuickSpot:
             game.tremble(node, action, tremble)
         return game
 
-    def iterations(self, game: Game) -> int:
+    def iterations(self, game: SolverGame) -> int:
         return min(max(round(self._work / game.layout.cells), 2), _MAX_ITERATIONS)
 
     def _range(self, player: int, given: Range | None, read: OpponentRead | None) -> Range:

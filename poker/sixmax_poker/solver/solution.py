@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from sixmax_poker.cards.deck import CARD_NAMES, COMBO_CARDS, live_combos
 from sixmax_poker.cards.ranges import parse_range
-from sixmax_poker.solver.cfr import Outcome
-from sixmax_poker.solver.game import Game
+from sixmax_poker.solver.cfr import Convergence
+from sixmax_poker.solver.game import SolverGame
 from sixmax_poker.solver.kernels import EVALUATE, NO_WEIGHT, RESPOND
 from sixmax_poker.solver.runouts import Cards, relabel, relabel_combos
 from sixmax_poker.solver.spot import Weights, find_decision, weight_met
@@ -48,7 +48,7 @@ class SolvedNode(NamedTuple):
 class Solution:
     """Values are chips taken from the pot, less chips put in since the first street began."""
 
-    def __init__(self, game: Game, outcome: Outcome) -> None:
+    def __init__(self, game: SolverGame, outcome: Convergence) -> None:
         self._game = game
         self._pot = game.layout.tree.rules.pot
         self._last_read: tuple[str, SolvedNode] | None = None

@@ -15,7 +15,7 @@ import msgspec
 from sixmax.lab.interval import WinRate, win_rate
 from sixmax.simulator.rules import BIG_BLIND, BOARD_SIZES
 from sixmax.simulator.sitting import sitting_lineups
-from sixmax.simulator.tally import Choice, Sitting, Tally
+from sixmax.simulator.tally import DecisionTrace, Sitting, Tally
 from sixmax_poker.cards.deck import CARD_NAMES
 from sixmax_schemas.poker import STREETS
 
@@ -43,8 +43,8 @@ class CostlyHand(msgspec.Struct, frozen=True):
     hole: tuple[str, ...]
     board: tuple[str, ...]
     """As it stood when the sides parted."""
-    a: Choice
-    b: Choice
+    a: DecisionTrace
+    b: DecisionTrace
     diff_bb: float
 
 
@@ -62,7 +62,7 @@ class _Parting(NamedTuple):
     chips: float
     pair: int
     hand: int
-    choices: tuple[Choice, Choice] | None
+    choices: tuple[DecisionTrace, DecisionTrace] | None
 
 
 def explain(played: Sequence[tuple[Sitting, Tally, Tally]]) -> Explanation:

@@ -8,7 +8,7 @@ import msgspec
 
 from sixmax.lab.duel.checkpoint import Checkpoint
 from sixmax.lab.duel.recording import Crash, RecordingEngine, save_recording
-from sixmax.lab.parallel import LocalRunner, Runner
+from sixmax.lab.parallel import JobRunner, LocalRunner
 from sixmax.simulator.sitting import counted_hands
 from sixmax.simulator.tally import Sitting, Tally
 
@@ -41,7 +41,7 @@ class Simulation:
 
     def __init__(
         self,
-        runner: Runner | None = None,
+        runner: JobRunner | None = None,
         checkpoint: Checkpoint | None = None,
         on_progress: Callable[[str, int, int], None] = lambda *_: None,
     ) -> None:

@@ -16,7 +16,7 @@ from sixmax_schemas.errors import SixmaxError
 FORMAT = 1
 
 
-class Turn(msgspec.Struct, frozen=True):
+class ApprovedTurn(msgspec.Struct, frozen=True):
     """A decision with its main facts, so that a misread table shows even if the action stays the same."""
 
     hand_id: str
@@ -33,7 +33,7 @@ class Turn(msgspec.Struct, frozen=True):
     rung: str
 
     @classmethod
-    def of(cls, record: DecisionRecord) -> "Turn":
+    def of(cls, record: DecisionRecord) -> "ApprovedTurn":
         facts = record.snapshot
         return cls(
             facts.hand_id,
@@ -55,8 +55,8 @@ class Change(msgspec.Struct, frozen=True):
     """One side is None when it has fewer decisions than the other."""
 
     number: int
-    before: Turn | None
-    after: Turn | None
+    before: ApprovedTurn | None
+    after: ApprovedTurn | None
 
 
 class _Versioned(msgspec.Struct):
@@ -64,10 +64,10 @@ class _Versioned(msgspec.Struct):
 
 
 class _Approved(_Versioned):
-    decisions: list[Turn]
+    decisions: list[ApprovedTurn]
 
 
-def changes(before: Sequence[Turn], after: Sequence[Turn]) -> Iterator[Change]:
+def changes(before: Sequence[ApprovedTurn], after: Sequence[ApprovedTurn]) -> Iterator[Change]:
     for number, (old, new) in enumerate(zip_longest(before, after), 1):
         if old != new:
             yield Change(number, old, new)
@@ -84,7 +84,7 @@ def approved_policies(recording: Path) -> list[str]:
     return [name for name in BUILT_IN if approved_path(recording, name).exists()]
 
 
-def read_approved(path: Path) -> list[Turn]:
+def read_approved(path: Path) -> list[ApprovedTurn]:
     if not path.exists():
         raise SixmaxError(f"there is no {path}: look at the decisions, then keep them with --approve")
     text = read_text(path, max_bytes=256 * MB)
@@ -97,7 +97,7 @@ def read_approved(path: Path) -> list[Turn]:
     raise SixmaxError(f"{path} has format {found}, and this release reads format {FORMAT}")
 
 
-def write_approved(path: Path, turns: Sequence[Turn], *, force: bool = False) -> None:
+def write_approved(path: Path, turns: Sequence[ApprovedTurn], *, force: bool = False) -> None:
     """One decision a line, so that a diff shows which ones changed."""
     lines = ",\n".join(msgspec.json.encode(turn).decode() for turn in turns)
     with output_file(path, f"approved decisions of format {FORMAT}", _is_approval, force=force) as draft:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from sixmax.lab.replay.approval import Change, Turn
+from sixmax.lab.replay.approval import ApprovedTurn, Change
 from sixmax.lab.replay.explain import Estimates
 from sixmax.lab.replay.playback import Replayed
 from sixmax_actors.policy.describe import describe_moves
@@ -44,7 +44,7 @@ def differs_from_recorded(decision: Replayed) -> bool:
 
 
 def decision_line(decision: Replayed) -> str:
-    turn = Turn.of(decision.record)
+    turn = ApprovedTurn.of(decision.record)
     notes = "".join(f" [{note}]" for note in _notes(decision))
     return f"{_facts(decision.number, turn)}{_action(turn):<12} {decision.record.intent.reason}{notes}"
 
@@ -76,7 +76,7 @@ def explanation(decision: Replayed, estimates: Estimates | None) -> Iterator[str
         "Equity": [f"{estimates.equity:.1%} +/- {estimates.stderr:.1%} against them"] if estimates else [],
         "Options": [_option_line(option) for option in intent.options] or ["this policy priced none"],
         "Choice": [
-            _action(Turn.of(record)),
+            _action(ApprovedTurn.of(record)),
             intent.reason,
             ", ".join(f"{name} {value:.4g}" for name, value in intent.features.items()),
             *_notes(decision),
@@ -120,12 +120,12 @@ def _notes(decision: Replayed) -> Iterator[str]:
         yield f"played: {_action(sent)}{why}"
 
 
-def _facts(number: int, turn: Turn) -> str:
+def _facts(number: int, turn: ApprovedTurn) -> str:
     return (
         f"{number:>4}  {turn.street:<8}{turn.position:<5}{turn.hole:<6}{turn.board:<11}"
         f"{turn.pot:>7}{turn.to_call:>9}  "
     )
 
 
-def _action(chosen: Turn | Option | SentAction) -> str:
+def _action(chosen: ApprovedTurn | Option | SentAction) -> str:
     return chosen.action if chosen.amount is None else f"{chosen.action} {chosen.amount}"

@@ -32,7 +32,7 @@ SHOWN_STATS = {
 }
 
 
-class Opponents:
+class OpponentTotals:
     def __init__(self) -> None:
         self._counts: dict[str, list[float]] = {}
         self._chips: defaultdict[str, float] = defaultdict(float)

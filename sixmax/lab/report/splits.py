@@ -12,7 +12,7 @@ _LATEST_ROWS = 14
 _MIN_HANDS_TO_COLOUR = 200
 
 
-class Row(NamedTuple):
+class SplitRow(NamedTuple):
     label: str
     hands: int
     chips: int
@@ -27,7 +27,7 @@ class Row(NamedTuple):
 class Split(NamedTuple):
     title: str
     note: str
-    rows: list[Row]
+    rows: list[SplitRow]
 
     @property
     def reach(self) -> float:
@@ -70,18 +70,18 @@ def splits(summary: Summary) -> list[Split]:
     return found
 
 
-def _row(label: str, rate: Winnings) -> Row:
-    return Row(label, rate.hands, rate.chips, rate.bb_per_100, rate.margin)
+def _row(label: str, rate: Winnings) -> SplitRow:
+    return SplitRow(label, rate.hands, rate.chips, rate.bb_per_100, rate.margin)
 
 
-def _share(label: str, rate: Winnings, total: Winnings) -> Row:
+def _share(label: str, rate: Winnings, total: Winnings) -> SplitRow:
     """The same winnings spread over every hand, as if the others had each made nothing."""
     own = rate.bb_per_hand
     spread = Winnings(total.hands, bb_per_hand=replace(total.bb_per_hand, y=own.y, yy=own.yy, xy=own.xy))
-    return Row(label, rate.hands, rate.chips, spread.bb_per_100, spread.margin)
+    return SplitRow(label, rate.hands, rate.chips, spread.bb_per_100, spread.margin)
 
 
-def _counted_rows(rates: dict[str, Winnings], noun: str) -> list[Row]:
+def _counted_rows(rates: dict[str, Winnings], noun: str) -> list[SplitRow]:
     return [_row(f"{count} {noun}{'s' * (count != '1')}", rates[count]) for count in sorted(rates)]
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sixmax.lab.report.calibration import Calibration, Prediction, predictions
 from sixmax.lab.report.conduct import Agreement, Conduct
-from sixmax.lab.report.opponents import Opponents
+from sixmax.lab.report.opponents import OpponentTotals
 from sixmax.lab.report.pots import BiggestPots
 from sixmax.lab.report.winnings import Gap, Reconciliation, Winnings
 from sixmax.simulator.luck import seen_luck
@@ -46,7 +46,7 @@ class Summary:
         self.adjusted_chips = array("d")
         self.adjusted_bb = array("d")
         self.splits: defaultdict[str, defaultdict[str, Winnings]] = defaultdict(lambda: defaultdict(Winnings))
-        self.opponents = Opponents()
+        self.opponents = OpponentTotals()
         self.pots = BiggestPots()
         self.conduct = Conduct()
         self.calibration = {"folds": Calibration(), "equity": Calibration()}

@@ -22,18 +22,18 @@ _QUIET_AFTER_S = 15 * 60
 _QUIET_BOTS_NAMED = 5
 
 
-class Verdict(NamedTuple):
+class ReportVerdict(NamedTuple):
     outcome: Outcome
     headline: str
     result: str
     luck: str
 
 
-def judge(rate: Winnings) -> Verdict:
+def judge(rate: Winnings) -> ReportVerdict:
     if not rate.hands:
-        return Verdict("unclear", _HEADLINES["unclear"], "No hand has a result yet.", "")
+        return ReportVerdict("unclear", _HEADLINES["unclear"], "No hand has a result yet.", "")
     outcome = _outcome(rate)
-    return Verdict(outcome, _HEADLINES[outcome], _result(rate, outcome), _luck(rate) + _card_luck(rate))
+    return ReportVerdict(outcome, _HEADLINES[outcome], _result(rate, outcome), _luck(rate) + _card_luck(rate))
 
 
 def _outcome(rate: Winnings) -> Outcome:

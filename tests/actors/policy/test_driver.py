@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from sixmax import DecisionIntent, ask_equity, ask_reads
 from sixmax_actors.connection.ladder import settle
 from sixmax_actors.policy.deadline import PolicyThread, decide_in_time
-from sixmax_actors.policy.driver import MAX_REQUESTS, Turn, decide, decide_async
+from sixmax_actors.policy.driver import MAX_REQUESTS, PolicyTurn, decide, decide_async
 from sixmax_actors.policy.loader import build_policy, resolve_policy
 from sixmax_actors.policy.local import LocalAnswers
 from sixmax_actors.support.tasks import poll
@@ -45,7 +45,9 @@ def run(request):
             decided = decide(policy_of(function), "own@1", spot(), answer)
         else:
             decided = asyncio.run(
-                decide_async(Turn(policy_of(function), "own@1", spot()), answer_later, PolicyThread().step)
+                decide_async(
+                    PolicyTurn(policy_of(function), "own@1", spot()), answer_later, PolicyThread().step
+                )
             )
         assert unpack(pack(decided), Decided) == decided
         return decided
@@ -180,7 +182,7 @@ async def test_a_cancelled_turn_stays_cancelled():
         yield from ask_reads(snapshot)
         sys.exit()
 
-    turn = decide_async(Turn(policy_of(policy), "v", spot()), lambda request: asyncio.Event().wait())
+    turn = decide_async(PolicyTurn(policy_of(policy), "v", spot()), lambda request: asyncio.Event().wait())
     with pytest.raises(TimeoutError):
         await asyncio.wait_for(turn, 0.01)
 

@@ -71,7 +71,7 @@ def test_the_model_in_the_tree_arrives_with_the_range_that_its_read_has(board, t
     job = job_for(turn_after(*totals, board=board), p=1, max_raises=2)
     spot = quick.QuickSpot(job)
     game, line = spot.game(spot.spot.weights), spot.line
-    before = Solution(game, cfr.Outcome(0, 0, "exact")).node(" ".join(line[:-1]))
+    before = Solution(game, cfr.Convergence(0, 0, "exact")).node(" ".join(line[:-1]))
     arrives = game.layout.spot.weights[game.layout.modelled] * before.strategy[before.actions.index(line[-1])]
     arrives *= live_combos(parse_cards(job.snapshot.hole))
     read = range_weights(job.read.range)

@@ -44,7 +44,7 @@ def dealt_seats(state: TableState) -> list[Seat]:
     return [seat for seat in seats if seat.in_hand or seat.folded]
 
 
-class Hand:
+class TrackedHand:
     """Follows the events, and lets each `table_state` correct it.
 
     It keeps its frames, so that one which comes late is put in its place and the hand read again.

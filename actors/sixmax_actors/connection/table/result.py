@@ -3,7 +3,7 @@
 from bisect import bisect_left
 
 from sixmax_actors.connection.table.betting import SEATS, ObservedBetting, play_order
-from sixmax_actors.connection.table.hand import Hand, are_cards, name_of
+from sixmax_actors.connection.table.hand import TrackedHand, are_cards, name_of
 from sixmax_poker.rules.betting import matched
 from sixmax_schemas.frames import HandResult
 from sixmax_schemas.hands import FinishedHand, HandPlayer
@@ -13,7 +13,7 @@ _BOTTOMLESS = 2**53
 
 
 def finish_hand(
-    hand: Hand, result: HandResult | None, *, number: int, table_id: str, hero_start_stack: int | None
+    hand: TrackedHand, result: HandResult | None, *, number: int, table_id: str, hero_start_stack: int | None
 ) -> FinishedHand:
     """`result` is None if it was missed. `hero_start_stack` is one that was kept across a restart."""
     betting, start_stacks = hand.betting, hand.start_stacks
@@ -63,12 +63,12 @@ def _two_cards(cards: tuple[str, ...]) -> tuple[str, str] | None:
     return (cards[0], cards[1]) if len(cards) == 2 and are_cards(cards) else None
 
 
-def _saw_everything(hand: Hand, result: HandResult) -> bool:
+def _saw_everything(hand: TrackedHand, result: HandResult) -> bool:
     listed = result.actions
     return hand.whole and hand.seen_state and (listed is None or len(listed) == len(hand.betting.moves))
 
 
-def _rebuild(hand: Hand, result: HandResult) -> ObservedBetting | None:
+def _rebuild(hand: TrackedHand, result: HandResult) -> ObservedBetting | None:
     """Play the result's list of actions again. It counts only if every chip is accounted for."""
     finals, payouts = result.final_stacks, result.payouts
     if not (result.actions and finals and payouts and len(finals) > 1 and all(s in SEATS for s in finals)):
@@ -90,7 +90,7 @@ def _rebuild(hand: Hand, result: HandResult) -> ObservedBetting | None:
 
 
 def _infer_start_stacks(
-    hand: Hand, result: HandResult, order: list[int], unstaked: dict[int, int], pot: int
+    hand: TrackedHand, result: HandResult, order: list[int], unstaked: dict[int, int], pot: int
 ) -> dict[int, int]:
     """Each is the chips that the seat never staked, plus those that the list has it stake.
 
@@ -117,7 +117,7 @@ def _infer_start_stacks(
 
 
 def _play_listed(
-    hand: Hand, result: HandResult, order: list[int], stacks: dict[int, int]
+    hand: TrackedHand, result: HandResult, order: list[int], stacks: dict[int, int]
 ) -> tuple[ObservedBetting, bool]:
     """The betting, and whether these stacks allow every action and skip nobody's turn."""
     betting = ObservedBetting(order, {seat: (_name(hand, seat), stacks[seat]) for seat in order})
@@ -146,13 +146,13 @@ def _play_listed(
     return betting, plausible
 
 
-def _name(hand: Hand, seat: int) -> str:
+def _name(hand: TrackedHand, seat: int) -> str:
     if seat in hand.betting.names:
         return hand.betting.names[seat]
     return hand.roster[seat][0] if seat in hand.roster else name_of(seat, None)
 
 
-def _order(hand: Hand, result: HandResult, stacks: dict[int, int]) -> list[int] | None:
+def _order(hand: TrackedHand, result: HandResult, stacks: dict[int, int]) -> list[int] | None:
     if hand.seen_state and hand.betting.names.keys() == stacks.keys():
         return hand.betting.order
     if hand.dealer_seat is not None:

@@ -3,7 +3,7 @@
 from hashlib import blake2b
 
 from sixmax_actors.connection.table.betting import SEATS, ObservedBetting
-from sixmax_actors.connection.table.hand import Hand
+from sixmax_actors.connection.table.hand import TrackedHand
 from sixmax_schemas.decision import DecisionSnapshot, Player
 from sixmax_schemas.frames import Offer, YourTurn
 from sixmax_schemas.poker import ACTIONS, POSITIONS_BY_TABLE_SIZE, STREETS
@@ -17,7 +17,7 @@ def turn_seed(run_seed: int, hand_id: str, moves_made: int) -> int:
 
 
 def take_snapshot(
-    hand: Hand, prompt: YourTurn, seat: int, run_seed: int, hands_seen: int
+    hand: TrackedHand, prompt: YourTurn, seat: int, run_seed: int, hands_seen: int
 ) -> DecisionSnapshot | None:
     """None if the prompt offers nothing that can be sent."""
     offers = {offer.action: offer for offer in prompt.valid_actions}
@@ -90,7 +90,7 @@ def _to_call(offers: dict[str, Offer], seat: int, betting: ObservedBetting) -> i
     return min(amount, stack) if stack else amount
 
 
-def _restore_opponent(hand: Hand, hero_seat: int) -> None:
+def _restore_opponent(hand: TrackedHand, hero_seat: int) -> None:
     """A prompt proves that someone else is live, even if no frame has said who."""
     if others := [seat for seat in hand.betting.order if seat != hero_seat]:
         hand.betting.folded[others[-1]] = hand.whole = False

@@ -10,7 +10,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from sixmax_actors.connection.table.betting import SEATS
-from sixmax_actors.connection.table.hand import Hand, name_of
+from sixmax_actors.connection.table.hand import TrackedHand, name_of
 from sixmax_actors.connection.table.result import finish_hand
 from sixmax_actors.connection.table.snapshot import take_snapshot
 from sixmax_actors.connection.wire import FrameError, decode_frame
@@ -51,7 +51,7 @@ class Table:
         self.seat: int | None = None
         self.mark = -1
         """The highest sequence number seen at this table."""
-        self.hand: Hand | None = None
+        self.hand: TrackedHand | None = None
         self.roster: dict[int, tuple[str, int]] = {}
         self._blinds = (10, 20)
         self._finished = dict.fromkeys(finished)
@@ -59,7 +59,7 @@ class Table:
         """The last hand reported before a restart. Whatever a replay shows after it was missed."""
         self._former_marks: dict[str | None, int] = {}
         self._marks_before_connecting: dict[str | None, int] = {}
-        self._open: dict[str, Hand] = {}
+        self._open: dict[str, TrackedHand] = {}
         self._opened = opened
         self._joined_during: str | None = None
         self._ended_season: int | None = None
@@ -67,7 +67,7 @@ class Table:
         self._settled_seq: int | None = None
         """No hand that ended at or before this is still to be reported."""
         if opened and opened.hand_id not in self._finished:
-            cut = self._open[opened.hand_id] = Hand(opened.hand_id, {}, self._blinds)
+            cut = self._open[opened.hand_id] = TrackedHand(opened.hand_id, {}, self._blinds)
             cut.hero_seat = opened.seat
 
     def apply(self, frame: f.ServerFrame) -> Outcome:
@@ -124,7 +124,7 @@ class Table:
             return left.name == self.name
         return left.seat is not None and left.seat == self.seat
 
-    def abandon(self, *, but: Hand | None = None) -> tuple[FinishedHand, ...]:
+    def abandon(self, *, but: TrackedHand | None = None) -> tuple[FinishedHand, ...]:
         """Give up on the results of unfinished hands. They come out unpriced."""
         hands = [self._finish(hand, None) for hand in list(self._open.values()) if hand is not but]
         return tuple(hand for hand in hands if hand is not None)
@@ -215,7 +215,7 @@ class Table:
         if seat is not None and seat in SEATS:
             self.seat = seat
 
-    def _find_hand(self, frame: f.ServerFrame, late: bool) -> tuple[Hand | None, Outcome]:
+    def _find_hand(self, frame: f.ServerFrame, late: bool) -> tuple[TrackedHand | None, Outcome]:
         """The hand of a frame that does not name the current one, and any hands that it shows are over."""
         hand_id, current, starts = frame.hand_id, self.hand, type(frame) is f.HandStart
         if hand_id in self._finished:
@@ -238,11 +238,11 @@ class Table:
         self.hand.unnamed = hand_id is None
         return self.hand, outcome
 
-    def _open_hand(self, hand_id: str) -> Hand:
-        hand = self._open[hand_id] = Hand(hand_id, self.roster, self._blinds)
+    def _open_hand(self, hand_id: str) -> TrackedHand:
+        hand = self._open[hand_id] = TrackedHand(hand_id, self.roster, self._blinds)
         return hand
 
-    def _feed(self, hand: Hand, frame: f.ServerFrame) -> Outcome:
+    def _feed(self, hand: TrackedHand, frame: f.ServerFrame) -> Outcome:
         if type(frame) is f.YourTurn:
             return self._prompt(hand, frame)
         if type(frame) is f.HandResult:
@@ -252,7 +252,7 @@ class Table:
             hand.hero_seat = self.seat
         return self.release_prompt() if hand.held_prompt and hand.board_is_dealt else ()
 
-    def _prompt(self, hand: Hand, prompt: f.YourTurn) -> Outcome:
+    def _prompt(self, hand: TrackedHand, prompt: f.YourTurn) -> Outcome:
         overtaken = prompt.table_seq is not None and prompt.table_seq < hand.last_action_seq
         if prompt.turn_token in hand.tokens or overtaken or hand is not self.hand:
             if prompt is hand.held_prompt:
@@ -270,7 +270,7 @@ class Table:
         hand.tokens.add(prompt.turn_token)
         return (snapshot,)
 
-    def _read_result(self, hand: Hand, result: f.HandResult) -> Outcome:
+    def _read_result(self, hand: TrackedHand, result: f.HandResult) -> Outcome:
         finals = result.final_stacks or {}
         if hand.hero_seat is None and not hand.seen_state:
             if hand.hand_id == self._joined_during:
@@ -287,7 +287,7 @@ class Table:
         finished = self._finish(hand, result)
         return (*outcome, finished) if finished else outcome
 
-    def _finish(self, hand: Hand, result: f.HandResult | None) -> FinishedHand | None:
+    def _finish(self, hand: TrackedHand, result: f.HandResult | None) -> FinishedHand | None:
         del self._open[hand.hand_id]
         self._finished[hand.hand_id] = self._resumes_after = None
         if len(self._finished) > _REMEMBERED:
@@ -370,7 +370,7 @@ def _can_open_hand(frame: f.ServerFrame) -> bool:
     return frame.hand_id is not None or type(frame) in (f.HandStart, f.HoleCards, f.YourTurn)
 
 
-def _shows_hero_dealt(frame: f.ServerFrame, hand: Hand, seat: int | None) -> bool:
+def _shows_hero_dealt(frame: f.ServerFrame, hand: TrackedHand, seat: int | None) -> bool:
     if type(frame) is f.TableState:
         return hand.seen_state and any(s.seat == seat and s.in_hand for s in frame.seats or ())
     return type(frame) is f.HoleCards

@@ -10,7 +10,7 @@ import httpx
 import msgspec
 from msgspec.structs import replace
 
-from sixmax_actors.policy.adviser.ledger import Ledger
+from sixmax_actors.policy.adviser.ledger import TokenLedger
 from sixmax_actors.support.network import http_client, retry_after_s, why_unreachable
 from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.advice import Advice, AdviceRequest
@@ -57,7 +57,7 @@ class _Completion(msgspec.Struct):
 class AdviceClient:
     """Sets the most that a call can cost aside before making it, so that a crash cannot hide a charge."""
 
-    def __init__(self, settings: AdviserConfig, key: str | None, ledger: Ledger) -> None:
+    def __init__(self, settings: AdviserConfig, key: str | None, ledger: TokenLedger) -> None:
         self._settings = settings
         self._ledger = ledger
         self._secrets = Secrets({}, others=[key or ""])

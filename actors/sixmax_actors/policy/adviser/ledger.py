@@ -17,7 +17,7 @@ _DAY_S = 86_400
 _FILE_BYTES = 128
 
 
-class Ledger(Protocol):
+class TokenLedger(Protocol):
     def spend(self, tokens: int) -> int:
         """Add a charge, or a refund when negative, and give today's total."""
         ...
