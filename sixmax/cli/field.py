@@ -1,5 +1,7 @@
 """`sixmax field`: who plays in a field, and how near its presets are to the real ones."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,7 +67,8 @@ def field(
         say(f"Wrote {out_file}. Edit it, and give it to any --field")
         return
     census = Census(chosen, seed)
-    with progress_bar() as bar:
+    # An opponent's policy may print.
+    with redirect_stdout(sys.stderr), progress_bar() as bar:
         for done in bar.track(range(0, hands, HANDS_PER_STEP), description="Thousands of hands"):
             census.play(min(HANDS_PER_STEP, hands - done))
     kinds = {

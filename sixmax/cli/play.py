@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -49,7 +51,10 @@ def demo(
         metrics=MetricsConfig(port=metrics_port),
         data_dir=str(data_dir),
     )
-    with practice(config, hands, get_field(field, [policy, *(trust or ())])) as (arena, plan):
+    opponents = get_field(field, [policy, *(trust or ())])
+    # An opponent's policy runs in this process, and what it prints must not spoil the JSON.
+    printed_to = sys.stderr if as_json else sys.stdout
+    with redirect_stdout(printed_to), practice(config, hands, opponents) as (arena, plan):
         outcome = watch_fleet(plan, show=show, as_json=as_json, restartable=False)
     ledgers = {name: arena.ledger(key) for name, key in plan.secrets.keys.items()}
     finish(outcome, plan, as_json, field, ledgers)

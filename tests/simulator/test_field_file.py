@@ -1,5 +1,7 @@
 import json
 import logging
+import subprocess
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -27,6 +29,7 @@ pathlib.Path("ran").touch()
 
 class Calls:
     def decide(self, snapshot):
+        print("thinking")
         return sixmax.check_or_call(snapshot)
 
 class Crashes:
@@ -102,7 +105,11 @@ REGULAR = {"bot": "regular", "name": "a"}
         ([REGULAR] * 401, {}, "<= 400 - at `opponents`"),
         ([{"name": "a"}], {}, "missing required field `bot`"),
         ([REGULAR | {"bot": "wizard"}], {}, "opponents[0].bot"),
-        ([REGULAR | {"name": "\x1b[2J"}], {}, "opponents[0].name"),
+        (
+            [REGULAR | {"name": "\x1b[2J"}],
+            {},
+            "`name` must be printable",
+        ),
         ([REGULAR | {"share": 0}], {}, "opponents[0].share"),
         ([REGULAR | {"at_least": 3}], {"seats": 2}, "`at_least`"),
         ([REGULAR | {"style": {"bluffs": -1}}], {}, "opponents[0].style.bluffs"),
@@ -182,6 +189,16 @@ def test_a_duel_runs_a_policy_that_is_trusted_or_one_of_its_sides(sides):
     path = written(policy("rival.py:Calls"), path="rivals/field.json", seats=1)
     verdict = json.loads(run(f"duel {sides} --field {path} --hands 30 --workers 1 --json").stdout)
     assert (verdict["field"], verdict["hands"]) == (path, 30)
+
+
+@pytest.mark.parametrize(
+    "command", ["field", pytest.param("demo --policy math --field", marks=pytest.mark.slow)]
+)
+def test_an_opponent_that_prints_leaves_the_json_alone(command):
+    path = written(policy("rivals/rival.toml"), seats=1)
+    line = f"{command} {path} --trust rivals/rival.py --hands 5 --json"
+    done = subprocess.run([sys.executable, "-m", "sixmax", *line.split()], capture_output=True, text=True)
+    assert json.loads(done.stdout)["hands"] == 5 and "thinking" in done.stderr
 
 
 def test_a_policy_opponent_is_shown_what_the_hero_would_be_in_its_seat_and_no_more():

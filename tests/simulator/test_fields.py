@@ -48,6 +48,8 @@ DIGESTS = {
     "random-heads-up": "1790d76154c1",
     "sound": "bee66fb383c1",
     "readers": "a012cadfa9e7",
+    "sound-held-out": "859cf6aeef1e",
+    "readers-held-out": "9200311394e8",
     "venue": "cfb179159fcb",
     "venue-held-out": "9576f3c5e4e4",
     "deep": "6937fb6a2e25",

@@ -294,8 +294,4 @@ _FIELDS = (
     *_one_idea("top-5", "fold all but the top 5% of hands"),
     *_one_idea("random", "act at random"),
 )
-FIELDS = {
-    field.name: replace(field, roster=field.roster or field.name)
-    for field in _FIELDS
-    if field.name not in ("sound-held-out", "readers-held-out")
-}
+FIELDS = {field.name: replace(field, roster=field.roster or field.name) for field in _FIELDS}

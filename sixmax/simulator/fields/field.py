@@ -27,7 +27,7 @@ SECOND_WORDS = (
 )
 
 _BigBlinds = Annotated[float, Meta(ge=1, le=100_000)]
-_Variant = Annotated[int, Meta(ge=0, le=0)]
+_Variant = Annotated[int, Meta(ge=0, le=1)]
 _Shift = Annotated[float, Meta(ge=-1, le=1)]
 
 
@@ -59,7 +59,7 @@ def draw_stack(stacks: StacksBb, rng: Random) -> int:
 class Kind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="bot"):
     """A kind of opponent. A new one is a subclass here, and a member of `AnyKind`."""
 
-    name: Annotated[str, Meta(pattern=r"^\w[\w .,'+-]{0,39}\Z")]
+    name: Annotated[str, Meta(min_length=1, max_length=40)]
     share: Annotated[float, Meta(ge=1e-6, le=1e9)] = 1.0
     """Of the seats, in proportion to the other kinds' shares."""
     stack_bb: StacksBb = 100.0
@@ -67,6 +67,10 @@ class Kind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_fi
     """At a full table."""
     banks_at: Annotated[float, Meta(gt=1, le=1000)] | None = None
     """With this many times its buy-in, it leaves and sits down again. Only the arena carries stacks over."""
+
+    def __post_init__(self) -> None:
+        if not self.name.isprintable():
+            raise ValueError("`name` must be printable text on one line")
 
     def player(self, name: str, rng: Random) -> HouseBot:
         return self.make(name, draw_stack(self.stack_bb, rng), Random(name))

@@ -79,7 +79,7 @@ def _decode(text: str) -> Field:
     if not isinstance(content, dict) or _VERSION_KEY not in content:
         raise SixmaxError(f"it is not a field file, which has the key `{_VERSION_KEY}`")
     if (version := content[_VERSION_KEY]) != FORMAT:
-        raise SixmaxError(f"`{_VERSION_KEY}` is {version!r:.20}, and this release reads version {FORMAT}")
+        raise SixmaxError(f"`{_VERSION_KEY}` is {version!r:.20}, but this release reads {FORMAT}")
     try:
         return msgspec.convert(content, Field)
     except msgspec.ValidationError as error:

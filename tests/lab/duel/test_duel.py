@@ -1,3 +1,5 @@
+import json
+
 import msgspec
 import pytest
 from msgspec.structs import replace
@@ -109,6 +111,24 @@ def test_a_ray_cluster_gives_the_same_result(cluster, folder):
     here.run(1)
     there.play(Simulation(ClusterRunner()))
     assert untimed(here) == untimed(there) and len(there.played()) == 30
+
+
+def test_a_field_file_travels_to_a_ray_cluster_with_its_policies(cluster, tmp_path):
+    from sixmax.lab.duel.cluster import run_on_cluster
+
+    rival = {"bot": "policy", "name": "rival", "policy": "math"}
+    path = tmp_path / "mine.json"
+    path.write_text(json.dumps({"sixmax_field": 1, "seats": 1, "opponents": [rival]}))
+    here, there = (Duel(VALUE, MATH, field=str(path), hands=60) for _ in range(2))
+    path.unlink()
+    here.run(1)
+    list(there.play(runner=run_on_cluster))
+    assert untimed(here) == untimed(there)
+
+
+def test_a_field_sets_the_length_of_its_sittings():
+    duel = Duel(VALUE, MATH, field="readers", hands=80_000, guards=["league"])
+    assert {(each.field.name, each.hands) for each in duel.sittings} == {("readers", 2000), ("league", 1000)}
 
 
 def test_a_stopped_duel_reports_whole_pairs_and_promotes_nobody(folder):

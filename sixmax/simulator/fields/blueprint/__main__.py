@@ -8,7 +8,8 @@ import numpy as np
 from sixmax.simulator.fields.blueprint import cfr, strategy
 from sixmax_schemas.atomic_write import atomic_write
 
-EPOCHS = 14
+EPOCHS = (14, 11)
+"""By variant, as the shipped files were trained."""
 ITERATIONS_AN_EPOCH = 200_000
 
 
@@ -40,17 +41,15 @@ def export(tables: cfr.Tables, path: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Train both blueprints, in about 10 minutes each.")
+    parser = argparse.ArgumentParser(description="Train both blueprints, in under 10 minutes each.")
     parser.add_argument(
         "folder", type=Path, help="for the blueprints, and checkpoints of 100 MB to resume from"
     )
-    parser.add_argument(
-        "--epochs", type=int, default=EPOCHS, help=f"of {ITERATIONS_AN_EPOCH:,} iterations each"
-    )
+    parser.add_argument("--epochs", type=int, help=f"of {ITERATIONS_AN_EPOCH:,} iterations each")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    for variant in (0, 1):
-        tables = train(variant, options.folder / f"checkpoint{variant}.npz", options.epochs)
+    for variant, epochs in enumerate(EPOCHS):
+        tables = train(variant, options.folder / f"checkpoint{variant}.npz", options.epochs or epochs)
         export(tables, options.folder / strategy.shipped_file(variant).name)
 
 
