@@ -11,12 +11,12 @@ from sixmax.simulator.fields import field_key, get_field
 from sixmax.simulator.tally import Sitting, Tally
 from sixmax_actors.policy.adviser.settings import EFFORT_VARIABLE, MODEL_VARIABLE
 from sixmax_actors.support.textfile import read_lines
+from sixmax_schemas.atomic_write import atomic_write
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
 
 FORMAT = 1
-# By a file's first two bytes. An editor may have saved it again, and what is added must match.
-_RESAVED_AS = {b"\xff\xfe": "utf-16-le", b"{\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0{": "utf-16-be"}
+_OPENING = b'{"sixmax_checkpoint"'
 
 
 class _Header(msgspec.Struct):
@@ -97,12 +97,19 @@ class Checkpoint:
         return header is not None
 
     def _append(self, line: msgspec.Struct) -> None:
-        # Each line starts with its own line break, so a line cut short by a crash cannot spoil the next.
         try:
-            with self.path.open("a+b") as file:
-                file.seek(0)
-                start = file.read(2)
-                text = ("\n" if start else "") + msgspec.json.encode(line).decode()
-                file.write(text.encode(_RESAVED_AS.get(start, "utf-8")))
+            if not self._is_as_written():
+                lines = [msgspec.json.encode(_Header(FORMAT)).decode(), *read_lines(self.path)]
+                with atomic_write(self.path) as draft:
+                    draft.write_text("\n".join(lines), "utf-8", "surrogateescape")
+            with self.path.open("ab") as file:
+                # A line starts with its own line break, so one cut short by a crash cannot spoil the next.
+                file.write((b"\n" if file.tell() else b"") + msgspec.json.encode(line))
         except OSError as error:
             raise SixmaxError(f"cannot write {self.path}: {error.strerror}") from None
+
+    def _is_as_written(self) -> bool:
+        """False once an editor has saved it in a way that added lines might not match."""
+        with self.path.open("a+b") as file:
+            file.seek(0)
+            return file.read(len(_OPENING)) in (b"", _OPENING)

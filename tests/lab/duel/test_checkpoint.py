@@ -25,7 +25,7 @@ def opened(path):
     return Checkpoint(path, pytest.fail)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n\r\n"])
 def test_the_first_format_is_read_and_added_to_however_it_was_saved(path, encoding, line_end):
     path.write_bytes(FORMAT_1.replace("\n", line_end).encode(encoding))
