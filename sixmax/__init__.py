@@ -3,7 +3,7 @@
 from sixmax.calculator import equity, equity_by_hand, strength_by_hand
 from sixmax.duels import duel
 from sixmax.engine import Engine
-from sixmax.lab.histories.played import PlayedHand, read_hands
+from sixmax.lab.histories.sources import PlayedHand, read_hands
 from sixmax.solver import solve
 from sixmax.spots import spot
 from sixmax_actors.policy.api import Decision, Policy, ask_equity, ask_reads

@@ -1,6 +1,7 @@
 """What a policy may ask of its driver, and how a turn is asked of the policy actor."""
 
 from sixmax_schemas.advice import Advice, AdviceRequest
+from sixmax_schemas.config import AdviserConfig
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Rung, Violation
 from sixmax_schemas.equity import EquityJob, EquityResult
 from sixmax_schemas.message import Message
@@ -27,6 +28,16 @@ class PolicySpec(Message, frozen=True, kw_only=True):
     """The text of a user's file."""
     model: FittedModel | None = None
     """Behind its reads and searches. None is the shipped one, or in a fleet, the bot's own."""
+
+
+class PolicySetup(Message, frozen=True, kw_only=True):
+    """What a policy actor is started with."""
+
+    bot: str
+    policy: PolicySpec
+    shadow: bool = False
+    adviser: AdviserConfig | None = None
+    tokens_spent_today: int = 0
 
 
 class Decide(Message, frozen=True):

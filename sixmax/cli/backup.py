@@ -5,20 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sixmax.cli.output import out, print_json, say
-from sixmax.cli.results import DataDirOption, store_in
-from sixmax_actors.support.text import printable
+from sixmax.cli.output import JsonOption, out, print_json, say
+from sixmax.cli.results import DataDirOption, ForceOption, store_in
+from sixmax_actors.support.text import counted, printable
 
 if TYPE_CHECKING:
     from sixmax_actors.storage.backup import Copied
-
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 def backup(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")],
     data_dir: DataDirOption = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace FILE, whatever it holds.")] = False,
+    force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Copy the hands, decisions, reads and releases to one private file, also during play."""
@@ -50,8 +48,6 @@ def restore(
 
 
 def _hands(copied: "Copied") -> str:
-    from sixmax.lab.report.wording import counted
-
     return f"{counted(copied.hands, 'hand')} of {', '.join(copied.bots) or 'no bot'}"
 
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from sixmax.cli import simulating as shared
 from sixmax.cli.field import FieldOption, TrustOption
-from sixmax.cli.output import print_json, say
+from sixmax.cli.output import INTERRUPTED, JsonOption, print_json, say
 from sixmax_schemas.errors import SixmaxError
 
 
@@ -31,7 +31,7 @@ def duel(
     ] = None,
     ray_address: shared.RayAddressOption = None,
     ray_token_file: shared.RayTokenOption = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Play two policies on the same deals, and say whether A should replace B."""
     from sixmax.cli.duel_view import print_verdict
@@ -60,4 +60,4 @@ def duel(
     else:
         print_verdict(verdict, {"a": a, "b": b})
     if not verdict.complete:
-        raise typer.Exit(shared.INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)

@@ -9,7 +9,7 @@ import typer
 from rich import box
 from rich.table import Table
 
-from sixmax.cli.output import out, print_json, say
+from sixmax.cli.output import JsonOption, out, print_json, say
 from sixmax_actors.support.text import printable
 from sixmax_schemas import control
 from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS
@@ -33,7 +33,7 @@ release = typer.Typer(
 
 def status(
     data_dir: DataDirOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Show how each bot of the running fleet is doing."""
     from sixmax_actors.fleet.control import ask

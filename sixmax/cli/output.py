@@ -1,12 +1,19 @@
 """Results go to standard output; progress and messages go to standard error."""
 
 import sys
+from typing import Annotated
 
 import msgspec
+import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from sixmax_actors.support.text import printable
+
+INTERRUPTED = 130
+"""The exit status after a signal."""
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 # Markup is off so that a name such as "[red]" shows as that text. Style with `rich.text.Text`.
 out = Console(markup=False, emoji=False, highlight=False)

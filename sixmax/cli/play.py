@@ -11,7 +11,7 @@ import typer
 from typer import Option
 
 from sixmax.cli.field import FieldOption, TrustOption
-from sixmax.cli.output import say
+from sixmax.cli.output import JsonOption, say
 from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS, Config, MetricsConfig
 
 MOST_DEMO_BOTS = 10
@@ -22,7 +22,6 @@ _WORKERS = Option(metavar="N", min=1, max=MOST_EQUITY_WORKERS, help="Processes i
 _PORT = Option(metavar="P", min=0, max=65535, help="For Prometheus; 0 takes any free port.")
 _DATA_DIR = Option(metavar="D", help="For hands, reads, recordings and logs.")
 ShowOption = Annotated[bool, Option("--show", help="Print each hand, and the reason for each decision.")]
-JsonOption = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 
 
 def demo(

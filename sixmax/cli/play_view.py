@@ -12,7 +12,7 @@ from rich.table import Table
 
 from sixmax.arena.ledger import Ledger
 from sixmax.cli.hand_view import HandPrinter
-from sixmax.cli.output import err, out, print_json, progress_bar, say
+from sixmax.cli.output import INTERRUPTED, err, out, print_json, progress_bar, say
 from sixmax.cli.spool import spooled_output
 from sixmax.lab.report.winnings import Winnings
 from sixmax_actors.fleet.bot import Bot
@@ -21,7 +21,6 @@ from sixmax_actors.fleet.run import RunOutcome, run_fleet
 from sixmax_actors.support.text import printable
 from sixmax_schemas.events import Event, HandLearned, StateChanged
 
-INTERRUPTED = 130
 _REPORT_EVERY_HANDS = 100
 
 

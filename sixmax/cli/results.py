@@ -10,7 +10,7 @@ from rich.table import Column, Table
 
 from sixmax.cli.output import out, print_json, progress_bar, say
 from sixmax_actors.support.output_file import output_file
-from sixmax_actors.support.text import printable
+from sixmax_actors.support.text import counted, printable
 from sixmax_schemas.errors import SixmaxError
 
 if TYPE_CHECKING:
@@ -35,7 +35,6 @@ def stats(
 ) -> None:
     """Count how each player plays, in hand histories or the bot's own recordings."""
     from sixmax.lab.histories.sources import find_sources
-    from sixmax.lab.report.wording import counted
     from sixmax.lab.study.stats import StatsTally
 
     tally = StatsTally()
@@ -64,7 +63,6 @@ def export(
 ) -> None:
     """Write the hands that were played as PHH, for pokerkit and other tools."""
     from sixmax.lab.histories.export import export_phh
-    from sixmax.lab.report.wording import counted
 
     written, left_out = export_phh(
         _read(_export_sources(files or [], data_dir, bot), bot), out_file, force=force
@@ -135,7 +133,6 @@ def _export_sources(files: list[Path], data_dir: Path | None, bot: str | None) -
 def _read(sources: list["Source"], bot: str | None = None) -> Iterator["SourcedHand"]:
     """The hands, with progress and problems on standard error."""
     from sixmax.lab.histories.sources import HandReader
-    from sixmax.lab.report.wording import counted
 
     problems = hands = 0
 
@@ -162,8 +159,8 @@ def _read(sources: list["Source"], bot: str | None = None) -> Iterator["SourcedH
 
 
 def _stats_table(players: dict[str, "PlayerStats"]) -> Table:
-    def share(times: int, chances: int) -> str:
-        return f"{100 * times / chances:.1f}" if chances else "-"
+    def share(times: int, opportunities: int) -> str:
+        return f"{100 * times / opportunities:.1f}" if opportunities else "-"
 
     nets = [player.net_chips or 0 for player in players.values()]
     # Whole chips, cents, or a cryptocurrency's smallest unit.

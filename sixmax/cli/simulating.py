@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 RESCUE_FILE = Path("duel-checkpoint.jsonl")
 LOG_EVERY_S = 15.0
-INTERRUPTED = 130
 
 POLICY_HELP = "a built-in name, FILE.py:Class or FILE.toml."
 

@@ -12,7 +12,7 @@ import typer
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from sixmax import solver
-from sixmax.cli.output import err, out, print_json, say
+from sixmax.cli.output import JsonOption, err, out, print_json, say
 from sixmax.cli.solve_views import node_json, node_view, summary_json, summary_table
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.solver.spot import find_decision, read_spot
@@ -68,7 +68,7 @@ def solve(
         int | None, typer.Option(help="Any number gives one answer.", show_default="all")
     ] = None,
     max_memory: Annotated[float, typer.Option(metavar="GB", help="Refuse a spot that needs more.")] = 8.0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Solve a heads-up flop, turn or river, and chart the strategy. Ctrl-C shows what it has so far."""
     if explore and as_json:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from sixmax.cli import simulating as shared
 from sixmax.cli.field import FieldOption, TrustOption
-from sixmax.cli.output import print_json
+from sixmax.cli.output import INTERRUPTED, JsonOption, print_json
 from sixmax.cli.results import ForceOption
 from sixmax_schemas.errors import SixmaxError
 
@@ -37,7 +37,7 @@ def tune(
     ray_address: shared.RayAddressOption = None,
     ray_token_file: shared.RayTokenOption = None,
     force: ForceOption = False,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Search a policy's parameters, confirm the winner on fresh deals, and write it as a policy file."""
     from sixmax.cli.duel_view import print_tuning
@@ -71,7 +71,7 @@ def tune(
             )
             draft.write_text(search.policy_file_text(policy, found.params, out), "utf-8")
     except KeyboardInterrupt:
-        raise typer.Exit(shared.INTERRUPTED) from None
+        raise typer.Exit(INTERRUPTED) from None
     if as_json:
         print_json(found)
     else:

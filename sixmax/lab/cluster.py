@@ -1,20 +1,25 @@
 """Jobs spread over a Ray cluster."""
 
+import sys
 from collections.abc import Callable, Generator, Iterable
+from contextlib import redirect_stdout
 from itertools import islice
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 import ray
 
-from sixmax.lab.parallel import Job, Result, quietly
 from sixmax_schemas.errors import SixmaxError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 @ray.remote(num_cpus=1, max_retries=3)
 def _run_packed(work: Callable[[Any], Any], job: bytes) -> bytes:
     job_type, _ = get_type_hints(work).values()
-    return msgspec.msgpack.encode(quietly(work, msgspec.msgpack.decode(job, type=job_type)))
+    with redirect_stdout(sys.stderr):
+        return msgspec.msgpack.encode(work(msgspec.msgpack.decode(job, type=job_type)))
 
 
 class ClusterRunner:

@@ -65,7 +65,7 @@ class LocalRunner:
     ) -> Generator[tuple[Job, Result], None, None]:
         waiting = iter(jobs)
         if self._workers == 1:
-            yield from ((job, quietly(work, job)) for job in waiting)
+            yield from ((job, _quietly(work, job)) for job in waiting)
             return
         others = set(multiprocessing.active_children())
         running: dict[Future[Result], Job] = {}
@@ -74,7 +74,7 @@ class LocalRunner:
                 while True:
                     for job in islice(waiting, 2 * self._workers - len(running)):
                         with _spawning():
-                            running[pool.submit(quietly, work, job)] = job
+                            running[pool.submit(_quietly, work, job)] = job
                     if not running:
                         return
                     for done in wait(running, return_when=FIRST_COMPLETED).done:
@@ -89,7 +89,7 @@ class LocalRunner:
                     worker.kill()
 
 
-def quietly(work: Callable[[Job], Result], job: Job) -> Result:
+def _quietly(work: Callable[[Job], Result], job: Job) -> Result:
     """Standard output is kept for results, and a user's policy may print."""
     with redirect_stdout(sys.stderr):
         return work(job)

@@ -133,7 +133,8 @@ class PoolActor:
             if watchdog.cannot_start:
                 self._cannot_start = cause
 
-        watchdog = Watchdog(partial(self._launch, number), partial(self._attend, number), report)
+        launch, attend = partial(self._launch, number), partial(self._attend, number)
+        watchdog = Watchdog(launch, attend, report, ray.kill, RayError)
         await watchdog.keep(lambda: number in self._wanted)
         self._machines.pop(number, None)
 

@@ -15,9 +15,10 @@ from sixmax_actors.fleet.learning import Learning
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.policies import PolicyActors
 from sixmax_actors.fleet.releases import Releases
-from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
+from sixmax_actors.fleet.supervised import Context, SupervisedActor, launch
 from sixmax_actors.fleet.telemetry.status import Activity, BotTotals
 from sixmax_actors.support.tasks import first_of, poll
+from sixmax_actors.support.watchdog import Handle
 from sixmax_schemas import events
 from sixmax_schemas.config import BotConfig
 from sixmax_schemas.connection import ConnectionSetup

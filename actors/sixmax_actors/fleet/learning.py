@@ -8,8 +8,9 @@ import msgspec
 from msgspec.structs import replace
 from ray.exceptions import RayError
 
-from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
+from sixmax_actors.fleet.supervised import Context, SupervisedActor, launch
 from sixmax_actors.opponents.actor import OpponentsActor
+from sixmax_actors.support.watchdog import Handle
 from sixmax_schemas.events import Batch, HandLearned
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.message import pack

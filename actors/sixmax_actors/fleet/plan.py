@@ -8,7 +8,6 @@ from sixmax_actors.policy.loader import resolve_policy, with_model
 from sixmax_actors.policy.model_file import read_model_file, require_model
 from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.config import AdviserConfig, Config
-from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
 
 
@@ -37,8 +36,6 @@ class Plan:
 def make_plan(
     config: Config, secrets: Secrets, hands: int | None = None, *, overrules_releases: bool = False
 ) -> Plan:
-    if config.ray_address and not config.ray_token_file:
-        raise SixmaxError("ray_address needs ray_token_file: Ray runs any code that it is sent")
     names = dict.fromkeys(name for bot in config.bots for name in (bot.policy, bot.shadow) if name)
     specs = {name: resolve_policy(name) for name in names}
     policies, shadows = {}, {}

@@ -9,17 +9,17 @@ from typing import NamedTuple, NoReturn
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.fleet.shadow import Shadow
-from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
+from sixmax_actors.fleet.supervised import Context, SupervisedActor, launch
 from sixmax_actors.policy.actor import PolicyActor
 from sixmax_actors.policy.adviser.ledger import FileLedger
 from sixmax_actors.policy.loader import as_installed
 from sixmax_actors.support.tasks import cancel, first_of, poll
+from sixmax_actors.support.watchdog import Handle
 from sixmax_schemas.advice import TokensSpent
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import Batch
 from sixmax_schemas.message import pack
-from sixmax_schemas.policy_setup import PolicySetup
-from sixmax_schemas.requests import PolicySpec
+from sixmax_schemas.requests import PolicySetup, PolicySpec
 
 log = logging.getLogger(__name__)
 

@@ -6,14 +6,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn
 
+import ray
+from ray.exceptions import RayError
+
 from sixmax_actors.fleet.cluster.lifecycle import Cluster, on_this_node
 from sixmax_actors.fleet.journal import Journal
 from sixmax_actors.support.watchdog import START_S, Handle, Watchdog
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import Batch
 from sixmax_schemas.message import unpack
-
-__all__ = ["Context", "Handle", "SupervisedActor", "launch"]
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +68,8 @@ class SupervisedActor:
             self._launch,
             self._attend,
             self._report,
+            ray.kill,
+            RayError,
             lambda: context.cluster.is_alive(),
             _SETTLED_S,
             context.time_scale,

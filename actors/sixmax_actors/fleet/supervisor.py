@@ -15,9 +15,10 @@ from sixmax_actors.fleet.cluster.health import RayFailed, watch_ray
 from sixmax_actors.fleet.journal import Journal
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.releases import Releases, Step
-from sixmax_actors.fleet.supervised import Context, Handle, SupervisedActor, launch
+from sixmax_actors.fleet.supervised import Context, SupervisedActor, launch
 from sixmax_actors.policy.adviser.settings import adviser_settings
 from sixmax_actors.support.tasks import first_of, poll
+from sixmax_actors.support.watchdog import Handle
 from sixmax_schemas import control
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import Batch, PoolLoad

@@ -2,11 +2,11 @@
 
 from collections import deque
 
+from sixmax_poker.model.opponent_model import PLAYER_KEY
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.reads import ModelRow, ModelState, ModelUpdate
 
 MOST_HANDS_BACK = 500
-_PLAYER_KEY = "player:"
 
 
 class PastRows:
@@ -28,6 +28,6 @@ class PastRows:
             if hands_seen <= snapshot.hands_seen:
                 break
             rows |= before
-        seated = {_PLAYER_KEY + player.name for player in snapshot.players}
-        wanted = (row for key, row in rows.items() if key in seated or not key.startswith(_PLAYER_KEY))
+        seated = {PLAYER_KEY + player.name for player in snapshot.players}
+        wanted = (row for key, row in rows.items() if key in seated or not key.startswith(PLAYER_KEY))
         return ModelState(snapshot.hands_seen, tuple(filter(None, wanted)))

@@ -23,9 +23,8 @@ from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.equity import EquityJob
 from sixmax_schemas.events import IncidentSeen, PolicyPrinted, Stage, StageTimed
 from sixmax_schemas.message import pack, unpack
-from sixmax_schemas.policy_setup import PolicySetup
 from sixmax_schemas.reads import Reads, ReadsRequest
-from sixmax_schemas.requests import Answer, Decide, Decided, Job, JobResult, Request
+from sixmax_schemas.requests import Answer, Decide, Decided, Job, JobResult, PolicySetup, Request
 
 # Shares of the time left in the turn. What is held back lets the next step, or the next rung, run.
 _READS_SHARE = 0.6

@@ -22,7 +22,7 @@ Decision = Asking[DecisionIntent]
 
 
 class Policy(Protocol):
-    """Chooses an action. It does no I/O, and takes all its chance from `snapshot.seed`."""
+    """Chooses an action. It does no I/O, and takes all its randomness from `snapshot.seed`."""
 
     def decide(self, snapshot: DecisionSnapshot) -> Decision | DecisionIntent: ...
 

@@ -10,9 +10,9 @@ from sixmax_actors.policy.api import Decision, ask_reads
 from sixmax_actors.policy.reasons import explain
 from sixmax_actors.policy.sizing import check_or_call, legal_raise, passive_action, pot_total
 from sixmax_actors.policy.steering import Steering, SteeringParams
+from sixmax_poker import bet_sizes
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.cards.ranking import hand_rank
-from sixmax_poker.search import bet_sizes
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.search import SearchJob, SearchResult, SearchSettings

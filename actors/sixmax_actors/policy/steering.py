@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
 from sixmax_actors.policy.sizing import legal_raise, pot_total
-from sixmax_poker.search.bet_sizes import LATER_BETS, LATER_RAISES
+from sixmax_poker.bet_sizes import LATER_BETS, LATER_RAISES
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.poker import ACTIONS, STREETS, Action, Street

@@ -10,9 +10,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import ray
-from ray.exceptions import RayError
-
 Handle = Any  # Ray's handles make up their methods as they are called.
 
 # Real seconds, whatever the time scale: they measure this machine, not the venue.
@@ -30,6 +27,9 @@ class Watchdog:
     """Uses an actor that has started, through `answer`. Its return ends that actor."""
     report: Callable[[str], Awaitable[None]]
     """Is told the cause of each actor's end, before the next is launched."""
+    kill: Callable[[Handle], object]
+    lost: type[Exception]
+    """What a call raises when the actor is gone. The caller passes this and `kill`, so no Ray loads here."""
     ray_is_alive: Callable[[], bool] = lambda: True
     settled_s: float = 0.0
     """Each life in a row that is shorter than this doubles the pause before the next."""
@@ -77,13 +77,13 @@ class Watchdog:
         """One actor's life. Returns the cause of its end."""
         self.handle = await self.launch()
         self._failed_starts += 1
-        end: Callable[[Handle], object] = ray.kill
+        end = self.kill
         try:
             self.pid = await self.answer(self.handle.__ray_call__.remote(_pid), START_S)
             self._failed_starts = 0
             await self.attend(self)
             return "it was let go"
-        except RayError as error:
+        except self.lost as error:
             return cause_of(error)
         except TimeoutError as error:
             return str(error)
@@ -98,13 +98,13 @@ class Watchdog:
                 end(handle)
 
 
-def cause_of(error: RayError) -> str:
+def cause_of(error: Exception) -> str:
     """Ray's messages are pages long. Only a traceback's last line adds anything."""
     text = str(error).strip()
     return text.splitlines()[-1] if "Traceback" in text or 'File "' in text else "it died"
 
 
-def _ask_to_end(handle: Handle) -> None:
+def _ask_to_end(handle: Handle, /) -> None:
     handle.__ray_terminate__.remote()
 
 

@@ -1,4 +1,8 @@
-"""A range's equity broken down by starting hand, for the 13 by 13 grid."""
+"""A range's equity broken down by starting hand, for the 13 by 13 grid.
+
+Heads-up from the flop on, a cell is the mean of its combos' exact equities, each weighted by how often it is
+dealt. Otherwise each cell is a Monte Carlo run of its own.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress

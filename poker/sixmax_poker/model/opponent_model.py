@@ -28,7 +28,7 @@ _REFIT_EVERY_HANDS = 50
 _REFIT_FROM_PLAYERS = 200
 _STEPS_FOR_A_NEW_PRIOR = 3
 _POPULATION_KEY = "population"
-_PLAYER_KEY = "player:"
+PLAYER_KEY = "player:"
 _STYLE_NAMED_FROM = 0.6
 # The Beta prior of each rate: its weight in opportunities, and its mean.
 _RATE_PRIOR_WEIGHT = 12
@@ -59,7 +59,7 @@ class OpponentModel:
         rows = {row.key: row.data for row in state.rows}
         population = rows.pop(_POPULATION_KEY, None)
         profiles = {
-            key.removeprefix(_PLAYER_KEY): Profile.unpack(data, prior.names) for key, data in rows.items()
+            key.removeprefix(PLAYER_KEY): Profile.unpack(data, prior.names) for key, data in rows.items()
         }
         self._profiles = dict(sorted(profiles.items(), key=lambda item: (item[1].last_seen, item[0])))
         """The one seen last is last."""
@@ -104,7 +104,7 @@ class OpponentModel:
         return self._estimates[key]
 
     def state(self) -> ModelState:
-        rows = [ModelRow(_PLAYER_KEY + name, profile.pack()) for name, profile in self._profiles.items()]
+        rows = [ModelRow(PLAYER_KEY + name, profile.pack()) for name, profile in self._profiles.items()]
         if self._population is not self._unseen:
             rows.append(ModelRow(_POPULATION_KEY, self._population.pack()))
         return ModelState(self.hands_seen, tuple(rows))
@@ -112,10 +112,10 @@ class OpponentModel:
     def take_update(self) -> ModelUpdate:
         """The rows that changed since the last call."""
         kept = [name for name in self._changed if name in self._profiles]
-        rows = [ModelRow(_PLAYER_KEY + name, self._profiles[name].pack()) for name in kept]
+        rows = [ModelRow(PLAYER_KEY + name, self._profiles[name].pack()) for name in kept]
         if self._refitted:
             rows.append(ModelRow(_POPULATION_KEY, self._population.pack()))
-        dropped = tuple(_PLAYER_KEY + name for name in self._changed if name not in self._profiles)
+        dropped = tuple(PLAYER_KEY + name for name in self._changed if name not in self._profiles)
         self._changed, self._refitted = {}, False
         return ModelUpdate(self.hands_seen, tuple(rows), dropped)
 

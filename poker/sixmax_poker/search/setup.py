@@ -8,12 +8,12 @@ import numpy as np
 from msgspec.structs import astuple
 from numpy.typing import NDArray
 
+from sixmax_poker.bet_sizes import LATER_BETS, LATER_RAISES
 from sixmax_poker.cards.deck import card_index
 from sixmax_poker.cards.ranges import range_weights
 from sixmax_poker.model.action_model import Floats
 from sixmax_poker.model.terms import as_arrays
 from sixmax_poker.rules.compiled import MAX_PLAYERS
-from sixmax_poker.search.bet_sizes import LATER_BETS, LATER_RAISES
 from sixmax_poker.search.game import Game
 from sixmax_poker.search.leaf_value import LEAF_FEATURES
 from sixmax_poker.search.preflop import preflop_showdowns

@@ -13,6 +13,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from sixmax_poker.bet_sizes import SOLVED_RIVER, SOLVED_TURN
 from sixmax_poker.cards.buckets import buckets_by_street
 from sixmax_poker.cards.deck import combo_index, parse_cards
 from sixmax_poker.cards.strength import hand_strength
@@ -39,10 +40,8 @@ _FEWEST_HANDS = 4 * TILE
 _TREMBLE = 0.01
 _MAX_ITERATIONS = 2000
 _MAX_MEMORY_GB = 0.5
-_TURN_SIZES = {"turn": Sizes((0.75,), (1,)), "river": Sizes((0.75,))}
 # Ruling out a huge all-in would take most of a turn's iterations.
 _LARGEST_ALL_IN = {"turn": 3.0, "river": math.inf}
-_RIVER_SIZES = {"river": Sizes((0.33, 0.75, 1.5), (1,))}
 TRACE_WEIGHT = 1e-5
 """Enough for a hand to be solved for, and too little to change what the opponent does."""
 _KINDS: dict[str, MoveKind] = {"x": "check", "f": "fold", "c": "call", "b": "raise"}
@@ -80,7 +79,7 @@ class QuickSpot:
         made = _line_made(snapshot, players, stack)
         self.line = _shortest_line(players, hero, stack) if made is None else made
         self._now = settings.ranges_now or made is None
-        usual = _TURN_SIZES if snapshot.street == "turn" else _RIVER_SIZES
+        usual = SOLVED_TURN if snapshot.street == "turn" else SOLVED_RIVER
         chosen = dict[str, Sizes](settings.sizes.items())
         rules = Rules(
             pot=max(snapshot.pot - sum(player.bet for player in players), 1),

@@ -1,13 +1,15 @@
 """Hands from wherever they are kept: PHH files, recordings, data folders, and folders of those."""
 
 import hashlib
+import logging
+import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from sixmax.lab.histories.phh import read_phh
 from sixmax_actors.connection.table.tracker import Table
@@ -23,6 +25,8 @@ from sixmax_schemas.recording import Header, RecordedFrame, SentAction
 
 Kind = Literal["phh", "recording", "store"]
 _KINDS: dict[str, Kind] = {".phh": "phh", ".phhs": "phh", ".jsonl": "recording"}
+
+log = logging.getLogger(__name__)
 
 
 class Source(NamedTuple):
@@ -198,3 +202,24 @@ def _sourced(hand: FinishedHand, decisions: tuple[DecisionRecord, ...]) -> Sourc
         if player.final_stack is not None and player.start_stack is not None
     }
     return SourcedHand(hand, net, decisions=decisions)
+
+
+class PlayedHand(FinishedHand, frozen=True, kw_only=True):
+    decisions: tuple[DecisionRecord, ...]
+    """The hero's, in order. A bot's recording lacks their reasons and options, and a PHH file has none."""
+    net: dict[int, float]
+    """By seat, where known, in the source's own unit."""
+
+
+def read_hands(*sources: str | os.PathLike[str], bot: str | None = None) -> Iterator[PlayedHand]:
+    """Each hand once, from data folders, recordings, PHH files and folders of those. Bad hands are logged.
+
+    `bot` picks one bot's hands out of a data folder.
+    """
+    if not sources:
+        raise SixmaxError("name a data folder, a recording or a PHH file to read")
+    found = find_sources(Path(source).expanduser() for source in sources)
+    return (
+        PlayedHand(**asdict(each.hand), decisions=each.decisions, net=each.net)
+        for each in HandReader(log.warning, decisions=True).read(found, bot)
+    )

@@ -10,7 +10,7 @@ from sixmax.lab.report.pots import shown_hand
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import Results
 from sixmax.lab.report.verdict import checks, judge
-from sixmax_actors.support.text import printable
+from sixmax_actors.support.text import counted, printable
 from sixmax_schemas.decision import RUNGS, VIOLATIONS
 
 MAX_BOT_TABS = 12
@@ -34,7 +34,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for format_ in (wording.number, wording.signed, wording.counted, wording.percent, wording.duration, _utc):
+    for format_ in (wording.number, wording.signed, counted, wording.percent, wording.duration, _utc):
         environment.filters[format_.__name__.lstrip("_")] = format_
     environment.globals.update(
         judge=judge,

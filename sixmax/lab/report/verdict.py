@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from sixmax.lab.report.summary import Summary
 from sixmax.lab.report.winnings import Winnings
-from sixmax.lab.report.wording import counted, percent, rough, signed
+from sixmax.lab.report.wording import percent, rough, signed
+from sixmax_actors.support.text import counted
 
 # A few all-ins make most of a result, and a short run that has met none of them looks surer than it is.
 MIN_HANDS_FOR_VERDICT = 1_000
@@ -54,12 +55,12 @@ def _result(rate: Winnings, outcome: Outcome) -> str:
     if outcome != "unclear":
         return f"{so_far} With 95% confidence, the true win rate is {interval}."
     needed = rate.hands * (margin / mean) ** 2 if mean else float("inf")
-    outlook = (
+    how_long = (
         f"At this rate it takes about {rough(needed)} hands in all to know."
         if needed <= _MOST_HANDS_TO_SUGGEST
         else "So far it is close to breaking even."
     )
-    return f"{so_far} The true win rate could be anywhere {interval}. {outlook}"
+    return f"{so_far} The true win rate could be anywhere {interval}. {how_long}"
 
 
 def _luck(rate: Winnings) -> str:

@@ -14,10 +14,6 @@ def signed(value: float) -> str:
     return f"+{number(value)}" if round(value) > 0 else number(value)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def rough(value: float) -> str:
     """Rounded up to two significant digits."""
     step = 10 ** max(int(math.log10(value)) - 1, 0)

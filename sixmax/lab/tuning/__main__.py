@@ -9,8 +9,9 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from rich.console import Console
+from rich.progress import track
 
-from sixmax.cli.output import progress_bar, say
 from sixmax.lab.tuning.leaf_value import fit_leaf_weights, sample_sitting
 from sixmax.lab.tuning.priors import solve_styles
 from sixmax.lab.tuning.styles import TERMS
@@ -36,12 +37,10 @@ def tune(hands: int, workers: int | None) -> FittedModel:
             # A duel's seed is a number, so no duel ever plays these deals.
             seeds = [f"tuning-{number}/{index}" for index in range(sittings)]
             played = pool.map(partial(sample_sitting, hands=hands, fitted=model), fields, seeds)
-            with progress_bar() as progress:
-                samples = np.concatenate(
-                    list(progress.track(played, sittings, description=f"Round {number}"))
-                )
+            shown = track(played, f"Round {number}", sittings, console=Console(stderr=True), transient=True)
+            samples = np.concatenate(list(shown))
             model = msgspec.structs.replace(model, leaf_weights=fit_leaf_weights(samples))
-            say(f"Round {number}: fitted to {len(samples):,} street ends")
+            print(f"Round {number}: fitted to {len(samples):,} street ends", file=sys.stderr)
     return model
 
 

@@ -75,9 +75,9 @@ def test_a_station_that_turns_tight_is_noticed_within_200_hands(seed):
 def test_the_prior_for_a_newcomer_follows_shifted_presets():
     rates = []
     for looser in -0.1, 0.1:
-        habits, model = shifted(Frequencies(), looser=looser, bolder=0), OpponentModel()
+        frequencies, model = shifted(Frequencies(), looser=looser, bolder=0), OpponentModel()
         for table in range(4):
-            presets = [Preset(f"preset{table}{seat}", 1600, habits) for seat in range(5)]
+            presets = [Preset(f"preset{table}{seat}", 1600, frequencies) for seat in range(5)]
             watch(model, deals(table, presets), 150)
         later, names = seen(deals("later", presets), 500), {preset.name for preset in presets}
         rates.append([fold_rates(model, later, choice, names, "newcomer") for choice in (PREFLOP, POSTFLOP)])
