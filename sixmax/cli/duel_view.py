@@ -11,14 +11,14 @@ from sixmax.cli.output import out
 from sixmax.lab.duel.explanation import Explanation
 from sixmax.lab.duel.recording import Crash
 from sixmax.lab.duel.tune import Tuning
-from sixmax.lab.duel.verdict import Match, Part, Side, Verdict, faults_of
+from sixmax.lab.duel.verdict import DuelSide, Match, Part, Verdict, faults_of
 from sixmax.lab.interval import WinRate
 from sixmax.simulator.tally import BIG_PLAY_BB
 from sixmax_actors.policy.params import Params
 from sixmax_actors.support.text import printable
 
 _ROWS = 10
-_SIDE_ROWS: dict[str, Callable[[Side], str]] = {
+_SIDE_ROWS: dict[str, Callable[[DuelSide], str]] = {
     "bb/100": lambda side: str(WinRate(side.bb_per_100, side.ci95)),
     "bb/100, raw": lambda side: str(side.raw),
     "Raw chips": lambda side: f"{side.raw_chips:+,}",

@@ -133,5 +133,5 @@ def test_training_resumes_exactly_and_learns_to_fold_trash(tmp_path):
     blueprint = strategy.Blueprint(tmp_path / "blueprint")
     under_the_gun, _ = read_turn(np.zeros((0, 3)), 6, 100.0, 0, 2, 0, 0.5)
     aces, trash = (buckets.STARTING_BUCKETS[0, combo_index(*parse_cards(hole))] for hole in ("AsAh", "7s2h"))
-    assert blueprint.tickets(under_the_gun, aces)[FOLDS] == 0
-    assert blueprint.tickets(under_the_gun, trash)[FOLDS] > strategy.TICKETS / 2
+    assert blueprint.tenths(under_the_gun, aces)[FOLDS] == 0
+    assert blueprint.tenths(under_the_gun, trash)[FOLDS] > 5

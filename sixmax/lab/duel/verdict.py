@@ -38,7 +38,7 @@ class BigPlayResults(msgspec.Struct, frozen=True):
         return f"{self.count:,} big plays were priced at {self.priced_bb:+.1f} bb each, and made {made}"
 
 
-class Side(msgspec.Struct, frozen=True):
+class DuelSide(msgspec.Struct, frozen=True):
     policy: str
     bb_per_100: float
     ci95: tuple[float, float] | None
@@ -81,8 +81,8 @@ class Match(msgspec.Struct, frozen=True):
     sittings: int
     diff_bb_per_100: float
     ci95: tuple[float, float] | None
-    a: Side
-    b: Side
+    a: DuelSide
+    b: DuelSide
     by_position: list[Part]
     by_opponent: list[Part]
 
@@ -152,11 +152,11 @@ def _big_plays(plays: Sequence[BigPlays]) -> BigPlayResults:
     )
 
 
-def _side(version: str, tallies: Sequence[Tally]) -> Side:
+def _side(version: str, tallies: Sequence[Tally]) -> DuelSide:
     hands = [tally.hands for tally in tallies]
     rate = win_rate([tally.chips for tally in tallies], hands)
     quantiles = {"median": 0.5, "p95": 0.95, "p99": 0.99}
-    return Side(
+    return DuelSide(
         version,
         rate.bb_per_100,
         rate.ci95,
@@ -223,7 +223,7 @@ def judge(
     )
 
 
-def faults_of(side: Side) -> Iterator[str]:
+def faults_of(side: DuelSide) -> Iterator[str]:
     if side.illegal_actions:
         yield f"illegal actions: {side.illegal_actions:,}"
     for kind, count in side.violations.items():

@@ -18,7 +18,7 @@ from sixmax.simulator.fields.field import (
     Winners,
 )
 from sixmax.simulator.fields.preset import CALLS_THREE_BETS, FOLDS_TO_THREE_BETS
-from sixmax.simulator.fields.regular import Style
+from sixmax.simulator.fields.regular import RegularStyle
 
 PRESET_STACKS = LogNormal(80.0, 0.35, 30.0, 113.0)
 DEEP = LogNormal(200.0, 0.85, 100.0, 2000.0)
@@ -27,8 +27,8 @@ HERO_STACKS = LogNormal(255.0, 0.45, 60.0, 2000.0)
 EVEN = LogNormal(100.0, 0.0, 100.0, 100.0)
 """Unlike a plain 100, it uses up a random number, so that `league-100bb` is dealt the hands of `league`."""
 
-SOUND = Style()
-REGULAR = Style(
+SOUND = RegularStyle()
+REGULAR = RegularStyle(
     opens=(0.17, 0.20, 0.26, 0.35, 0.33, 0.15),
     limps=0.02,
     defends=1.35,
@@ -49,7 +49,7 @@ TIGHT = replace(
     calls=0.9,
     bluffs=0.3,
 )
-WIDE_OPENER = Style(
+WIDE_OPENER = RegularStyle(
     opens=(0.58, 0.60, 0.65, 0.72, 0.70, 0.40),
     strong_open_bb=3.75,
     defends=1.5,
@@ -61,7 +61,7 @@ WIDE_OPENER = Style(
     bluffs=0.8,
     sizes=((0.55, 0.8), (0.55, 0.8, 1.2), (0.8, 1.2)),
 )
-STATION = Style(
+STATION = RegularStyle(
     opens=(0.05, 0.05, 0.07, 0.09, 0.07, 0.05),
     limps=0.55,
     defends=3.2,
@@ -75,7 +75,7 @@ STATION = Style(
     continuation_bets=0.1,
     sizes=((0.5,),) * 3,
 )
-MANIAC = Style(
+MANIAC = RegularStyle(
     opens=(0.65, 0.68, 0.72, 0.80, 0.78, 0.60),
     open_bb=3.5,
     defends=3.6,
@@ -102,7 +102,7 @@ SHOVER = replace(
     sizes=((0.75, 0.75, 6.0),) * 3,
 )
 SIZE_SENSITIVE = replace(SOUND, size_sense=2.2, calls=0.9)
-WINNER = Style(
+WINNER = RegularStyle(
     opens=(0.45, 0.50, 0.58, 0.70, 0.62, 0.35),
     open_bb=3.5,
     limps=0.15,
@@ -138,7 +138,7 @@ def _league(name: str, summary: str, **presets: Any) -> Field:
     )
 
 
-def _venue_opponents(regular: Style, winner: Style, **presets: Any) -> tuple[AnyKind, ...]:
+def _venue_opponents(regular: RegularStyle, winner: RegularStyle, **presets: Any) -> tuple[AnyKind, ...]:
     readings = tuple(
         replace(each, min_raises=True, huge_opens=True) for each in (FOLDS_TO_THREE_BETS, CALLS_THREE_BETS)
     )
@@ -181,7 +181,7 @@ def _venue_opponents(regular: Style, winner: Style, **presets: Any) -> tuple[Any
     )
 
 
-def _deep_opponents(style: Style, care_bb: float) -> tuple[AnyKind, ...]:
+def _deep_opponents(style: RegularStyle, care_bb: float) -> tuple[AnyKind, ...]:
     return (
         CarefulRegulars(name="careful", stack_bb=1500.0, at_least=2, style=style, care_bb=care_bb),
         Presets(name="preset", stack_bb=PRESET_STACKS, at_least=3),

@@ -56,7 +56,7 @@ def draw_stack(stacks: StacksBb, rng: Random) -> int:
     return round(BIG_BLIND * (rng.choice(stacks) if isinstance(stacks, tuple) else stacks))
 
 
-class Kind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="bot"):
+class OpponentKind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="bot"):
     """A kind of opponent. A new one is a subclass here, and a member of `AnyKind`."""
 
     name: Annotated[str, Meta(min_length=1, max_length=40)]
@@ -80,7 +80,7 @@ class Kind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_fi
         raise NotImplementedError
 
 
-class Presets(Kind, frozen=True, kw_only=True, tag="preset"):
+class Presets(OpponentKind, frozen=True, kw_only=True, tag="preset"):
     frequencies: Annotated[tuple[preset.Frequencies, ...], Meta(min_length=1, max_length=100)] = (
         preset.FOLDS_TO_THREE_BETS,
         preset.CALLS_THREE_BETS,
@@ -96,8 +96,8 @@ class Presets(Kind, frozen=True, kw_only=True, tag="preset"):
         )
 
 
-class Regulars(Kind, frozen=True, kw_only=True, tag="regular"):
-    style: regular.Style = regular.Style()
+class Regulars(OpponentKind, frozen=True, kw_only=True, tag="regular"):
+    style: regular.RegularStyle = regular.RegularStyle()
 
     def make(self, player: str, stack: int, rng: Random) -> HouseBot:
         return regular.Regular(player, stack, self.name, regular.jittered(self.style, rng))
@@ -110,7 +110,7 @@ class Exploiters(Regulars, frozen=True, kw_only=True, tag="exploiter"):
 
 class Winners(Regulars, frozen=True, kw_only=True, tag="winner"):
     def make(self, player: str, stack: int, rng: Random) -> HouseBot:
-        return regular.Winner(player, stack, self.name, regular.jittered(self.style, rng))
+        return regular.LooseWinner(player, stack, self.name, regular.jittered(self.style, rng))
 
 
 class CarefulRegulars(Regulars, frozen=True, kw_only=True, tag="careful"):
@@ -120,7 +120,7 @@ class CarefulRegulars(Regulars, frozen=True, kw_only=True, tag="careful"):
         return regular.Careful(player, stack, self.name, regular.jittered(self.style, rng), self.care_bb)
 
 
-class SoundPlayers(Kind, frozen=True, kw_only=True, tag="sound"):
+class SoundPlayers(OpponentKind, frozen=True, kw_only=True, tag="sound"):
     variant: _Variant = 0
 
     def make(self, player: str, stack: int, rng: Random) -> HouseBot:
@@ -136,14 +136,14 @@ class Readers(SoundPlayers, frozen=True, kw_only=True, tag="reader"):
         return Reader(player, stack, self.name, self.variant)
 
 
-class SimpleBots(Kind, frozen=True, kw_only=True, tag="simple"):
+class SimpleBots(OpponentKind, frozen=True, kw_only=True, tag="simple"):
     plays: Literal["always-call", "always-raise", "always-shove", "top-5", "random"]
 
     def make(self, player: str, stack: int, rng: Random) -> HouseBot:
         return simple.BOTS[self.plays](player, stack, self.name)
 
 
-class Policies(Kind, frozen=True, kw_only=True, tag="policy"):
+class Policies(OpponentKind, frozen=True, kw_only=True, tag="policy"):
     policy: Annotated[str, Meta(max_length=1000)] | PolicySpec
     """A file names it. Loading the file puts the spec in its place, which can travel to another machine."""
 
@@ -230,7 +230,7 @@ class Field(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=
         """The whole roster."""
         return [kind.player(name, rng) for kind in self.opponents for name in self._names[kind.name]]
 
-    def _names_for(self, kind: Kind, rng: Random) -> Iterator[str]:
+    def _names_for(self, kind: OpponentKind, rng: Random) -> Iterator[str]:
         names = self._names[kind.name]
         first = rng.randrange(len(names))
         yield from names[first:] + names[:first]

@@ -1,4 +1,4 @@
-"""Bots that reason about ranges and prices. One set of rules, bent by a `Style`, covers them all.
+"""Bots that reason about ranges and prices. One set of rules, bent by a `RegularStyle`, covers them all.
 
 The rules come from the toy games of poker theory. Against a bet of x pots, the best 1 / (1 + x) of a
 range must go on, or any two cards can bluff. A hand bets for value when it beats half of what goes on.
@@ -27,7 +27,7 @@ _RaiseBb = Annotated[float, Meta(ge=2, le=1000)]
 _Sizes = Annotated[tuple[Annotated[float, Meta(ge=0.01, le=100)], ...], Meta(min_length=1, max_length=100)]
 
 
-class Style(Struct, frozen=True, forbid_unknown_fields=True):
+class RegularStyle(Struct, frozen=True, forbid_unknown_fields=True):
     """The defaults are sound, aggressive play. A `Multiple` of 1 is what theory would do."""
 
     opens: tuple[Probability, Probability, Probability, Probability, Probability, Probability] = SOUND_OPENS
@@ -58,7 +58,7 @@ class Style(Struct, frozen=True, forbid_unknown_fields=True):
     """In pots, flop to river. Value bets and bluffs draw from them alike."""
 
 
-def jittered(style: Style, rng: Random) -> Style:
+def jittered(style: RegularStyle, rng: Random) -> RegularStyle:
     def varied(figure: float) -> float:
         return figure * rng.lognormvariate(0, 0.12)
 
@@ -77,13 +77,13 @@ def jittered(style: Style, rng: Random) -> Style:
 
 
 class Regular(RuleBot):
-    def __init__(self, name: str, stack: int, kind: str, style: Style) -> None:
+    def __init__(self, name: str, stack: int, kind: str, style: RegularStyle) -> None:
         super().__init__(name, stack, kind)
         self.style = style
         self._range = 1.0
         """The share of starting hands with which it would have played this hand as it has."""
 
-    def style_for(self, turn: Turn) -> Style:
+    def style_for(self, turn: Turn) -> RegularStyle:
         return self.style
 
     def before_flop(self, turn: Turn) -> int:
@@ -99,7 +99,7 @@ class Regular(RuleBot):
         self._range = stays
         return CALL if place < max(stays, 0.012) else FOLD
 
-    def _open(self, turn: Turn, style: Style) -> int:
+    def _open(self, turn: Turn, style: RegularStyle) -> int:
         opens = style.opens[turn.position_index]
         if turn.dealt_in == 2:
             opens *= 1.9
@@ -114,7 +114,7 @@ class Regular(RuleBot):
         size_bb = style.strong_open_bb if strong and style.strong_open_bb else style.open_bb
         return round((size_bb + turn.callers) * turn.big_blind)
 
-    def _ranges_against_raise(self, turn: Turn, style: Style) -> tuple[float, float, float]:
+    def _ranges_against_raise(self, turn: Turn, style: RegularStyle) -> tuple[float, float, float]:
         """The shares of all starting hands that go on, that raise for value, and that raise as a bluff."""
         price_bb = (turn.bet + turn.to_call) / turn.big_blind
         usual_bb = USUAL_RAISE_BB[min(turn.raises, len(USUAL_RAISE_BB)) - 1]
@@ -148,7 +148,7 @@ class Careful(Regular):
     those. While a pot is small, it bluffs as any regular does.
     """
 
-    def __init__(self, name: str, stack: int, kind: str, style: Style, care_bb: float) -> None:
+    def __init__(self, name: str, stack: int, kind: str, style: RegularStyle, care_bb: float) -> None:
         super().__init__(name, stack, kind, style)
         self.care_bb = care_bb
 
@@ -173,7 +173,7 @@ class Careful(Regular):
         return CALL if beaten_by <= share_at(turn.bet + turn.to_call) * max(1, 0.6 / turn.price) else FOLD
 
 
-class Winner(Regular):
+class LooseWinner(Regular):
     """Plays after the flop as the venue's leaders do: it gets stacks in with better hands, by overbetting."""
 
     def after_flop(self, turn: Turn) -> int:
@@ -196,12 +196,12 @@ def _widening(turn: Turn) -> float:
     return 1.6 if turn.dealt_in == 2 else 1.0
 
 
-def _goes_on(size: float, style: Style) -> float:
+def _goes_on(size: float, style: RegularStyle) -> float:
     """The share of a range that continues against a bet of `size` pots."""
     return min(float(((1 + USUAL_SIZE) / (1 + size)) ** style.size_sense) / (1 + USUAL_SIZE), 0.95)
 
 
-def _range_left(turn: Turn, style: Style) -> float:
+def _range_left(turn: Turn, style: RegularStyle) -> float:
     """How much of the flop's range is still in, after the bets that have been called or raised."""
     # A check gives up part of the top of a range, so what is left has to defend with weaker hands.
     left = 1.16**turn.own_checks if turn.to_call else 1.06**turn.own_checks
@@ -211,7 +211,7 @@ def _range_left(turn: Turn, style: Style) -> float:
     return left
 
 
-def _answer_bet(turn: Turn, style: Style, made: float, draw: float, left: float, size: float) -> int:
+def _answer_bet(turn: Turn, style: RegularStyle, made: float, draw: float, left: float, size: float) -> int:
     stays = left * _goes_on(turn.price, style) * style.calls * 0.92 / turn.opponents**0.45
     if turn.raises > 1:
         stays *= 0.85 * style.calls_raises
@@ -229,7 +229,7 @@ def _answer_bet(turn: Turn, style: Style, made: float, draw: float, left: float,
     return CALL if (1 - made) * (1 - draw) < stays or drawing > odds else FOLD
 
 
-def _lead(turn: Turn, style: Style, made: float, draw: float, left: float, size: float) -> int:
+def _lead(turn: Turn, style: RegularStyle, made: float, draw: float, left: float, size: float) -> int:
     bet = _committing(turn, turn.raise_by(size))
     value = 0.62 * left * _goes_on(size, style) * style.value_bets / turn.opponents**0.5
     # Out of position, the last raiser is mostly given the chance to bet.

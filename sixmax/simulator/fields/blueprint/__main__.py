@@ -13,7 +13,9 @@ EPOCHS = (14, 11)
 ITERATIONS_AN_EPOCH = 200_000
 
 
-def train(variant: int, checkpoint: Path, epochs: int, iterations: int = ITERATIONS_AN_EPOCH) -> cfr.Tables:
+def train(
+    variant: int, checkpoint: Path, epochs: int, iterations: int = ITERATIONS_AN_EPOCH
+) -> cfr.RegretTables:
     """Go on from the checkpoint, if there is one. Stopping and resuming does not change the result."""
     tables, done = cfr.empty_tables(), 0
     if checkpoint.exists():
@@ -32,7 +34,7 @@ def train(variant: int, checkpoint: Path, epochs: int, iterations: int = ITERATI
     return tables
 
 
-def export(tables: cfr.Tables, path: Path) -> None:
+def export(tables: cfr.RegretTables, path: Path) -> None:
     situations = np.flatnonzero(tables.slots[:-1])
     rows = tables.averages[tables.slots[situations]].transpose(0, 2, 1)
     averages, squares = rows[..., :-1], rows[..., -1]

@@ -60,7 +60,7 @@ _DEEPEST = 40
 _ZERO = np.float32(0)
 
 
-class Tables(NamedTuple):
+class RegretTables(NamedTuple):
     slots: NDArray[np.int32]
     """By situation: its place in the others, or 0 until it is met. The last entry is the last place given."""
     regrets: Floats
@@ -69,8 +69,8 @@ class Tables(NamedTuple):
     """Likewise, with one more row after the actions': the sum of the squared weights."""
 
 
-def empty_tables() -> Tables:
-    return Tables(
+def empty_tables() -> RegretTables:
+    return RegretTables(
         np.zeros(SITUATIONS + 1, np.int32),
         np.zeros((MOST_SITUATIONS, ACTIONS, BUCKETS), np.float32),
         np.zeros((MOST_SITUATIONS, ACTIONS + 1, BUCKETS), np.float32),
@@ -98,7 +98,7 @@ class _Walk(NamedTuple):
 
 
 @jit
-def iterate(tables: Tables, variant: int, done: int, iterations: int, seed: int) -> None:
+def iterate(tables: RegretTables, variant: int, done: int, iterations: int, seed: int) -> None:
     np.random.seed(seed)
     walk = _Walk(
         np.zeros(_DEEPEST, BETTING),
@@ -155,7 +155,7 @@ def _deal(walk: _Walk, deck: NDArray[np.int64], ranges: Floats, variant: int) ->
 
 @kernel
 def _traverse(
-    tables: Tables,
+    tables: RegretTables,
     walk: _Walk,
     variant: int,
     traverser: int,

@@ -42,17 +42,17 @@ class Sound(RuleBot):
         called_bb = min((turn.put_in + turn.to_call) / turn.big_blind, stack_bb)
         if called_bb > DEEPEST_BB and turn.price > 0.5 and not premium:
             return FOLD
-        tickets, raises_bb = self._strategy(turn, bucket, stack_bb)
-        if tickets is None and turn.to_call:
+        tenths, raises_bb = self._strategy(turn, bucket, stack_bb)
+        if tenths is None and turn.to_call:
             # Training met so large a bet only as an all-in, which is nearly what it is.
-            tickets, _ = self._strategy(turn, bucket, called_bb)
-        if tickets is None:
+            tenths, _ = self._strategy(turn, bucket, called_bb)
+        if tenths is None:
             # Minimum defence: against a bet of x pots, the best 1 / (1 + x) of a range goes on.
             return CALL if premium or place < 1 / (1 + turn.price) else FOLD
-        left = turn.roll * sum(tickets)
-        if left < tickets[situations.FOLD] * min(1.0, turn.price / SMALLEST_PRICE):
+        left = turn.roll * sum(tenths)
+        if left < tenths[situations.FOLD] * min(1.0, turn.price / SMALLEST_PRICE):
             return FOLD
-        action = next(action for action in range(ACTIONS) if left < sum(tickets[: action + 1]))
+        action = next(action for action in range(ACTIONS) if left < sum(tenths[: action + 1]))
         if action <= situations.CALL:
             return CALL
         total = turn.current_bet + round(raises_bb[action] * turn.big_blind)
@@ -78,4 +78,4 @@ class Sound(RuleBot):
             self.variant,
             turn.size_roll,
         )
-        return shipped(self.variant).tickets(situation, bucket), raises_bb.tolist()
+        return shipped(self.variant).tenths(situation, bucket), raises_bb.tolist()

@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 
 from sixmax.simulator.fields.blueprint.situations import BROADER
 
-TICKETS = 10
-"""A strategy shares out this many among its actions."""
 NOISE = 0.12
 """Rarer actions are dropped, since an average keeps a trace of every mistake that training made."""
 LEAST_SAMPLES = (25, 10, 3)
@@ -33,17 +31,17 @@ def save(
         for divisor, least in zip(BROADER, LEAST_SAMPLES, strict=True):
             broad, starts = np.unique(situations // divisor, return_index=True)
             trained = np.add.reduceat(samples, starts) >= least
-            tickets = _tickets(np.add.reduceat(averages, starts) * trained[..., None])
-            kept = tickets.any(axis=(1, 2))
+            tenths = _tenths(np.add.reduceat(averages, starts) * trained[..., None])
+            kept = tenths.any(axis=(1, 2))
             np.save(file, broad[kept].astype(np.int32))
-            np.save(file, tickets[kept])
+            np.save(file, tenths[kept])
 
 
-def _tickets(weights: NDArray[np.float32]) -> NDArray[np.uint8]:
+def _tenths(weights: NDArray[np.float32]) -> NDArray[np.uint8]:
     weights = np.where(weights >= NOISE * weights.sum(axis=-1, keepdims=True), weights, 0)
     running = weights.cumsum(axis=-1, dtype=np.float64)
     # Rounding the running total, and not each share, keeps the sum exact.
-    rounded = np.round(TICKETS * running / np.maximum(running[..., -1:], 1e-300))
+    rounded = np.round(10 * running / np.maximum(running[..., -1:], 1e-300))
     return np.asarray(np.diff(rounded, axis=-1, prepend=0), np.uint8)
 
 
@@ -55,13 +53,13 @@ class Blueprint:
                 rows = {situation: row for row, situation in enumerate(np.load(file).tolist())}
                 self._tables.append((divisor, rows, np.load(file)))
 
-    def tickets(self, situation: int, bucket: int) -> list[int] | None:
-        """By action, or None if nothing like this situation was trained."""
+    def tenths(self, situation: int, bucket: int) -> list[int] | None:
+        """Each action's probability in tenths, or None if nothing like this situation was trained."""
         for divisor, rows, table in self._tables:
             if (row := rows.get(situation // divisor)) is not None:
-                tickets: list[int] = table[row, bucket].tolist()
-                if any(tickets):
-                    return tickets
+                tenths: list[int] = table[row, bucket].tolist()
+                if any(tenths):
+                    return tenths
         return None
 
 
