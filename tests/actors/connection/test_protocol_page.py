@@ -17,7 +17,7 @@ def rows_under(heading):
 def marked(mark):
     """Each row's number, with the source of the tests that carry its mark."""
     tests = {}
-    for path in HERE.glob("test_*.py"):
+    for path in HERE.rglob("test_*.py"):
         for test in path.read_text().split("\n\n\n"):
             for number in re.findall(rf"^@pytest\.mark\.{mark}\(n=(\d+)\)", test, re.MULTILINE):
                 tests[int(number)] = tests.get(int(number), "") + test

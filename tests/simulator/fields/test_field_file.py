@@ -20,7 +20,7 @@ from sixmax_actors.policy.loader import resolve_policy
 from sixmax_poker.cards.deck import CARD_NAMES
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.frames import HandResult
-from tests.simulator.test_fields import DIGESTS, digest
+from tests.simulator.fields.test_fields import DIGESTS, digest
 from tests.simulator.test_sitting import Wired
 
 RIVAL = """

@@ -19,7 +19,7 @@ from sixmax.simulator.fields.field import LogNormal
 from sixmax.simulator.lineup import lineups
 from sixmax.simulator.rules import Deal, Hand, shuffle
 from sixmax_poker.cards.deck import CARD_NAMES, combo_index, parse_cards
-from tests.simulator.test_fields import Hero, hands, play
+from tests.simulator.fields.test_fields import Hero, hands, play
 
 each_variant = pytest.mark.parametrize("variant", [0, 1])
 
