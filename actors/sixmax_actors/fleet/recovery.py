@@ -51,7 +51,7 @@ def unlearned_hands(backlog: Backlog, bot: str, hands_seen: int) -> list[Finishe
 
 def _recover(backlog: Backlog, path: Path) -> int:
     try:
-        header = next(read_recording(path, lambda _: None), None)
+        header = next(read_recording(path, lambda _: None, "utf-8"), None)
         if not isinstance(header, Header) or all(backlog.has_hand(header.bot, h) for h in _results_in(path)):
             return 0
         hands = list(_hands_in(path, header))
@@ -102,7 +102,7 @@ def _results_in(path: Path) -> Iterator[str]:
 def _hands_in(path: Path, header: Header) -> Iterator[FinishedHand]:
     table = Table(header.seed, header.reads.hands_seen, header.opened, header.finished)
     version = header.policy.version
-    for line in read_recording(path, log.warning):
+    for line in read_recording(path, log.warning, "utf-8"):
         if isinstance(line, SentAction):
             version = line.policy_version
         elif isinstance(line, RecordedFrame):

@@ -45,11 +45,13 @@ def label_of(text: str) -> Label | None:
         return None
 
 
-def read_recording(path: Path | str, on_problem: Callable[[str], None]) -> Iterator[Line]:
+def read_recording(
+    path: Path | str, on_problem: Callable[[str], None], encoding: str | None = None
+) -> Iterator[Line]:
     """Each usable line in turn. A damaged one goes to `on_problem` with its place, and the rest is used."""
     problems: list[str] = []
     found_a_line = False
-    for number, text, is_last in _filled_lines(path):
+    for number, text, is_last in _filled_lines(path, encoding):
         try:
             line = _parse(path, number, text)
         except _BadLine as error:
@@ -76,10 +78,10 @@ class _BadLine(Exception):
     pass
 
 
-def _filled_lines(path: Path | str) -> Iterator[tuple[int, str, bool]]:
+def _filled_lines(path: Path | str, encoding: str | None) -> Iterator[tuple[int, str, bool]]:
     """The lines that are not blank: number, text, and whether it is the last."""
     held: tuple[int, str] | None = None
-    for number, raw in enumerate(read_lines(path, max_line_chars=_LONGEST_LINE), 1):
+    for number, raw in enumerate(read_lines(path, max_line_chars=_LONGEST_LINE, encoding=encoding), 1):
         # A comma ends each line of a JSON array, and Ctrl-Z a file joined by Windows' `copy`.
         text = raw.strip().strip("\0\x1a").removesuffix(",")
         if text not in ("", "[", "]"):

@@ -37,6 +37,17 @@ def test_a_long_file_with_a_late_accent_is_utf8_and_a_stray_byte_spoils_only_its
     assert list(read_lines(path))[-2:] == ["\udce9", "café"]
 
 
+@pytest.mark.parametrize("name", ["Zoé", "Дима"])
+@pytest.mark.parametrize("lines_between", [0, 5000])
+def test_a_damaged_byte_never_garbles_the_accents_of_a_utf8_file(tmp_path, name, lines_between):
+    path = tmp_path / "file"
+    path.write_bytes(b"good\nb\xe1d\n" + (b"plain" * 200 + b"\n") * lines_between + name.encode() + b"\n")
+    for read in (read_text, lambda path: list(read_lines(path))):
+        with pytest.raises(SixmaxError, match="file:2: this line is not UTF-8, though others are"):
+            read(path)
+    assert list(read_lines(path, encoding="utf-8"))[-1] == name
+
+
 @pytest.mark.parametrize("shift", range(3))
 def test_a_character_may_straddle_the_end_of_the_sample(tmp_path, shift):
     path = tmp_path / "file"
