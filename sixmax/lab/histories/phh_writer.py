@@ -64,7 +64,7 @@ def format_hand(hand: FinishedHand, number: int) -> str:
         fields["finishing_stacks"] = [player.final_stack for player in players]
     if hand.ended_at:
         fields["_ended_at"] = hand.ended_at
-    return format_table(fields | _start_time(hand.started_at), number)
+    return format_table(fields | _when(hand), number)
 
 
 def format_table(fields: Mapping[str, object], number: int) -> str:
@@ -87,14 +87,15 @@ def _toml(value: object) -> str:
     return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")
 
 
-def _start_time(started_at: str) -> dict[str, object]:
+def _when(hand: FinishedHand) -> dict[str, object]:
+    """PHH's `time` is the start. Where only the end is known, that still gives the date."""
     try:
-        at = datetime.fromisoformat(started_at)
+        at = datetime.fromisoformat(hand.started_at or hand.ended_at)
         at = at.astimezone(UTC) if at.tzinfo else at
     except (ValueError, OverflowError):
         return {}
-    clock = at.time().replace(microsecond=0)
-    return {"time": clock, "time_zone": "UTC", "day": at.day, "month": at.month, "year": at.year}
+    clock = {"time": at.time().replace(microsecond=0)} if hand.started_at else {}
+    return {**clock, "time_zone": "UTC", "day": at.day, "month": at.month, "year": at.year}
 
 
 def _actions(hand: FinishedHand) -> Iterator[str]:

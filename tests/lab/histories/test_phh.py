@@ -273,7 +273,8 @@ def test_the_time_is_the_start_of_the_hand():
     _, [hand] = feed(frames)
     (history,) = pokerkit_hands(format_hand(hand, 1))
     assert (history.time, history.day, history.month) == (datetime.time(23, 59, 50), 30, 11)
-    assert pokerkit_hands(format_hand(replace(hand, started_at=""), 1))[0].time is None
+    (old,) = pokerkit_hands(format_hand(replace(hand, started_at=""), 1))
+    assert (old.time, old.day, old.month, old.year) == (None, 1, 12, 2026)
 
 
 def test_a_table_is_copied_with_every_kind_of_value():
