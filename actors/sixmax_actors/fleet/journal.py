@@ -73,6 +73,7 @@ def open_journal(
         closing(Backlog(store)) as backlog,
     ):
         log.info("starting with %s", msgspec.json.encode(replace(config, seed=None)).decode())
+        backlog.take_back_rescued()
         recovery.recover_hands(backlog, folder.recordings, store_is_new=store_is_new)
         journal = Journal(config, secrets, folder, backlog, metrics, port)
         try:
@@ -239,10 +240,8 @@ class Journal:
     def close(self) -> None:
         self._recorders.close()
         if loss := self._what_an_exit_would_lose():
-            if backup := self._backlog.rescue():
-                log.error(
-                    "%s. All is saved elsewhere: before you play again, run `sixmax restore %s`", loss, backup
-                )
+            if rescued := self._backlog.rescue():
+                log.error("%s. All is saved in %s, and the next start will move it in", loss, rescued)
             else:
                 log.error("%s, and no disk has room: what the recordings do not hold is lost", loss)
         elif waiting := self._backlog.hands_waiting:

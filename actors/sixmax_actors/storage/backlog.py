@@ -5,7 +5,8 @@ memory only while that fails too, as on a full disk.
 """
 
 import logging
-import tempfile
+import math
+import shutil
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -13,10 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from sixmax_actors.storage import disk
-from sixmax_actors.storage.datadir import overflow_of, remove_store
+from sixmax_actors.storage.datadir import new_rescue_of, overflow_of, remove_store, rescues_of
 from sixmax_actors.storage.store import Entry, KeptEvent, Store
-from sixmax_actors.storage.store_reader import StoredHand
+from sixmax_actors.storage.store_reader import NoStore, StoredHand, StoreReader
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import HandLearned, HandOpened
 from sixmax_schemas.hands import FinishedHand
@@ -128,17 +128,35 @@ class Backlog:
         self._updates.clear()
 
     def rescue(self) -> Path | None:
-        """A last resort before an exit: everything, as a backup in the system's temporary folder."""
+        """A last resort before an exit: what the data folder lacks, in the system's temporary folder."""
         with suppress(OSError, SixmaxError):
-            if disk.free_bytes(Path(tempfile.gettempdir())) < disk.used_bytes([self.store.path]):
-                return None
-            path = Path(tempfile.mkdtemp(prefix="rescued-sixmax-"), "backup.db")
-            with Store(path) as backup:
+            path = new_rescue_of(self.store.path)
+            with Store(path) as rescued:
                 for store in self.stores:
-                    backup.write((), (), store)
-                backup.write(self._entries(), self._states.items())
+                    if not store.is_in_place():
+                        rescued.write((), (), store)
+                rescued.write(self._entries(), self._states.items())
             return path
         return None
+
+    def take_back_rescued(self) -> None:
+        """At a start. Hands that were played since would leave the rescued reads and numbers out of date."""
+        self.commit()
+        for path in rescues_of(self.store.path):
+            with suppress(NoStore), StoreReader(path) as rescued:
+                first_at = next((stored.at for stored in rescued.hands(decisions=False)), math.inf)
+                since = self.store.hands(since=first_at, decisions=False)
+                if not all(rescued.has_hand(stored.bot, stored.hand.hand_id) for stored in since):
+                    log.warning("%s holds hands that the store went on without: `export` can read it", path)
+                    continue
+                try:
+                    if self.failure:
+                        raise SixmaxError(self.failure)
+                    self.store.write((), (), rescued)
+                except SixmaxError as error:
+                    raise SixmaxError(f"the hands saved in {path} must be moved in first: {error}") from None
+                log.warning("moved in the %d hands that were saved in %s", rescued.count_hands(), path)
+            shutil.rmtree(path.parent, ignore_errors=True)
 
     def close(self) -> None:
         if self._overflow:

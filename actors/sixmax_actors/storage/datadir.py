@@ -1,6 +1,7 @@
 """The data folder: where each thing lives, who may read it, and the lock that keeps a second fleet out."""
 
 import fcntl
+import hashlib
 import logging
 import os
 import stat
@@ -107,6 +108,21 @@ def private_opener(path: str, flags: int) -> int:
 def overflow_of(store: Path) -> Path:
     """The second store, where rows wait while the first cannot be written."""
     return store.with_name(f"{store.stem}.overflow{store.suffix}")
+
+
+def new_rescue_of(store: Path) -> Path:
+    """Where an exit saves what the data folder cannot take: in a private folder, named for the store."""
+    return Path(tempfile.mkdtemp(prefix=_rescue_prefix(store)), "rescued.db")
+
+
+def rescues_of(store: Path) -> list[Path]:
+    """Any user can make a folder of that name, so only this user's own are believed."""
+    found = Path(tempfile.gettempdir()).glob(f"{_rescue_prefix(store)}*")
+    return [path / "rescued.db" for path in found if path.lstat().st_uid == os.getuid()]
+
+
+def _rescue_prefix(store: Path) -> str:
+    return f"rescued-sixmax-{hashlib.sha256(bytes(store.resolve())).hexdigest()[:12]}-"
 
 
 def store_files(store: Path) -> list[Path]:

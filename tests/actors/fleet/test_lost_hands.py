@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -17,8 +18,8 @@ from sixmax.lab.report.verdict import checks
 from sixmax_actors.fleet import control
 from sixmax_actors.fleet.journal import open_journal
 from sixmax_actors.storage.backlog import Backlog
-from sixmax_actors.storage.backup import restore
 from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.store import Entry, Store
 from sixmax_actors.storage.store_reader import StoreReader
 from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.config import Config, MetricsConfig
@@ -153,6 +154,37 @@ def test_a_deleted_folder_that_another_fleet_takes_is_left_to_it(start):
     assert (journal.why_not_restart(), stored(journal.folder.root)) == (None, whole(hands))
 
 
+@pytest.mark.parametrize("others_played", [False, True])
+def test_hands_saved_at_an_exit_are_found_by_the_next_start(start, tmp_path, monkeypatch, others_played):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    journal, hands, shown = start(), played_hands()[:6], []
+    play(journal, hands[:2])
+    shutil.rmtree(journal.folder.root)
+    with DataDir(journal.folder.root).claim():
+        play(journal, hands[2:4])
+        start.close_all()
+        if others_played:
+            with Store(journal.folder.store) as store:
+                store.write([Entry("bot", time.time(), hands[5].learned)])
+    [rescued] = tmp_path.glob("*/rescued.db")
+    start(echo=shown.append)
+    assert str(rescued) in shown[0]
+    assert rescued.exists() == others_played
+    assert len(stored(journal.folder.root)) == (1 if others_played else 4)
+
+
+def test_a_damaged_byte_in_a_recording_with_accents_does_not_stop_recovery(start):
+    journal, hands = start(), played_hands()[:3]
+    play(journal, hands[:1])
+    for hand in hands[1:]:
+        journal.take("bot", Batch(0, hand.seen))
+    start.close_all()
+    [recording] = journal.folder.recordings.iterdir()
+    header, frames = recording.read_bytes().split(b"\n", 1)
+    recording.write_bytes(header + '\n{"type": "chat", "name": "Zoé"}\n'.encode() + b"b\xe1d\n" + frames)
+    assert stored(start().folder.root) == whole(hands)
+
+
 async def test_the_control_socket_comes_back(tmp_path):
     async def obey(_):
         return Done("heard")
@@ -215,9 +247,14 @@ def on_a_disk_that_fills(disk, elsewhere):
     with open_journal(config, Secrets({})) as journal:
         fill(disk)
         play(journal, hands[6:])
+    [rescued] = elsewhere.glob("*/rescued.db")
+    assert [path.stat().st_mode & 0o077 for path in (rescued, rescued.parent)] == [0, 0]
+    with pytest.raises(SixmaxError, match="the disk is full"), open_journal(config, Secrets({})):
+        pass
     (disk / "filler").unlink()
-    restore(DataDir(disk / "data"), next(elsewhere.glob("*/backup.db")), pytest.fail)
-    assert stored(disk / "data") == whole(hands)
+    with open_journal(config, Secrets({})) as journal:
+        assert by_key(journal.model_state("bot")) == reads_after(hands)
+    assert (stored(disk / "data"), rescued.parent.exists()) == (whole(hands), False)
 
 
 def a_fleet_on_a_disk_that_fills(disk, elsewhere):
@@ -235,7 +272,7 @@ def a_fleet_on_a_disk_that_fills(disk, elsewhere):
         restart = harness.sixmax("restart", cwd=elsewhere)
         assert (restart.returncode, "hands wait in memory" in restart.stderr) == (1, True)
         assert "restarting" in fleet.command("restart", "--force")
-        fleet.wait_for("run `sixmax restore")
+        fleet.wait_for("the next start will move it in")
 
 
 @pytest.mark.parametrize(
