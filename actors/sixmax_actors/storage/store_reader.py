@@ -249,7 +249,8 @@ class StoreReader:
             raise SixmaxError(f"{self.path} is not a sixmax store")
         if application == tables.APPLICATION_ID and VERSION < version < _NO_VERSION:
             raise SixmaxError(
-                f"{self.path} is a version {version} store, and this sixmax reads up to {VERSION}: upgrade it"
+                f"{self.path} is a version {version} store, and this sixmax reads up to {VERSION}: "
+                "upgrade it. If no newer sixmax has opened it, its header is damaged: see docs/data.md"
             )
         if application != tables.APPLICATION_ID or not 0 < version <= VERSION:
             raise Damaged("its header is wrong")

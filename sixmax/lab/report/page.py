@@ -1,6 +1,7 @@
 """Fills the page's templates. Jinja escapes every value, and the page allows no script and no request."""
 
 import time
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -25,6 +26,7 @@ def render_page(results: Results, made_at: float) -> str:
     return template.render(results=results, tabs=[results.together, *own_tabs], made_at=made_at)
 
 
+@cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),

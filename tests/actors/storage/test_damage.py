@@ -1,11 +1,14 @@
 """A store is damaged at seeded places, one at a time."""
 
 import json
+import re
 import shutil
 import sqlite3
 from collections import Counter
 from contextlib import closing
 from random import Random
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from typer.main import get_command
@@ -13,16 +16,13 @@ from typer.main import get_command
 from sixmax.cli import app
 from sixmax_actors.storage.store import Entry, Store
 from sixmax_actors.storage.store_reader import StoreReader
-from sixmax_actors.storage.tables import PAGE_BYTES
+from sixmax_actors.storage.tables import PAGE_BYTES, VERSION
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.events import IncidentSeen, Standing
 from tests.actors.fleet.played import played_hands
 from tests.actors.storage.released import V1
 from tests.actors.storage.test_store import entries
-
-# A larger version there cannot be told from a later release's, which must be refused.
-VERSION_BYTES = (62, 63)
 
 
 class Sample:
@@ -65,7 +65,7 @@ class Sample:
             else:
                 span = (120 if page == 1 else 20) if way == "header" else PAGE_BYTES
                 used = [at for at in range(start, start + span) if data[at] or way == "header"]
-                at = random.choice([at for at in used if at not in VERSION_BYTES])
+                at = random.choice(used)
                 data[at] ^= 0xFF if way == "byte" else 1 << random.randrange(8)
             yield page, bytes(data)
 
@@ -113,11 +113,15 @@ def assert_nothing_is_wrong(found, sample, page, problems, exact=("hands", "time
     assert sum(found["lost"].values()) == len(whole["hands"]) - len(found["hands"])
 
 
+def drawn_as_text(draw, *_):
+    draw(axes := Mock(**{"get_ylim.return_value": (0, 1)}))
+    return re.sub(r"0x\w+|id='\d+'", "", str(axes.plot.call_args_list))
+
+
 def test_at_200_places_each_command_names_the_damage_and_uses_the_rest(sample, tmp_path, monkeypatch, capsys):
-    # Drawing the charts takes most of a report's time, and its figures are compared below.
-    monkeypatch.setattr(
-        "sixmax.lab.report.page.render_page", lambda results, _: f"{results.together.total.hands}"
-    )
+    # Matplotlib would take most of the time, so a chart is drawn as the list of what it was told to draw.
+    monkeypatch.setattr("sixmax.lab.report.charts._svg", drawn_as_text)
+    monkeypatch.setattr("sixmax.cli.results.time", SimpleNamespace(time=lambda: 1.79e9 + 60))
     folder, seen = tmp_path / "data", Counter()
 
     sixmax, hands, page_file = get_command(app), tmp_path / "out.phhs", tmp_path / "out.html"
@@ -132,8 +136,9 @@ def test_at_200_places_each_command_names_the_damage_and_uses_the_rest(sample, t
             run("export", "--data-dir", folder, "--out", hands, "--force"),
             run("report", "--data-dir", folder, "--out", page_file, "--force"),
         )
-        figures = json.loads(runs[0].out), hands.read_text(), runs[2].out
-        return figures, ["is damaged" in each.err for each in runs], int(page_file.read_text())
+        figures = json.loads(runs[0].out), hands.read_text(), runs[2].out + page_file.read_text()
+        reported = int(re.search(r"after (\d+) hands", runs[2].out)[1])
+        return figures, ["is damaged" in each.err for each in runs], reported
 
     lay(sample.bytes, folder)
     clean, *_ = commands()
@@ -193,6 +198,21 @@ def test_play_goes_on_past_a_damaged_header(sample, tmp_path, at):
     with Store(lay(data, tmp_path / "data"), lambda _: None) as store:
         store.write(entries(played_hands()[16:17], "ann"))
         assert store.count_hands() == 17
+
+
+@pytest.mark.parametrize("opener", [Store, StoreReader])
+def test_every_flipped_bit_of_the_version_is_survived_or_refused_with_its_cause(sample, tmp_path, opener):
+    """A somewhat larger version cannot be told from a later release's, which must be left as it is."""
+    for bit in range(32):
+        version = VERSION ^ 1 << bit
+        data = sample.bytes[:60] + version.to_bytes(4) + sample.bytes[64:]
+        path = lay(data, tmp_path / "data")
+        if VERSION < version < 2**16:
+            with pytest.raises(SixmaxError, match="its header is damaged"):
+                opener(path)
+            assert path.read_bytes() == data
+        else:
+            assert contents(path, lambda _: None, opener) == sample.contents
 
 
 def test_a_damaged_read_of_version_1_costs_one_opponent(tmp_path):
