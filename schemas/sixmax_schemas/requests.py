@@ -15,6 +15,9 @@ JobResult = EquityResult | SearchResult | SolveResult
 Request = ReadsRequest | Job | AdviceRequest
 Answer = Reads | JobResult | Advice
 
+STAND_BY_AFTER = 0.5
+"""The share of a turn's budget after which `default` starts on the turn too."""
+
 
 class PolicySpec(Message, frozen=True, kw_only=True):
     """A policy in a form that travels: enough to build it on any machine."""

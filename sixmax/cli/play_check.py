@@ -9,25 +9,31 @@ from sixmax_actors.connection.rest import check_account
 from sixmax_actors.fleet import control
 from sixmax_actors.fleet.journal import open_journal
 from sixmax_actors.fleet.plan import Plan
+from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.fleet.run import cluster_for, keep_practice_apart, workspace_for
 from sixmax_actors.fleet.warm_up import try_policies, warming_up
 from sixmax_actors.storage import disk
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.store_reader import NoStore, StoreReader
 from sixmax_actors.support.text import printable
 from sixmax_schemas.config import BotConfig
-from sixmax_schemas.control import Checked, GetStatus, KeyCheck
+from sixmax_schemas.control import RELEASE_KEY, Checked, GetStatus, KeyCheck, ReleaseState
 from sixmax_schemas.errors import SixmaxError
 
 
 def check_plan(plan: Plan, as_json: bool) -> bool:
     """Whether every key was accepted, and the disk has room. Any other fault raises."""
     _check_folder_and_port(plan)
+    releases = _releases(plan)
     with workspace_for(plan) as workspace:
         cluster = cluster_for(plan.config, workspace)
-        try_policies(workspace, [*plan.policies.values(), *plan.shadows.values()])
+        playing = {bot: releases.policy(bot) for bot in plan.policies}
+        released = [policy for bot, policy in playing.items() if policy != plan.policies[bot]]
+        try_policies(workspace, [*plan.policies.values(), *released, *plan.shadows.values()])
         if plan.config.ray_address:
             with cluster:
                 pass
-        checks = [asyncio.run(_check_key(plan, bot)) for bot in plan.config.bots]
+        checks = [asyncio.run(_check_key(plan, bot, playing[bot.name].version)) for bot in plan.config.bots]
         if not all(check.error for check in checks):
             with warming_up(workspace, say):
                 pass
@@ -56,8 +62,17 @@ def _check_folder_and_port(plan: Plan) -> None:
         keep_practice_apart(journal, plan.config.url, mark=False)
 
 
-async def _check_key(plan: Plan, bot: BotConfig) -> KeyCheck:
-    check = partial(KeyCheck, bot.name, plan.policies[bot.name].version, key_env=bot.key_env)
+def _releases(plan: Plan) -> Releases:
+    """As a start would find them. A fleet may be running, so the store is only read."""
+    saved = None
+    if not plan.overrules_releases:
+        with contextlib.suppress(NoStore), StoreReader(DataDir(plan.folder).store, say) as store:
+            saved = store.state(RELEASE_KEY, ReleaseState)
+    return Releases(plan.policies, plan.shadows, plan.config.release, saved, lambda *_: None)
+
+
+async def _check_key(plan: Plan, bot: BotConfig, policy: str) -> KeyCheck:
+    check = partial(KeyCheck, bot.name, policy, key_env=bot.key_env)
     try:
         account = await check_account(plan.config.rest_url, plan.secrets.keys[bot.name])
     except SixmaxError as error:

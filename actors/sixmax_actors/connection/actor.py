@@ -1,6 +1,8 @@
 """The connection actor: a Runner whose policy and opponent model are other actors."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import ray
@@ -14,12 +16,13 @@ from sixmax_schemas.connection import ConnectionSetup
 from sixmax_schemas.control import Canary
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.errors import SixmaxError
-from sixmax_schemas.events import ActionSent, Event, HandFinished, StateChanged
+from sixmax_schemas.events import ActionSent, Event, HandFinished, IncidentSeen, StateChanged
 from sixmax_schemas.message import pack, unpack
-from sixmax_schemas.requests import Decide, Decided
+from sixmax_schemas.requests import STAND_BY_AFTER, Decide, Decided
 
 # Well inside the budget, and below the time at which a canary counts as slow.
 _DEAL_WAIT_S, _DEAL_WAIT_SHARE = 1.5, 0.3
+_NO_PROCESS = "no answer came from the policy's process"
 
 
 class Connection:
@@ -34,15 +37,22 @@ class Connection:
         self._newest = ""
         self._hand_id, self._hand_version = "", ""
         self._canary: Canary | None = None
+        self._default: Any = None
         self._rewired = asyncio.Event()
 
     async def wire(
-        self, version: str, policy: Any, model: Any, canary: bytes | None = None, standby: Any = None
+        self,
+        version: str,
+        policy: Any,
+        model: Any,
+        canary: bytes | None = None,
+        standby: Any = None,
+        default: Any = None,
     ) -> None:
         """Name the actors to call. A new version waits for the next hand, so that each hand has one."""
         self._policies = {v: handle for v, handle in self._policies.items() if v == self._hand_version}
         self._policies[version] = policy
-        self._newest, self._model = version, model
+        self._newest, self._model, self._default = version, model, default
         # Its own count of a trial is ahead of the supervisor's, so it is kept.
         if canary is None or self._canary is None or self._canary.trial.policy != version:
             self._canary = unpack(canary, Canary) if canary else None
@@ -50,6 +60,7 @@ class Connection:
             self._policies[self._canary.standby] = standby
         self._end_a_failed_trial()
         self._rewired.set()
+        self._rewired = asyncio.Event()
 
     async def start(self, setup: bytes, key: str) -> None:
         try:
@@ -83,16 +94,34 @@ class Connection:
             self._hand_id, self._hand_version = request.snapshot.hand_id, self._newest
             # Actors outlive a killed supervisor by a moment, and must not play hands that nobody stores.
             await self._outbox.until_deal_is_taken(min(_DEAL_WAIT_S, _DEAL_WAIT_SHARE * request.budget_s))
+        own = asyncio.create_task(self._ask(lambda: self._policies[self._hand_version], request, deadline))
+
+        async def stand_by() -> Decided:
+            await asyncio.sleep(STAND_BY_AFTER * request.budget_s)
+            decided = await self._ask(lambda: self._default, request, deadline)
+            await asyncio.sleep(deadline - clock())
+            return replace(decided, policy_version=self._hand_version, rung="default", error=_NO_PROCESS)
+
+        standby = asyncio.create_task(stand_by())
+        try:
+            await asyncio.wait([own, standby], return_when=asyncio.FIRST_COMPLETED)
+            if own.done():
+                return own.result()
+            self._outbox.put(IncidentSeen("deadline_miss", _NO_PROCESS))
+            return standby.result()
+        finally:
+            own.cancel()
+            standby.cancel()
+
+    async def _ask(self, actor: Callable[[], Any], request: Decide, deadline: float) -> Decided:
+        """A dead actor's replacement may come in time. If not, the turn's own timer ends this wait."""
         while True:
-            policy = self._policies[self._hand_version]
-            try:
-                answer = await policy.decide.remote(pack(replace(request, budget_s=deadline - clock())))
-                return unpack(answer, Decided)
-            except RayActorError:
-                # Its replacement may come in time. If not, the turn's own timer ends this wait.
-                while self._policies[self._hand_version] is policy:
-                    self._rewired.clear()
-                    await self._rewired.wait()
+            if (asked := actor()) is not None:
+                left_s = deadline - asyncio.get_running_loop().time()
+                with suppress(RayActorError):
+                    return unpack(await asked.decide.remote(pack(replace(request, budget_s=left_s))), Decided)
+            while actor() is asked:
+                await self._rewired.wait()
 
     def _emit(self, event: Event) -> None:
         if isinstance(event, HandFinished):

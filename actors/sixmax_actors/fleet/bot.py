@@ -49,6 +49,7 @@ class _Wiring(NamedTuple):
     model: Handle
     canary: bytes | None = None
     standby: Handle = None
+    default: Handle = None
 
 
 class Bot:
@@ -226,7 +227,8 @@ class Bot:
         policy, model = self._policies.actor(version), self._learning.actor.handle
         if policy is None or policy.handle is None or model is None:
             return None
-        wiring = _Wiring(version, policy.handle, model)
+        default = self._policies.default_actor
+        wiring = _Wiring(version, policy.handle, model, default=default and default.handle)
         trial, standby = self._releases.state.canary, self._policies.standby
         if not (trial and standby and trial.policy == version):
             return wiring

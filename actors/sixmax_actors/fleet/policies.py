@@ -12,7 +12,7 @@ from sixmax_actors.fleet.shadow import Shadow
 from sixmax_actors.fleet.supervised import Context, SupervisedActor, launch
 from sixmax_actors.policy.actor import PolicyActor
 from sixmax_actors.policy.adviser.ledger import FileLedger
-from sixmax_actors.policy.loader import as_installed
+from sixmax_actors.policy.loader import as_installed, resolve_policy, with_model
 from sixmax_actors.support.tasks import cancel, first_of, poll
 from sixmax_actors.support.watchdog import Handle
 from sixmax_schemas.advice import TokensSpent
@@ -61,9 +61,15 @@ class PolicyActors:
         self.standby: PolicySpec | None = None
         """What the policy in play goes back to, while that is a canary."""
         self.shadow: Shadow | None = None
+        self._default: PolicySpec | None = None
 
     def actor(self, version: str) -> SupervisedActor | None:
         return kept.actor if (kept := self._kept.get(version)) else None
+
+    @property
+    def default_actor(self) -> SupervisedActor | None:
+        """`default` in a process of its own, from the first time that an owner's policy has lost its own."""
+        return self.actor(self._default.version) if self._default else None
 
     @property
     def shadow_actor(self) -> SupervisedActor | None:
@@ -125,7 +131,8 @@ class PolicyActors:
 
     async def _review(self) -> None:
         self.follow_releases()
-        needed = {p.version: p for p in (self.current, self._releases.policy(self._bot), self.standby) if p}
+        wanted = self.current, self._releases.policy(self._bot), self.standby, self._default
+        needed = {policy.version: policy for policy in wanted if policy}
         for version in needed.keys() - self._kept.keys():
             self._kept[version] = self._launch(needed[version], SupervisedActor.keep, shadow=False)
         for version, kept in list(self._kept.items()):
@@ -176,8 +183,11 @@ class PolicyActors:
         starts = count()
 
         def start() -> Handle:
+            is_replacement = next(starts) > 0
+            if is_replacement and policy.source is not None and not (shadow or self._default):
+                self._default = with_model(resolve_policy("default"), policy.model)
             # A replacement loads the owner's modules as they are now, which must not pass for the old ones.
-            if next(starts) and (now := as_installed(policy)).version != policy.version:
+            if is_replacement and (now := as_installed(policy)).version != policy.version:
                 log.warning("what %s imports has changed, and it is now %s", policy.version, now.version)
                 self._releases.relabel(self._bot, policy.version, now)
             spent = self._ledger.spend(0) if adviser else 0

@@ -11,10 +11,7 @@ from msgspec.structs import replace
 
 from sixmax_actors.policy.api import Policy
 from sixmax_actors.policy.driver import PolicyTurn, Reply, decide_async
-from sixmax_schemas.requests import Answer, Decide, Decided, Request
-
-# The share of a turn's budget after which `default` starts on the turn too.
-_STAND_BY_AFTER = 0.5
+from sixmax_schemas.requests import STAND_BY_AFTER, Answer, Decide, Decided, Request
 
 
 class PolicyThread:
@@ -62,7 +59,7 @@ async def decide_in_time(
     )
 
     async def stand_by() -> Decided:
-        await asyncio.sleep(_STAND_BY_AFTER * request.budget_s)
+        await asyncio.sleep(STAND_BY_AFTER * request.budget_s)
         return await decide_async(PolicyTurn(None, version, request.snapshot), answer)
 
     standby = asyncio.create_task(stand_by())
@@ -74,7 +71,7 @@ async def decide_in_time(
                 await standby, error=f"the policy gave no answer in {request.budget_s:.2g} s"
             ), True
         decided = own.result()
-        if decided.intent is None and time.monotonic() - began > _STAND_BY_AFTER * request.budget_s:
+        if decided.intent is None and time.monotonic() - began > STAND_BY_AFTER * request.budget_s:
             decided = replace(decided, intent=(await standby).intent, rung="default")
         return decided, False
     finally:

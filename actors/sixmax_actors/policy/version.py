@@ -19,8 +19,14 @@ import msgspec
 
 # What stands between the server's frames and the action of any policy, by package and path.
 _DECIDING = {
-    "sixmax": ("calculator.py",),
-    "sixmax_actors": ("policy", "equity/jobs.py", "connection/table", "connection/ladder.py"),
+    "sixmax": ("calculator.py", "solver.py"),
+    "sixmax_actors": (
+        "policy",
+        "equity/jobs.py",
+        "connection/table",
+        "connection/ladder.py",
+        "connection/guard.py",
+    ),
     "sixmax_poker": ("",),
     "sixmax_schemas": ("decision.py", "equity.py", "reads.py", "search.py", "solve.py"),
 }

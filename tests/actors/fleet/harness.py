@@ -18,8 +18,12 @@ from prometheus_client.parser import text_string_to_metric_families
 from sixmax.arena.server import arena_in_thread
 from sixmax.arena.settings import ArenaSettings
 from sixmax_actors.fleet import control
+from sixmax_actors.fleet.releases import Releases
+from sixmax_actors.policy.loader import resolve_policy
 from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.store import Store
 from sixmax_actors.storage.store_reader import StoreReader
+from sixmax_schemas.config import ReleaseLimits
 from sixmax_schemas.control import GetStatus
 from sixmax_schemas.errors import SixmaxError
 from tests.conftest import ROOT
@@ -171,6 +175,16 @@ def play(arena, folder, bots, settings="", wrapper=(), **variables):
     )
     keys = {f"VAR_{name.upper()}": KEYS[name] for name in bots}
     return Running("play", "--json", cwd=folder, wrapper=wrapper, **keys, **variables)
+
+
+def promote(data_dir, bot, configured, promoted):
+    """Leave in the folder what a promotion during an earlier run would have."""
+    releases = Releases({bot: resolve_policy(configured)}, {}, ReleaseLimits(), None, lambda *_: None)
+    releases.start_canary(resolve_policy(promoted), bot, promote=False)
+    releases.promote()
+    data = DataDir(data_dir)
+    with data.claim(), Store(data.store) as store:
+        store.write([], [("release", releases.state)])
 
 
 def open_test_arena():

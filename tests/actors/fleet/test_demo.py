@@ -6,8 +6,9 @@ import subprocess
 import psutil
 import pytest
 
+from sixmax_actors.policy.loader import resolve_policy
 from tests.actors.fleet.confinement import LOOPBACK_ONLY, addresses_tried, audit_refusal, skip_for, traced
-from tests.actors.fleet.harness import Running, sixmax, wait_until
+from tests.actors.fleet.harness import Running, promote, sixmax, stored_hands, wait_until
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -21,6 +22,7 @@ def finished(request, tmp_path_factory):
     (folder / "actors").mkdir()
     for name in ("schemas.py", "actors/__init__.py", "numpy.py"):
         (folder / name).write_text("raise SystemExit('the wrong module was imported')")
+    promote(folder / "sixmax-demo", "bot1", "default", "value")
     options = ("--bots", 2, "--hands", request.param, "--equity-workers", 2, "--json")
     wrapper = () if audit_refusal() else (*LOOPBACK_ONLY, *traced(folder / "trace"))
     with Running("demo", *options, cwd=folder, data_dir="sixmax-demo", wrapper=wrapper) as demo:
@@ -71,6 +73,11 @@ def test_a_demo_plays_its_hands_without_a_fault(finished):
     assert [bot["hands"] for bot in result["bots"]] == [finished.hands] * 2
     assert [result[count] for count in ("violations", "rejected_actions", "timeouts", "fallbacks")] == [0] * 4
     assert all(bot["ci95"][0] < bot["bb_per_100"] < bot["ci95"][1] for bot in result["bots"])
+
+
+def test_a_demo_ends_a_release_in_its_folder(finished):
+    versions = {stored.hand.policy_version for stored in stored_hands(finished, "bot1")}
+    assert versions == {resolve_policy("default").version}
 
 
 def test_a_demo_tries_no_address_but_loopback(finished):

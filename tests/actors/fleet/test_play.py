@@ -23,7 +23,9 @@ from tests.actors.fleet.harness import (
     in_mid_turn,
     open_test_arena,
     play,
+    promote,
     sixmax,
+    stored_hands,
     wait_until,
     write_policy,
 )
@@ -84,9 +86,14 @@ def test_a_command_for_no_fleet_says_so(tmp_path):
     assert_one_message(sixmax("scale", 2, cwd=tmp_path), "no fleet is running")
 
 
-def test_check_reads_the_balance_without_sitting_down(arena, tmp_path):
-    done = play_once(arena, tmp_path, "--check", "--json")
-    assert json.loads(done.stdout)["ok"] is True
+@pytest.mark.parametrize(
+    ("options", "plays"),
+    [((), "value"), pytest.param(("--policy", "default"), "default", marks=pytest.mark.slow)],
+)
+def test_check_names_the_policy_that_will_play_without_sitting_down(arena, tmp_path, options, plays):
+    promote(tmp_path / "sixmax-data", "bot", "default", "value")
+    checked = json.loads(play_once(arena, tmp_path, "--check", "--json", *options).stdout)
+    assert (checked["ok"], checked["bots"][0]["policy"].partition("@")[0]) == (True, plays)
     assert arena.ledger(KEYS["ann"]).peak_connections_per_min == 0
 
 
@@ -102,17 +109,21 @@ def test_a_bad_policy_costs_only_fallbacks_and_the_first_signal_finishes_the_han
             (tmp_path / "draft").write_text(misdeed)
             (tmp_path / "draft").rename(order)
             wait_until(lambda before=before: fleet.bot("ann").fallbacks > before.fallbacks)
+            if misdeed == "die":
+                # The first such turn may be over before `default` has a process.
+                wait_until(lambda: fleet.metric("sixmax_fallbacks_total", rung="default") >= 6)
             order.unlink(missing_ok=True)
             if misdeed == "die":
                 wait_until(lambda before=before: fleet.bot("ann").pids.get("policy") != before.pids["policy"])
-        assert fleet.metric("sixmax_fallbacks_total", rung="default") >= 4
-        assert fleet.metric("sixmax_fallbacks_total", rung="rule") >= 1
         assert fleet.metric("sixmax_policy_violations_total", kind="nonsense") == 1
         assert fleet.metric("sixmax_incidents_total", kind="deadline_miss") >= 1
         assert fleet.metric("sixmax_actor_restarts_total", kind="policy") >= 1
         os.killpg(fleet.process.pid, signal.SIGTERM)
         assert fleet.wait() == 0
         assert fleet.result()["hands"] == len(arena.ledger(KEYS["ann"]).hands)
+    records = [record for stored in stored_hands(fleet, "ann") for record in stored.decisions]
+    assert "default" in {record.rung for record in records if "policy's process" in record.error}
+    assert all("Misbehaving" in record.policy_version for record in records)
     assert_played_cleanly(arena.ledger(KEYS["ann"]))
 
 

@@ -8,12 +8,8 @@ import pytest
 
 from sixmax.lab.replay.playback import replay
 from sixmax_actors.fleet import control
-from sixmax_actors.fleet.releases import Releases
 from sixmax_actors.policy.loader import resolve_policy
-from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.recording import read_recording
-from sixmax_actors.storage.store import Store
-from sixmax_schemas.config import ReleaseLimits
 from sixmax_schemas.control import GetStatus
 from sixmax_schemas.errors import SixmaxError
 from tests.actors.fleet.harness import (
@@ -21,6 +17,7 @@ from tests.actors.fleet.harness import (
     TIME_SCALE,
     Running,
     open_test_arena,
+    promote,
     stored_hands,
     wait_until,
 )
@@ -31,15 +28,6 @@ pytestmark = pytest.mark.timeout(600)
 UNREAD = ("sh", "-c", 'exec "$@" >unread 2>&1', "sh")
 
 
-def promote(folder, configured, promoted):
-    releases = Releases({"bot": resolve_policy(configured)}, {}, ReleaseLimits(), None, lambda *_: None)
-    releases.start_canary(resolve_policy(promoted), "bot", promote=False)
-    releases.promote()
-    data = DataDir(folder / "sixmax-data")
-    with data.claim(), Store(data.store) as store:
-        store.write([], [("release", releases.state)])
-
-
 @pytest.fixture
 def unread_play(tmp_path):
     os.mkfifo(tmp_path / "unread")
@@ -47,7 +35,7 @@ def unread_play(tmp_path):
     with suppress(BlockingIOError):
         while True:
             os.write(pipe, b"." * 4096)
-    promote(tmp_path, "default", "value")
+    promote(tmp_path / "sixmax-data", "bot", "default", "value")
     (tmp_path / "same.py").write_text(
         "import sixmax\nclass Same:\n    def decide(self, s):\n        return sixmax.ask_policy(s)\n"
     )
