@@ -13,7 +13,7 @@ from sixmax_actors.storage.store import Entry
 from sixmax_schemas.events import HandFinished, Standing
 from tests.actors.connection.bot import KEY, Bot, answer, until
 from tests.actors.fleet.played import played_hands
-from tests.actors.fleet.test_metrics import series
+from tests.actors.fleet.telemetry.test_metrics import series
 from tests.lab.played import hand_entries
 from tests.lab.report.test_report import summarized
 
