@@ -156,6 +156,11 @@ def test_links_lead_somewhere(page):
     assert broken == []
 
 
+def test_the_readme_lists_every_page():
+    readme, *pages = PAGES
+    assert {f"docs/{page.name}" for page in pages} <= set(manual.links(readme))
+
+
 @pytest.mark.parametrize(
     ("example", "complaint"),
     [

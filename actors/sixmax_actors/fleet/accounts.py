@@ -24,20 +24,20 @@ log = logging.getLogger(__name__)
 _ACCOUNTS_KEY = "accounts"
 
 
-class Account(msgspec.Struct, frozen=True):
+class KnownAccount(msgspec.Struct, frozen=True):
     key_digest: str
     """SHA-256. A key is long and random, so this tells it from others and cannot give it away."""
     agent_id: str | None = None
     """The venue's own id, which outlasts a replaced key. None until the venue has told it."""
 
-    def is_same_as(self, other: "Account") -> bool:
+    def is_same_as(self, other: "KnownAccount") -> bool:
         return self.key_digest == other.key_digest or bool(self.agent_id and self.agent_id == other.agent_id)
 
 
 class Accounts(Message, frozen=True):
     """Whose history is stored under each name."""
 
-    by_bot: dict[str, Account] = msgspec.field(default_factory=dict)
+    by_bot: dict[str, KnownAccount] = msgspec.field(default_factory=dict)
 
 
 def follow_accounts(journal: Journal, keys: Mapping[str, str], rest_url: str) -> None:
@@ -47,7 +47,7 @@ def follow_accounts(journal: Journal, keys: Mapping[str, str], rest_url: str) ->
     digests = {bot: hashlib.sha256(f"sixmax {key}".encode()).hexdigest() for bot, key in keys.items()}
     answers = asyncio.run(_ask_venue({bot: keys[bot] for bot in keys if not ids.get(digests[bot])}, rest_url))
     present = {
-        bot: Account(digest, answers[bot].agent_id if bot in answers else ids.get(digest))
+        bot: KnownAccount(digest, answers[bot].agent_id if bot in answers else ids.get(digest))
         for bot, digest in digests.items()
     }
     players = journal.player_names()
@@ -69,8 +69,8 @@ def follow_accounts(journal: Journal, keys: Mapping[str, str], rest_url: str) ->
 
 
 def _moves(
-    known: Mapping[str, Account],
-    present: Mapping[str, Account],
+    known: Mapping[str, KnownAccount],
+    present: Mapping[str, KnownAccount],
     players: Mapping[str, str],
     answers: Mapping[str, Me],
 ) -> dict[str, str]:

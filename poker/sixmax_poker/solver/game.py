@@ -220,7 +220,7 @@ class SolverGame:
             for place, following in enumerate(board.following):
                 self._walk(walk, street + 1, following, outflow, by_board[place])
         if board.following:
-            kernels.weighted_sum(by_board, board.chances, later)
+            kernels.weighted_sum(by_board, board.probabilities, later)
             self._share_among_equivalents(walk.player, board, later)
         me, them = walk.sides[street][walk.player], walk.sides[street][1 - walk.player]
         kernels.ascend(me, them, index, walk.mode, walk.discount, later, result, self._scratch[street])

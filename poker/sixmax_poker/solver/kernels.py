@@ -312,12 +312,12 @@ def learn_river(
 
 
 @kernel
-def weighted_sum(results: Floats, chances: Floats, total: Floats) -> None:
+def weighted_sum(results: Floats, probabilities: Floats, total: Floats) -> None:
     """In a fixed order, so that the sum does not depend on which thread walked which board."""
     summed = as_tiles(total)
     for tile in range(total.size // TILE):
         summed[tile] = zero_tile()
-    for index in range(len(chances)):
-        values, chance = as_tiles(results[index]), chances[index]
+    for index in range(len(probabilities)):
+        values, probability = as_tiles(results[index]), probabilities[index]
         for tile in range(total.size // TILE):
-            summed[tile] += values[tile] * chance
+            summed[tile] += values[tile] * probability

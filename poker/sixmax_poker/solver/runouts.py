@@ -32,7 +32,7 @@ class Board(NamedTuple):
     symmetries: Symmetries
     following: range = range(0)
     """Its boards on the next street."""
-    chances: NDArray[np.float32] = np.empty(0, np.float32)
+    probabilities: NDArray[np.float32] = np.empty(0, np.float32)
     """Of each of those or an equivalent one, given two hands that miss it."""
 
 
@@ -67,17 +67,17 @@ def deal(cards: Cards, symmetries: Symmetries) -> list[list[Board]]:
     for size in range(len(cards), 5):
         boards: list[Board] = []
         for place, board in enumerate(streets[-1]):
-            chances = []
+            probabilities = []
             for suit in range(4):
                 alike = {suits[suit] for suits in board.symmetries}
                 kept = tuple(suits for suits in board.symmetries if suits[suit] == suit)
                 for card in range(suit, 52, 4):
                     if suit == min(alike) and card not in board.cards:
                         boards.append(Board((*board.cards, card), kept))
-                        chances.append(len(alike) / (52 - size - 4))
-            following = range(len(boards) - len(chances), len(boards))
+                        probabilities.append(len(alike) / (52 - size - 4))
+            following = range(len(boards) - len(probabilities), len(boards))
             streets[-1][place] = Board(
-                board.cards, board.symmetries, following, np.array(chances, np.float32)
+                board.cards, board.symmetries, following, np.array(probabilities, np.float32)
             )
         streets.append(boards)
     return streets

@@ -1,4 +1,9 @@
-"""What a duel's sittings add up to, and whether A should replace B."""
+"""What a duel's sittings add up to, and whether A should replace B.
+
+The test is a paired t-test over sittings, on chips less luck: `lab.interval` has the formula.
+
+    difference = sum(A's chips - B's chips) / sum(hands)
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
