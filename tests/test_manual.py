@@ -31,6 +31,7 @@ from tests.conftest import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 QUICK = ("init", "equity", "replay", "solve")
 SLOW = ("demo", "duel", "tune", "field", "stats", "export", "report")
+MADE_BY = {DEMO_DATA_DIR: "demo", "duel-hands": "duel"}
 FEWER_HANDS = {"demo": 10, "duel": 60, "tune": 30, "field": 500}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -109,8 +110,8 @@ def parse(words):
 
 def can_run(words, commands):
     line = " ".join(words)
-    needs_the_demo = DEMO_DATA_DIR in line and "demo" not in commands
-    return bool(words) and words[0] in commands and "--ray-address" not in line and not needs_the_demo
+    lacks_its_input = any(folder in line and maker not in commands for folder, maker in MADE_BY.items())
+    return bool(words) and words[0] in commands and "--ray-address" not in line and not lacks_its_input
 
 
 def run(words):
