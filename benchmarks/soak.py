@@ -27,6 +27,7 @@ from sixmax.arena.server import Arena
 from sixmax.arena.settings import CONNECTIONS_PER_MIN, MESSAGES_PER_S
 from sixmax.cli.output import say
 from sixmax.lab.practice import TIME_SCALE, practice, practice_bots
+from sixmax.lab.report.winnings import Gap, Reconciliation
 from sixmax_actors.fleet import control
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.storage.datadir import DataDir
@@ -34,6 +35,7 @@ from sixmax_actors.storage.store_reader import StoreReader
 from sixmax_schemas.config import Config, MetricsConfig
 from sixmax_schemas.control import FleetStatus, GetStatus, Stop, StopBot
 from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.events import Standing
 
 FAULT_EVERY_HANDS = 20
 MEMORY_SAMPLES = 100
@@ -148,6 +150,16 @@ def compare_hands(store: StoreReader, bot: str, ledger: Ledger) -> Counter[str]:
     return found
 
 
+def counted_by_the_score(store: StoreReader, bot: str) -> int:
+    """The hands that the store lacks, and that the report counts all the same."""
+    books = Reconciliation(row.event for row in store.events(Standing, bot))
+    gaps: list[Gap] = []
+    for stored in store.hands(bot, decisions=False):
+        gaps += books.gaps_before(stored.hand.number)
+        books.count(stored.hand)
+    return sum(gap.missed for gap in (*gaps, *books.gaps_before(books.last_number + 1)))
+
+
 def early_and_late(samples: dict[int, Counter[str]], hands: int) -> list[Counter[str]]:
     """Just after the first tenth, and at the end; each the median of three samples."""
     later = [memory_mb for at, memory_mb in sorted(samples.items()) if at >= hands / 10] or [Counter()]
@@ -173,6 +185,7 @@ def soak(options: argparse.Namespace, folder: Path) -> bool:
     ledgers = {name: arena.ledger(key) for name, key in plan.secrets.keys.items()}
     with StoreReader(DataDir(folder).store) as store:
         hands = sum((compare_hands(store, name, ledger) for name, ledger in ledgers.items()), Counter())
+        counted = sum(counted_by_the_score(store, name) for name in ledgers)
         fallbacks = sum(record.rung != "policy" for stored in store.hands() for record in stored.decisions)
 
     def total(count: str) -> int:
@@ -186,6 +199,7 @@ def soak(options: argparse.Namespace, folder: Path) -> bool:
     print(
         f"{hands.total():,} hands by {options.bots} bots in {time.monotonic() - began:,.0f} s: {dict(hands)}"
     )
+    print(f"of those never shown, the report counts {counted} by the venue's own count")
     print(f"{faults.total():,} faults of {len(faults)} kinds, and killed: {dict(operator.kills)}")
     print(f"{total('offered'):,} turns: {total('excused')} could not be answered, {fallbacks} fell back")
     print(f"{early.total():,.0f} MB after the first tenth: {describe(early)}")

@@ -23,6 +23,8 @@ class ConnectionSetup(Message, frozen=True, kw_only=True):
     """How many share this machine's limit on connection attempts."""
     hands_left: int | None = None
     """Leave after playing this many."""
+    key_has_worked: bool = False
+    """If so, an HTTP 401 or 403 is taken for a firewall's, however it is worded."""
     hands_seen: int = 0
     opened: HandOpened | None = None
     finished: tuple[str, ...] = ()

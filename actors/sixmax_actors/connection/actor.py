@@ -1,10 +1,12 @@
 """The connection actor: a Runner whose policy and opponent model are other actors."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import psutil
 import ray
 from msgspec.structs import replace
 from ray.exceptions import RayActorError
@@ -20,15 +22,13 @@ from sixmax_schemas.events import ActionSent, Event, HandFinished, IncidentSeen,
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.requests import STAND_BY_AFTER, Decide, Decided
 
-# Well inside the budget, and below the time at which a canary counts as slow.
-_DEAL_WAIT_S, _DEAL_WAIT_SHARE = 1.5, 0.3
 _NO_PROCESS = "no answer came from the policy's process"
 
 
 class Connection:
     """The key comes by a method call, because Ray stores an actor's constructor arguments."""
 
-    def __init__(self) -> None:
+    def __init__(self, supervisor_pid: int) -> None:
         self._outbox = Outbox()
         self._runner: Runner | None = None
         self._running: asyncio.Task[StateChanged] | None = None
@@ -39,6 +39,7 @@ class Connection:
         self._canary: Canary | None = None
         self._default: Any = None
         self._rewired = asyncio.Event()
+        self._supervisor = psutil.Process(supervisor_pid)
 
     async def wire(
         self,
@@ -88,12 +89,11 @@ class Connection:
         return await self._outbox.drain(after, wait_s)
 
     async def _decide(self, request: Decide) -> Decided:
+        self._exit_if_orphaned()
         clock = asyncio.get_running_loop().time
         deadline = clock() + request.budget_s
         if request.snapshot.hand_id != self._hand_id:
             self._hand_id, self._hand_version = request.snapshot.hand_id, self._newest
-            # Actors outlive a killed supervisor by a moment, and must not play hands that nobody stores.
-            await self._outbox.until_deal_is_taken(min(_DEAL_WAIT_S, _DEAL_WAIT_SHARE * request.budget_s))
         own = asyncio.create_task(self._ask(lambda: self._policies[self._hand_version], request, deadline))
 
         async def stand_by() -> Decided:
@@ -125,6 +125,7 @@ class Connection:
 
     def _emit(self, event: Event) -> None:
         if isinstance(event, HandFinished):
+            self._exit_if_orphaned()
             version = self._hand_version if event.hand.hand_id == self._hand_id else self._newest
             event = HandFinished(replace(event.hand, policy_version=version))
             self._model.learn.remote(pack(event.hand))
@@ -133,6 +134,16 @@ class Connection:
         if isinstance(event, ActionSent):
             self._judge_canary(event.record)
         self._outbox.put(event)
+
+    def _exit_if_orphaned(self) -> None:
+        """Actors outlive a killed supervisor by a moment, and nobody would store what they did in it.
+
+        With no further action and no change of table, the next start finds the rest in its resync.
+        """
+        with suppress(psutil.NoSuchProcess):
+            if self._supervisor.status() != psutil.STATUS_ZOMBIE:
+                return
+        os._exit(1)
 
     def _judge_canary(self, record: DecisionRecord) -> None:
         if (canary := self._canary) and record.policy_version == canary.trial.policy == self._newest:

@@ -54,7 +54,7 @@ class Session:
         self._detaching = False
         self._in_step_at: float | None = None
         """When the bot last knew that it was missing no prompt."""
-        self._has_played = setup.hands_seen > 0 or setup.opened is not None
+        self._key_has_worked = setup.key_has_worked
         """Before this connection began."""
         self.link.dial("opening the socket")
         if setup.hands_left is not None and setup.hands_left <= 0:
@@ -98,7 +98,7 @@ class Session:
             link.closed(drop.why, too_often=drop.kind == "too_often", retry_after_s=drop.retry_after_s)
         if drop.kind == "blocked":
             self.agenda.report("blocked", drop.why)
-            if not (link.was_up or self._has_played):
+            if not (link.was_up or self._key_has_worked):
                 # Whether the venue itself ever refuses a key this way is not known, so ask it.
                 self.calls.make("me", self._on_key_checked)
 

@@ -68,6 +68,12 @@ def follow_accounts(journal: Journal, keys: Mapping[str, str], rest_url: str) ->
             log.warning("%s has a new key, and keeps its history: the venue did not say whose it is", bot)
 
 
+def key_has_worked(journal: Journal, bot: str) -> bool:
+    """Whether the venue has said, at this start or an earlier one, whose the bot's present key is."""
+    account = (journal.load_state(_ACCOUNTS_KEY, Accounts) or Accounts()).by_bot.get(bot)
+    return bool(account and account.agent_id)
+
+
 def _moves(
     known: Mapping[str, KnownAccount],
     present: Mapping[str, KnownAccount],

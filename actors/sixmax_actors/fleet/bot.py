@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import time
 from collections import deque
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import NamedTuple, NoReturn
 from msgspec.structs import replace
 
 from sixmax_actors.connection.actor import ConnectionActor
+from sixmax_actors.fleet.accounts import key_has_worked
 from sixmax_actors.fleet.learning import Learning
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.policies import PolicyActors
@@ -79,7 +81,7 @@ class Bot:
             context,
             self.name,
             "connection",
-            lambda: launch(ConnectionActor),
+            lambda: launch(ConnectionActor, os.getpid()),
             self._take,
             self.rewire,
             self._begin,
@@ -92,6 +94,7 @@ class Bot:
         """None until it is told to stop."""
         self._seeks_seat_until = 0.0
         self._has_connected = False
+        self._key_has_worked = key_has_worked(self._journal, self.name)
         self._held_version: str | None = None
         self._dialled_at: deque[float] = deque(maxlen=_DIALS_KEPT)
 
@@ -248,6 +251,7 @@ class Bot:
             budget_s=config.decision_budget_s,
             bots=len(config.bots),
             hands_left=None if hands is None else max(0, hands - self.tally.hands),
+            key_has_worked=self._key_has_worked or hands_seen > 0,
             hands_seen=hands_seen,
             opened=self._journal.opened(self.name),
             finished=self._journal.finished(self.name),
@@ -285,6 +289,7 @@ class Bot:
                 self._dialled_at.append(time.monotonic())
             case StateChanged(state, detail):
                 self._activity.change(event)
+                self._key_has_worked |= state in ("lobby", "playing")
                 if state == "failed":
                     log.error("sixmax: %s has stopped: %s", self.name, detail)
                 if state in ("stopped", "failed"):

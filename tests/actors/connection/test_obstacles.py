@@ -35,12 +35,12 @@ async def test_a_redial_that_a_firewall_refuses_is_tried_again(venue, code):
 
 
 @pytest.mark.parametrize(
-    ("hands_seen", "me"), [(7, status(401, "No")), (0, firewall(403)), (0, {"name": "a"})]
+    ("has_worked", "me"), [(True, status(401, "No")), (False, firewall(403)), (False, {"name": "a"})]
 )
 @pytest.mark.recovery(n=33)
-async def test_a_blocked_start_is_tried_again_unless_the_venue_refuses_a_new_key(venue, hands_seen, me):
+async def test_a_blocked_start_is_tried_again_unless_the_venue_refuses_a_new_key(venue, has_worked, me):
     venue.upgrade, venue.rest["me"] = firewall(403), me
-    venue.start_bot(hands_seen=hands_seen)
+    venue.start_bot(key_has_worked=has_worked)
     await until(lambda: len(venue.dialled_at) >= 4)
     venue.upgrade = None
     await venue.expect_join()

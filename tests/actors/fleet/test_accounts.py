@@ -1,7 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
 from sixmax_actors.fleet import accounts
 from sixmax_actors.fleet.journal import open_journal
+from sixmax_actors.fleet.plan import make_plan
+from sixmax_actors.fleet.supervisor import Fleet
 from sixmax_actors.storage.store_reader import StoreReader
 from sixmax_actors.support.secrets import Secrets
 from sixmax_schemas.config import Config, MetricsConfig
@@ -80,3 +84,20 @@ def test_the_venue_tells_accounts_apart_and_no_key_is_stored(start):
         kept = repr(store.state("accounts", accounts.Accounts))
     assert "ann.old1" in kept
     assert not any(key[-12:] in kept for key in KEYS.values())
+
+
+def test_a_key_that_has_worked_is_remembered_before_its_first_hand(tmp_path, venue, monkeypatch):
+    local = {"url": "ws://127.0.0.1:9/ws", "rest_url": "http://127.0.0.1:9/api"}
+    config = Config(data_dir=str(tmp_path), metrics=MetricsConfig(port=0), **local)
+
+    def has_worked(key):
+        plan = make_plan(config, Secrets({config.bots[0].name: key}))
+        with open_journal(config, plan.secrets) as journal:
+            accounts.follow_accounts(journal, plan.secrets.keys, config.rest_url)
+            [bot] = Fleet(plan, SimpleNamespace(), journal, lambda *_: None).bots.values()
+            return bot._setup(hands_seen=0).key_has_worked
+
+    assert has_worked(ANN)
+    monkeypatch.delitem(VENUE, ANN)
+    assert has_worked(ANN)
+    assert not has_worked(UNANSWERED)

@@ -99,6 +99,26 @@ def test_nothing_outlives_a_killed_supervisor(arena, tmp_path):
         assert_nothing_outlives_sigkill(fleet)
 
 
+def test_an_actor_that_outlives_its_supervisor_plays_no_further_hand(arena, tmp_path):
+    with play(arena, tmp_path, {"ann": FOLDER}) as fleet:
+        fleet.play_on("ann")
+        connection = psutil.Process(fleet.bot("ann").pids["connection"])
+        supervisor = psutil.Process(fleet.process.pid)
+        # Either would end the actor before it had the time to misbehave.
+        [reaper] = (child for child in supervisor.children() if "reaper" in " ".join(child.cmdline()))
+        for process in (reaper, *fleet.named(("raylet", "gcs_server"))):
+            process.suspend()
+        try:
+            supervisor.kill()
+            fleet.process.wait()
+            hands = len(arena.ledger(KEYS["ann"]).hands)
+            wait_until(lambda: connection not in fleet.processes(), 10)
+        finally:
+            reaper.resume()
+        # The one that it was in, and a walk.
+        assert len(arena.ledger(KEYS["ann"]).hands) <= hands + 2
+
+
 def test_nothing_outlives_a_killed_duel_or_node(tmp_path, unused_tcp_port):
     address = f"127.0.0.1:{unused_tcp_port}"
     with Running("node", "--head", address, "--token-file", "token", cwd=tmp_path) as node:

@@ -1,7 +1,7 @@
 import asyncio
 
 from sixmax_actors.support.outbox import Outbox
-from sixmax_schemas.events import Batch, FrameSeen, HandOpened, StateChanged
+from sixmax_schemas.events import Batch, FrameSeen, StateChanged
 from sixmax_schemas.message import unpack
 
 
@@ -41,15 +41,3 @@ async def test_the_events_of_one_decision_travel_in_one_batch():
     outbox.put(FrameSeen("the prompt"))
     asyncio.get_running_loop().call_later(0.1, outbox.put, FrameSeen("the ack"))
     assert len((await waiting).events) == 2
-
-
-async def test_a_deal_is_taken_only_once_its_batch_is_acknowledged():
-    outbox = Outbox()
-    outbox.put(HandOpened("h1", 2000, 0))
-    await outbox.until_deal_is_taken(0)
-    waiting = asyncio.create_task(outbox.until_deal_is_taken(600))
-    await outbox.drain(0, 0)
-    await outbox.drain(0, 0)
-    assert not (await asyncio.wait([waiting], timeout=0.01))[0]
-    await outbox.drain(1, 0)
-    await asyncio.wait_for(waiting, 60)
