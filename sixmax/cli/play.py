@@ -89,8 +89,9 @@ def play(
         metrics_port=metrics_port,
         data_dir=data_dir,
     )
-    # `restart` runs this command line again in the same process. That is no new choice of policy.
-    restarted = os.environ.get(_PID_VARIABLE) == str(os.getpid())
+    # `restart` runs this command line again: to check, in a child, and then in the same process.
+    # Neither is a new choice of policy.
+    restarted = os.environ.get(_PID_VARIABLE) == str(os.getppid() if check else os.getpid())
     os.environ[_PID_VARIABLE] = str(os.getpid())
     plan = make_plan(
         settings, read_secrets(settings), hands, overrules_releases=bool(policy) and not restarted

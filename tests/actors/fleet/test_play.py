@@ -1,5 +1,6 @@
 """Runs of `play` that have to end, or to begin badly."""
 
+import contextlib
 import json
 import os
 import signal
@@ -11,9 +12,14 @@ from pathlib import Path
 
 import pytest
 
+from sixmax_actors.fleet.journal import open_journal
+from sixmax_actors.policy.loader import resolve_policy
 from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.disk import STOP_BELOW_BYTES
 from sixmax_actors.storage.store_reader import StoreReader
+from sixmax_actors.support.secrets import Secrets
+from sixmax_schemas.config import Config, MetricsConfig
+from sixmax_schemas.control import RELEASE_KEY, Pin, ReleaseState
 from tests.actors.fleet.confinement import refusal, skip_for
 from tests.actors.fleet.harness import (
     KEYS,
@@ -95,6 +101,17 @@ def test_check_names_the_policy_that_will_play_without_sitting_down(arena, tmp_p
     checked = json.loads(play_once(arena, tmp_path, "--check", "--json", *options).stdout)
     assert (checked["ok"], checked["bots"][0]["policy"].partition("@")[0]) == (True, plays)
     assert arena.ledger(KEYS["ann"]).peak_connections_per_min == 0
+
+
+def test_check_builds_the_policy_that_a_release_chose(arena, tmp_path):
+    with contextlib.chdir(tmp_path):
+        Path("w.txt").write_text("1")
+        chosen = resolve_policy(f"{POLICIES}:Weighted")
+    config = Config(url=arena.url, data_dir=str(tmp_path / "sixmax-data"), metrics=MetricsConfig(port=0))
+    bot = config.bots[0]
+    with open_journal(config, Secrets({})) as journal:
+        journal.save_state(RELEASE_KEY, ReleaseState(pins={bot.name: Pin(chosen, bot.policy, ())}))
+    assert_one_message(play_once(arena, tmp_path, "--check"), "w.txt")
 
 
 def test_a_bad_policy_costs_only_fallbacks_and_the_first_signal_finishes_the_hand(arena, tmp_path):
