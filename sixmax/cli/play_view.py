@@ -1,7 +1,7 @@
 """What `demo` and `play` show while they run, and the result at their end."""
 
 import contextlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,19 +14,41 @@ from sixmax.arena.ledger import Ledger
 from sixmax.cli.hand_view import HandPrinter
 from sixmax.cli.output import INTERRUPTED, err, out, print_json, progress_bar, say
 from sixmax.cli.spool import spooled_output
-from sixmax.lab.report.winnings import Winnings
+from sixmax.lab.report.winnings import Reconciliation, Winnings
 from sixmax_actors.fleet.bot import Bot
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.fleet.run import RunOutcome, run_fleet
 from sixmax_actors.support.text import printable
-from sixmax_schemas.events import Event, HandLearned, StateChanged
+from sixmax_schemas.events import Event, HandFinished, Standing, StateChanged
 
 _REPORT_EVERY_HANDS = 100
 
 
+class RunningTotal:
+    """One bot's winnings in this run. As in the report, they count what outages hid."""
+
+    def __init__(self) -> None:
+        self.winnings = Winnings()
+        self.unpriced_hands = self.unseen_chips = 0
+        self._books = Reconciliation()
+        self._big_blind = 0
+
+    def observe(self, event: Event) -> None:
+        if isinstance(event, HandFinished) and (hand := event.hand).hero_seat is not None:
+            self._books.count(hand)
+            self._big_blind = hand.big_blind
+            if hand.profit is None:
+                self.unpriced_hands += 1
+            else:
+                self.winnings.add(hand.profit, hand.profit, hand.big_blind)
+        elif isinstance(event, Standing) and (gap := self._books.gap_until(event)) and self._big_blind:
+            self.unseen_chips += gap.chips
+            self.winnings.add(gap.chips, gap.chips, self._big_blind, gap.unpriced + gap.missed)
+
+
 class FinishedRun(NamedTuple):
     outcome: RunOutcome
-    rates: Mapping[str, Winnings]
+    totals: Mapping[str, RunningTotal]
 
 
 class BotResult(msgspec.Struct, frozen=True, kw_only=True):
@@ -35,6 +57,8 @@ class BotResult(msgspec.Struct, frozen=True, kw_only=True):
     hands: int
     unpriced_hands: int
     chips: int
+    unseen_chips: int
+    """The part of `chips` that no priced hand explains, by the score."""
     bb_per_100: float | None
     """As the cards fell. `report` also counts all-ins at their expected value."""
     ci95: tuple[float, float] | None
@@ -50,7 +74,8 @@ class BotResult(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def watch_fleet(plan: Plan, *, show: bool, as_json: bool, restartable: bool) -> FinishedRun:
-    rates: dict[str, Winnings] = defaultdict(Winnings)
+    totals: dict[str, RunningTotal] = defaultdict(RunningTotal)
+    counts: Counter[str] = Counter()
     printer = HandPrinter(err if as_json else out) if show else None
     with_bar = bool(plan.hands) and not show and err.is_terminal
     progress = progress_bar()
@@ -58,13 +83,12 @@ def watch_fleet(plan: Plan, *, show: bool, as_json: bool, restartable: bool) -> 
     states: dict[str, str] = {}
 
     def observe(bot: str, event: Event) -> None:
-        if isinstance(event, HandLearned) and event.hand.hero_seat is not None:
+        totals[bot].observe(event)
+        if isinstance(event, HandFinished) and event.hand.hero_seat is not None:
             progress.advance(bars[bot])
-            if (profit := event.hand.profit) is not None:
-                rate = rates[bot]
-                rate.add(profit, profit, event.hand.big_blind)
-                if not with_bar and rate.hands % _REPORT_EVERY_HANDS == 0:
-                    say(f"{bot}: {rate.hands:,} hands, {rate.chips:+,} chips")
+            counts[bot] += 1
+            if not with_bar and counts[bot] % _REPORT_EVERY_HANDS == 0:
+                say(f"{bot}: {counts[bot]:,} hands, {totals[bot].winnings.chips:+,} chips")
         elif isinstance(event, StateChanged) and not plan.hands:
             if event.state != "failed" and states.get(bot) != event.state:
                 say(f"{bot}: {event.state}")
@@ -79,7 +103,7 @@ def watch_fleet(plan: Plan, *, show: bool, as_json: bool, restartable: bool) -> 
             # Nobody asked it to stop, so whoever reads in a pager gets every hand and the result.
             for spool in spools:
                 spool.drain(None)
-    return FinishedRun(outcome, rates)
+    return FinishedRun(outcome, totals)
 
 
 def finish(
@@ -91,7 +115,7 @@ def finish(
 ) -> None:
     """Print the result, and exit with an error if a bot failed or the end was forced."""
     results = [
-        _result(bot, played.rates[bot.name], (ledgers or {}).get(bot.name)) for bot in played.outcome.bots
+        _result(bot, played.totals[bot.name], (ledgers or {}).get(bot.name)) for bot in played.outcome.bots
     ]
     if as_json:
         counts = ("hands", "chips", "decisions", "violations", "rejected_actions", "timeouts", "fallbacks")
@@ -105,9 +129,9 @@ def finish(
         raise typer.Exit(1)
 
 
-def _result(bot: Bot, rate: Winnings, ledger: Ledger | None) -> BotResult:
+def _result(bot: Bot, total: RunningTotal, ledger: Ledger | None) -> BotResult:
     """Where there is an arena, its count stands, since a bot may not notice its own mistakes."""
-    tally = bot.tally
+    tally, rate = bot.tally, total.winnings
     rejected, timeouts = tally.incidents["rejected_action"], tally.incidents["turn_timeout"]
     if ledger:
         rejected, timeouts = max(rejected, ledger.rejected.total()), max(timeouts, ledger.missed)
@@ -116,8 +140,9 @@ def _result(bot: Bot, rate: Winnings, ledger: Ledger | None) -> BotResult:
         name=bot.name,
         policy=status.policy,
         hands=tally.hands,
-        unpriced_hands=tally.hands - rate.hands,
-        chips=tally.chips,
+        unpriced_hands=total.unpriced_hands,
+        chips=rate.chips,
+        unseen_chips=total.unseen_chips,
         bb_per_100=rate.bb_per_100 if rate.hands else None,
         ci95=None if rate.margin is None else (rate.bb_per_100 - rate.margin, rate.bb_per_100 + rate.margin),
         decisions=tally.decisions,

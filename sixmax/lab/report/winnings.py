@@ -77,13 +77,14 @@ class _Score(NamedTuple):
 
 
 class Reconciliation:
-    """One bot's. Give it the bot's hands in order, each after asking for the gaps before it."""
+    """One bot's. Give it the bot's hands in order, and between them its standings.
 
-    def __init__(self, standings: Iterable[Standing]) -> None:
-        self._scores = (
-            _Score(s.score, s.balance or 0, s.exact) for s in standings if s.exact and s.score is not None
-        )
-        self._next = next(self._scores, None)
+    Standings that were stored apart go to the constructor: then ask for the gaps before each hand.
+    """
+
+    def __init__(self, standings: Iterable[Standing] = ()) -> None:
+        self._stored = (standing for standing in standings if standing.exact)
+        self._next = next(self._stored, None)
         self._last: _Score | None = None
         self._profit = self._priced = self._unpriced = self._missed = 0
         self.last_number = 0
@@ -98,15 +99,22 @@ class Reconciliation:
             self._unpriced += hand.profit is None
 
     def gaps_before(self, number: int) -> Iterator[Gap]:
-        while (score := self._next) and score.exact.after_hand < number:
-            if self._last and self._last.exact.entry == score.exact.entry:
-                self.checked = True
-                if any(gap := self._gap(self._last, score)):
-                    yield gap
-            else:
-                self._missed = 0
-            self._last, self._next = score, next(self._scores, None)
-            self._profit = self._priced = self._unpriced = 0
+        while (standing := self._next) and standing.exact and standing.exact.after_hand < number:
+            self._next = next(self._stored, None)
+            if gap := self.gap_until(standing):
+                yield gap
+
+    def gap_until(self, standing: Standing) -> Gap | None:
+        if standing.exact is None or standing.score is None:
+            return None
+        score, gap = _Score(standing.score, standing.balance or 0, standing.exact), None
+        if self._last and self._last.exact.entry == score.exact.entry:
+            self.checked, gap = True, self._gap(self._last, score)
+        else:
+            self._missed = 0
+        self._last = score
+        self._profit = self._priced = self._unpriced = 0
+        return gap if gap and any(gap) else None
 
     def _gap(self, before: _Score, after: _Score) -> Gap:
         chips = after.chips - before.chips - self._profit

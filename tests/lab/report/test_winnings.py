@@ -6,6 +6,7 @@ import pytest
 
 from sixmax.arena.server import open_arena
 from sixmax.arena.settings import ArenaSettings
+from sixmax.cli.play_view import RunningTotal
 from sixmax.lab.report.page import render_page
 from sixmax.lab.report.winnings import Gap, Reconciliation
 from sixmax_actors.storage.store import Entry
@@ -78,6 +79,10 @@ async def test_outages_rebuys_and_restarts_add_up_to_the_ledger(tmp_path):
     assert summary.total.hands == pytest.approx(len(ledger.hands), abs=2)
     assert summary.standing.score == account.entry.balance
     assert sum(row.chips for row in summary.splits["street"].values()) == ledger.profit
+    at_exit = RunningTotal()
+    for event in owner.events:
+        at_exit.observe(event)
+    assert (at_exit.winnings.chips, at_exit.winnings.hands) == (ledger.profit, summary.total.hands)
     page = render_page(results, START)
     assert "Profit and win rate count them" in page and "all priced" not in page
 
