@@ -15,10 +15,10 @@ import ray
 
 from sixmax_actors.equity.actor import PoolActor
 from sixmax_actors.fleet.cluster import Cluster
-from sixmax_schemas.equity import EquityJob, EquityResult, Range
+from sixmax_schemas.equity import EquityJob, EquityResult, RangeSpec
 from sixmax_schemas.message import pack, unpack
 
-OPENING = Range("22+,A2s+,K9s+,Q9s+,J9s+,T8s+,98s,87s,76s,ATo+,KTo+,QTo+,JTo")
+OPENING = RangeSpec("22+,A2s+,K9s+,Q9s+,J9s+,T8s+,98s,87s,76s,ATo+,KTo+,QTo+,JTo")
 BOTS = 4
 # The number of jobs, and the trials in each.
 LOADS = {"one large job": (1, 120_000_000), "60 jobs from four bots": (60, 2_000_000)}
@@ -29,7 +29,7 @@ def run(pool: ray.actor.ActorHandle, jobs: int, trials: int) -> tuple[float, lis
     """Trials a second, and the equities."""
     questions = [
         EquityJob(
-            hero=Range("AhKd"), opponents=(OPENING,) * 2, board=("7d", "Ts", "2c"), trials=trials, seed=n
+            hero=RangeSpec("AhKd"), opponents=(OPENING,) * 2, board=("7d", "Ts", "2c"), trials=trials, seed=n
         )
         for n in range(jobs)
     ]

@@ -6,15 +6,15 @@ from sixmax.engine import Engine
 from sixmax.lab.histories.sources import PlayedHand, read_hands
 from sixmax.solver import solve
 from sixmax.spots import spot
-from sixmax_actors.policy.api import Decision, Policy, ask_equity, ask_reads
+from sixmax_actors.policy.api import Decision, Policy, Reads, ask_equity, ask_reads
 from sixmax_actors.policy.loader import ask_policy
 from sixmax_actors.policy.sizing import bet_pot, check_or_call, check_or_fold, raise_to
 from sixmax_actors.policy.solving import ask_solver, play_solved
 from sixmax_poker.cards.classify import HandClass, classify
+from sixmax_poker.cards.range_ops import Range
 from sixmax_schemas.decision import DecisionIntent, DecisionRecord, DecisionSnapshot
-from sixmax_schemas.equity import EquityResult, Range
+from sixmax_schemas.equity import EquityResult
 from sixmax_schemas.errors import SixmaxError
-from sixmax_schemas.reads import Reads
 from sixmax_schemas.solve import SolveResult, can_solve
 
 __all__ = [

@@ -8,10 +8,11 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from sixmax_poker.cards.deck import CARD_NAMES, combo_name, live_combos, parse_cards
+from sixmax_poker.cards.range_ops import Range
 from sixmax_poker.cards.ranges import range_weights, weighted_range
 from sixmax_poker.equity.spot import read_spot, read_table_cards
 from sixmax_poker.equity.stopping import MAX_TRIALS, MIN_STDERR
-from sixmax_schemas.equity import EquityJob, EquityResult, Range
+from sixmax_schemas.equity import EquityJob, EquityResult, RangeSpec
 from sixmax_schemas.errors import SixmaxError
 
 Cards = str | Sequence[str] | None
@@ -150,8 +151,8 @@ def card_names(cards: Cards) -> tuple[str, ...]:
         raise SixmaxError(f"cards are text such as '7dTs2c', or a list of them, not {cards!r:.40}") from None
 
 
-def _opponents(opponents: Any) -> tuple[Range, ...]:
-    if isinstance(opponents, str | Range | Mapping):
+def _opponents(opponents: Any) -> tuple[RangeSpec, ...]:
+    if isinstance(opponents, str | RangeSpec | Mapping):
         return (as_range(opponents),)
     if not isinstance(opponents, Iterable):
         raise SixmaxError(f"opponents is a list of ranges, such as ['random'] * 2, not {opponents!r:.40}")
@@ -160,8 +161,8 @@ def _opponents(opponents: Any) -> tuple[Range, ...]:
     return (as_range(ranges),) if ranges and isinstance(ranges[0], Real) else tuple(map(as_range, ranges))
 
 
-def as_range(hands: Any) -> Range:
-    if isinstance(hands, Range):
+def as_range(hands: Any) -> RangeSpec:
+    if isinstance(hands, RangeSpec):
         return hands
     if isinstance(hands, str):
         return Range(hands)

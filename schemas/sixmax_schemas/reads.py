@@ -3,7 +3,7 @@
 import msgspec
 
 from sixmax_schemas.decision import DecisionSnapshot
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.message import Message
 from sixmax_schemas.model import BetSizes
 
@@ -28,7 +28,7 @@ class OpponentRead(msgspec.Struct, frozen=True, kw_only=True):
     fold_to_bet: float
     showdown: float
     """Of the flops seen, the share that reached a showdown."""
-    range: Range
+    range: RangeSpec
     coefficients: dict[str, float] = {}
     """Of the action model, by the name of the term. The search predicts replies from them."""
     sizes: BetSizes | None = None
@@ -41,7 +41,7 @@ class Reads(Message, frozen=True):
     """The same model's, for a search that stops when this street ends."""
 
     @property
-    def ranges(self) -> tuple[Range, ...]:
+    def ranges(self) -> tuple[RangeSpec, ...]:
         return tuple(read.range for read in self.opponents)
 
 

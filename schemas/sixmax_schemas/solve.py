@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from sixmax_schemas.decision import DecisionSnapshot
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.message import Message
 from sixmax_schemas.poker import MoveKind
@@ -41,11 +41,11 @@ class SolveJob(Message, frozen=True, kw_only=True):
     snapshot: DecisionSnapshot
     read: OpponentRead | None = None
     """The model, for `p` and for a missing range."""
-    hero: Range | None = None
+    hero: RangeSpec | None = None
     """By default, what the model would give a stranger who had played as the hero has."""
     stranger: OpponentRead | None = None
     """A read on priors alone, for that default. Without it, the shipped model's priors are used."""
-    opponent: Range | None = None
+    opponent: RangeSpec | None = None
     settings: SolveSettings = SolveSettings()
     budget_s: float | None = None
 

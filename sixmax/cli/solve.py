@@ -16,7 +16,7 @@ from sixmax.cli.output import JsonOption, err, out, print_json, say
 from sixmax.cli.solve_views import node_json, node_view, summary_json, summary_table
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.solver.spot import find_decision, read_spot
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.errors import SixmaxError
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def solve(
         raise SixmaxError("--explore draws charts, so it cannot go with --json: repeat --line instead")
     sizes, lines, added = _sizes(bets or [], raises or []), line or [start], add_line or []
     # A mistaken line is reported before the long work.
-    cards = read_spot(parse_cards(board), Range(oop), Range(ip)).board
+    cards = read_spot(parse_cards(board), RangeSpec(oop), RangeSpec(ip)).board
     tree = solver.betting_tree(len(cards), pot, stack, sizes, max_raises, start, added)
     for text in lines:
         find_decision(text, tree, cards)

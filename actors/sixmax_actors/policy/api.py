@@ -3,9 +3,12 @@
 from collections.abc import Generator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import msgspec
+
+from sixmax_poker.cards.range_ops import Range
+from sixmax_schemas import reads as wire
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
-from sixmax_schemas.equity import EquityJob, EquityResult, Range
-from sixmax_schemas.reads import Reads, ReadsRequest
+from sixmax_schemas.equity import EquityJob, EquityResult, RangeSpec
 from sixmax_schemas.requests import Request
 
 T = TypeVar("T")
@@ -27,10 +30,26 @@ class Policy(Protocol):
     def decide(self, snapshot: DecisionSnapshot) -> Decision | DecisionIntent: ...
 
 
+class OpponentRead(wire.OpponentRead, frozen=True, kw_only=True):
+    """One live opponent, whose range has `Range`'s methods."""
+
+    range: Range
+
+
+class Reads(wire.Reads, frozen=True):
+    """The opponent model's answer, as a policy sees it."""
+
+    opponents: tuple[OpponentRead, ...]
+
+    @property
+    def ranges(self) -> tuple[Range, ...]:
+        return tuple(read.range for read in self.opponents)
+
+
 def ask_reads(snapshot: DecisionSnapshot, *, priors_only: bool = False) -> Asking[Reads]:
     """Each live opponent's rates and range."""
-    reads: Reads = yield ReadsRequest(snapshot=snapshot, priors_only=priors_only)
-    return reads
+    reads: wire.Reads = yield wire.ReadsRequest(snapshot=snapshot, priors_only=priors_only)
+    return msgspec.convert(reads, Reads, from_attributes=True)
 
 
 def ask_equity(
@@ -45,7 +64,7 @@ def ask_equity(
     elif isinstance(ranges, Range | str):
         ranges = [ranges] * snapshot.opponents
     result: EquityResult = yield EquityJob(
-        hero=Range("".join(snapshot.hole)),
+        hero=RangeSpec("".join(snapshot.hole)),
         opponents=tuple(Range(r) if isinstance(r, str) else r for r in ranges),
         board=snapshot.board,
         trials=trials,

@@ -28,10 +28,10 @@ def passive_action(snapshot: DecisionSnapshot) -> Action:
 
 def legal_raise(snapshot: DecisionSnapshot, total: float) -> tuple[Action, int | None]:
     """The offered action nearest to a raise to `total`, and no larger than an opponent can match."""
-    if snapshot.effective_stack > snapshot.to_call:
+    if (effective_stack := snapshot.effective_stack) > snapshot.to_call:
         low, high = snapshot.min_raise, snapshot.max_raise
         if "raise" in snapshot.legal and low is not None and high is not None:
-            matched = snapshot.bet + snapshot.effective_stack
+            matched = snapshot.bet + effective_stack
             return "raise", min(max(round(min(total, matched)), low), high)
         if "all_in" in snapshot.legal:
             return "all_in", None

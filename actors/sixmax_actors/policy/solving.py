@@ -7,8 +7,8 @@ import msgspec
 
 from sixmax_actors.policy.api import Asking, ask_reads
 from sixmax_actors.policy.sizing import legal_raise, passive_action
+from sixmax_poker.cards.range_ops import Range
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Option
-from sixmax_schemas.equity import Range
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.solve import SolvedAction, SolveJob, SolveResult, SolveSettings, require_solvable
 

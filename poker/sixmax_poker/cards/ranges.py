@@ -17,7 +17,7 @@ from sixmax_poker.cards.deck import (
     plain_text,
 )
 from sixmax_poker.cards.starting_hands import top_share
-from sixmax_schemas.equity import COMBOS, Range
+from sixmax_schemas.equity import COMBOS, RangeSpec
 from sixmax_schemas.errors import SixmaxError
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ def parse_range(text: str) -> Weights:
     return weights
 
 
-def range_weights(hands: Range) -> Weights:
+def range_weights(hands: RangeSpec) -> Weights:
     """The checked weights of a range in a message, read-only."""
     if hands.weights is None:
         return parse_range(hands.name)
@@ -89,8 +89,8 @@ def range_weights(hands: Range) -> Weights:
     return weights
 
 
-def weighted_range(name: str, weights: ArrayLike) -> Range:
-    return Range(name, np.asarray(weights, "<f4").tobytes())
+def weighted_range(name: str, weights: ArrayLike) -> RangeSpec:
+    return RangeSpec(name, np.asarray(weights, "<f4").tobytes())
 
 
 def _read_weights(text: str) -> Weights:

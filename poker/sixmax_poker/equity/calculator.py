@@ -14,7 +14,7 @@ from sixmax_poker.equity.stopping import (
     range_name,
     sampled_result,
 )
-from sixmax_schemas.equity import EquityJob, EquityResult, Range
+from sixmax_schemas.equity import EquityJob, EquityResult, RangeSpec
 from sixmax_schemas.pieces import EquityPiece, PieceAnswer, TrialSums
 
 # A trial takes about as long as ranking this many hands in an enumeration.
@@ -79,9 +79,9 @@ def run_equity_piece(piece: EquityPiece) -> PieceAnswer:
 
 def warm_up_equity() -> None:
     river = ("2c", "3c", "4d", "8h", "9s")
-    run_equity(EquityJob(hero=Range("AA:1,22:0.001"), opponents=(Range("AA"),) * 2, trials=1))
-    run_equity(EquityJob(hero=Range("AhKd"), opponents=(Range("QQ"),), board=river))
-    run_equity(EquityJob(hero=Range("random"), opponents=(Range("random"),), board=river))
+    run_equity(EquityJob(hero=RangeSpec("AA:1,22:0.001"), opponents=(RangeSpec("AA"),) * 2, trials=1))
+    run_equity(EquityJob(hero=RangeSpec("AhKd"), opponents=(RangeSpec("QQ"),), board=river))
+    run_equity(EquityJob(hero=RangeSpec("random"), opponents=(RangeSpec("random"),), board=river))
 
 
 def _read(job: EquityJob) -> EquitySpot:

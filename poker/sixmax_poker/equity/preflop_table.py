@@ -3,13 +3,15 @@
 from sixmax_poker.cards.deck import CLASS_NAMES
 from sixmax_poker.cards.starting_hands import TABLE_FILE
 from sixmax_poker.equity.calculator import run_equity
-from sixmax_schemas.equity import EquityJob, Range
+from sixmax_schemas.equity import EquityJob, RangeSpec
 
 TRIALS = 5_000_000
 
 
 def table_row(hand: str, trials: int = TRIALS) -> tuple[str, float, float]:
-    jobs = (EquityJob(hero=Range(hand), opponents=(Range("random"),) * n, trials=trials) for n in (1, 3))
+    jobs = (
+        EquityJob(hero=RangeSpec(hand), opponents=(RangeSpec("random"),) * n, trials=trials) for n in (1, 3)
+    )
     vs_one, vs_three = (run_equity(job).equity for job in jobs)
     return hand, vs_one, vs_three
 

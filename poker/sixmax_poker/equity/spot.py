@@ -15,7 +15,7 @@ from sixmax_poker.cards.deck import (
     require_distinct,
 )
 from sixmax_poker.cards.ranges import range_weights
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.errors import SixmaxError
 
 MAX_OPPONENTS = 5
@@ -52,7 +52,7 @@ def read_table_cards(
 
 @lru_cache(maxsize=8)
 def read_spot(
-    players: tuple[Range, ...], board_names: tuple[str, ...], dead_names: tuple[str, ...]
+    players: tuple[RangeSpec, ...], board_names: tuple[str, ...], dead_names: tuple[str, ...]
 ) -> EquitySpot:
     """`players` holds the hero's range, then each opponent's."""
     if not 1 <= len(players) - 1 <= MAX_OPPONENTS:
@@ -81,7 +81,7 @@ def read_spot(
     return EquitySpot(board, dead, tuple(known), out, tuple(hands.name for hands in players), weights, sizes)
 
 
-def _nothing_left(hands: Range, weights: NDArray[np.float64], seen: tuple[int, ...]) -> SixmaxError:
+def _nothing_left(hands: RangeSpec, weights: NDArray[np.float64], seen: tuple[int, ...]) -> SixmaxError:
     blockers = " ".join(CARD_NAMES[card] for card in seen if weights[COMBOS_WITH_CARD[card]].any())
     if not blockers:
         return SixmaxError(f"the range {hands.name[:40]!r} holds no hand")

@@ -16,7 +16,7 @@ from sixmax_poker.model.population import Estimate, Population, Prior, shipped_m
 from sixmax_poker.model.profile import Profile
 from sixmax_poker.model.warm_up import warm_up_hand, warm_up_turn
 from sixmax_schemas.decision import Player
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.model import FittedModel
 from sixmax_schemas.reads import ModelRow, ModelState, ModelUpdate, OpponentRead, Reads, ReadsRequest
@@ -166,7 +166,7 @@ class OpponentModel:
         return OpponentRead(
             seat=player.seat,
             hands=hands_dealt(counts),
-            range=Range(label, weights.astype("<f4").tobytes()),
+            range=RangeSpec(label, weights.astype("<f4").tobytes()),
             coefficients=dict(zip(self.prior.names, estimate.coefficients.tolist(), strict=True)),
             sizes=estimate.sizes,
             **rates,

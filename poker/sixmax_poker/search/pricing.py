@@ -18,7 +18,7 @@ from sixmax_poker.search.leaves import pots_after_last_call
 from sixmax_poker.search.setup import build_game
 from sixmax_poker.search.tree import value_of
 from sixmax_schemas.decision import Option
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.pieces import WHOLE_POT
 from sixmax_schemas.reads import ReadsRequest
 from sixmax_schemas.search import SearchJob, SearchResult
@@ -61,7 +61,7 @@ def _price_passive(job: SearchJob, game: Game) -> tuple[float, float]:
         pots, contenders, cost_bb = pots_after_last_call(game)
         if len(pots):
             sampler = Sampler(
-                read_spot((Range("".join(snapshot.hole)), *job.reads.ranges), snapshot.board, ())
+                read_spot((RangeSpec("".join(snapshot.hole)), *job.reads.ranges), snapshot.board, ())
             )
             ranks = np.hstack(
                 [sampler.ranks(BLOCK_TRIALS, snapshot.seed, n) for n in range(_LAST_CALL_BLOCKS)]

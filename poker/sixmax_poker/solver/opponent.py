@@ -18,7 +18,7 @@ from sixmax_poker.rules.compiled import play_moves
 from sixmax_poker.solver.game import SolverGame
 from sixmax_poker.solver.tree import Line, Node
 from sixmax_schemas.decision import DecisionSnapshot
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.poker import STREETS
 from sixmax_schemas.reads import OpponentRead
@@ -40,7 +40,7 @@ def player_model(read: OpponentRead | None) -> PlayerModel:
     return PlayerModel(terms, coefficients)
 
 
-def model_range(snapshot: DecisionSnapshot, player: int, model: PlayerModel, now: bool) -> Range:
+def model_range(snapshot: DecisionSnapshot, player: int, model: PlayerModel, now: bool) -> RangeSpec:
     """As the street began, or now. Unlike a read's range, it does not know the hero's cards."""
     history, board = history_so_far(snapshot), parse_cards(snapshot.board)
     if not now:

@@ -26,7 +26,7 @@ from sixmax_poker.solver.solution import Solution, SolvedNode
 from sixmax_poker.solver.spot import SolverSpot, Weights, read_spot
 from sixmax_poker.solver.tree import IP, OOP, Line, Rules, Tree
 from sixmax_schemas.decision import DecisionSnapshot, Player
-from sixmax_schemas.equity import COMBOS, Range
+from sixmax_schemas.equity import COMBOS, RangeSpec
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.poker import MoveKind
 from sixmax_schemas.reads import OpponentRead, ReadsRequest
@@ -124,7 +124,7 @@ class QuickSpot:
     def iterations(self, game: SolverGame) -> int:
         return min(max(round(self._work / game.layout.cells), 2), _MAX_ITERATIONS)
 
-    def _range(self, player: int, given: Range | None, read: OpponentRead | None) -> Range:
+    def _range(self, player: int, given: RangeSpec | None, read: OpponentRead | None) -> RangeSpec:
         place, snapshot = self._places[player], self._job.snapshot
         return given or opponent.model_range(snapshot, place, opponent.player_model(read), self._now)
 

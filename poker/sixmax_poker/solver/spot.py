@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sixmax_poker.cards.deck import COMBO_CARDS, live_combos, parse_cards, require_distinct
 from sixmax_poker.cards.ranges import range_weights
 from sixmax_poker.solver.tree import IP, OOP, PLAYERS, Line, Node, Tree
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.errors import SixmaxError
 
 Weights = NDArray[np.float64]
@@ -25,7 +25,7 @@ class SolverSpot(NamedTuple):
     """A row of 1,326 for each player, whose heaviest is 1."""
 
 
-def read_spot(board: Sequence[int], oop: Range, ip: Range) -> SolverSpot:
+def read_spot(board: Sequence[int], oop: RangeSpec, ip: RangeSpec) -> SolverSpot:
     if not 3 <= len(board) <= 5:
         raise SixmaxError(f"the solver needs a board of three to five cards, not {len(board)}")
     weights = np.array([range_weights(oop), range_weights(ip)], np.float64) * live_combos(board)

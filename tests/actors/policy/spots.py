@@ -11,7 +11,7 @@ from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.equity.jobs import run_job
 from sixmax_actors.policy.driver import decide
 from sixmax_schemas.decision import DecisionSnapshot, Player
-from sixmax_schemas.equity import EquityJob, EquityResult, Range
+from sixmax_schemas.equity import EquityJob, EquityResult, RangeSpec
 from sixmax_schemas.frames import ListedPlayer
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE
 from sixmax_schemas.reads import OpponentRead, Reads
@@ -67,7 +67,7 @@ def answers(equity=None):
                 ("hands", "vpip", "pfr", "three_bet", "aggression", "fold_to_bet", "showdown"), 0.0
             )
             live = request.snapshot.live_opponents
-            return Reads(tuple(OpponentRead(seat=p.seat, range=Range("random"), **rates) for p in live))
+            return Reads(tuple(OpponentRead(seat=p.seat, range=RangeSpec("random"), **rates) for p in live))
         if equity is None:
             return run_job(request, lambda: False)
         return EquityResult(

@@ -19,7 +19,7 @@ from sixmax_actors.policy.local import LocalAnswers
 from sixmax_actors.support.tasks import poll
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionRecord, Option
-from sixmax_schemas.equity import EquityJob, EquityResult, Range
+from sixmax_schemas.equity import EquityJob, EquityResult, RangeSpec
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.reads import ReadsRequest
 from sixmax_schemas.requests import Decide, Decided
@@ -242,7 +242,7 @@ def test_a_fraction_of_a_chip_is_rounded_and_counted(run, amount, chips, violati
         ask_reads(spot()),
         ReadsRequest(snapshot=None),
         EquityJob(hero="AhKd", opponents=("random",)),
-        EquityJob(hero=Range("AhKd"), opponents=(Range("random"),), trials=10**12),
+        EquityJob(hero=RangeSpec("AhKd"), opponents=(RangeSpec("random"),), trials=10**12),
     ],
     ids=["intent", "no from", "no snapshot", "text for ranges", "endless trials"],
 )

@@ -5,9 +5,9 @@ import pytest
 import sixmax
 from sixmax import Range, SixmaxError
 from sixmax_actors.policy.local import LocalAnswers
-from sixmax_poker.cards.ranges import range_weights, weighted_range
+from sixmax_poker.cards.ranges import range_weights
 from sixmax_schemas.message import pack, unpack
-from sixmax_schemas.reads import Reads, ReadsRequest
+from sixmax_schemas.reads import Reads
 from tests.actors.policy.spots import spot
 
 OPENS = Range("77+,AJo+,KQs:0.3")
@@ -40,7 +40,7 @@ def test_the_text_reads_back():
     for _ in range(10):
         whole_kinds = range_weights(Range(f"{rng.integers(40)}%-{rng.integers(50, 100)}%"))
         weights = np.where(rng.random(1326) < 0.02, rng.random(1326), whole_kinds * rng.choice([0.5, 1]))
-        again = Range(str(weighted_range("x", weights)))
+        again = Range(str(Range("x", weights.astype("<f4").tobytes())))
         assert range_weights(again) == pytest.approx(weights, abs=0.00051)
 
 
@@ -66,8 +66,15 @@ def test_mistakes_are_named_at_once(mistake, why):
 
 
 def test_a_read_carries_one_over_the_wire_and_equity_takes_it():
-    reads = LocalAnswers(None, None).answer(ReadsRequest(snapshot=spot("AhKd", "7dTs2c")))
-    [hands] = unpack(pack(reads), Reads).ranges
+    asking = sixmax.ask_reads(spot("AhKd", "7dTs2c"))
+    sent = pack(LocalAnswers(None, None).answer(next(asking)))
+    with pytest.raises(StopIteration) as end:
+        asking.send(unpack(sent, Reads))
+    reads = end.value.value
+    assert isinstance(reads, sixmax.Reads)
+    assert pack(reads) == sent
+    [hands] = reads.ranges
+    assert isinstance(hands, Range)
     assert "AhQh" not in hands
     assert "AsQs" in hands
     assert len(repr(hands)) < 150

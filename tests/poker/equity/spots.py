@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sixmax_poker.cards.deck import CARD_NAMES, COMBO_CARDS, parse_cards
 from sixmax_poker.cards.ranges import parse_range
-from sixmax_schemas.equity import EquityJob, Range
+from sixmax_schemas.equity import EquityJob, RangeSpec
 
 OPENING = "22+,A2s+,K9s+,Q9s+,J9s+,T8s+,98s,87s,76s,ATo+,KTo+,QTo+,JTo"
 FLOP = "7dTs2c"
@@ -24,7 +24,7 @@ def treys_rank(cards):
 
 def job(hero, *opponents, board="", **limits):
     names = tuple(CARD_NAMES[card] for card in parse_cards(board))
-    return EquityJob(hero=Range(hero), opponents=tuple(map(Range, opponents)), board=names, **limits)
+    return EquityJob(hero=RangeSpec(hero), opponents=tuple(map(RangeSpec, opponents)), board=names, **limits)
 
 
 def timeless(result):

@@ -16,7 +16,7 @@ from sixmax_poker.search.pricing import price_options
 from sixmax_poker.search.setup import build_game
 from sixmax_poker.search.tree import value_of
 from sixmax_schemas.decision import Player
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.model import BetSizes
 from sixmax_schemas.reads import Reads, ReadsRequest
@@ -35,7 +35,7 @@ def job_for(snapshot, ranges, totals=(), *, goes_on=True, **settings):
     reads = [
         replace(
             read,
-            range=Range(text, (parse_range(text) * live).astype("<f4").tobytes()),
+            range=RangeSpec(text, (parse_range(text) * live).astype("<f4").tobytes()),
             coefficients=coefficients,
             sizes=BetSizes(1, 1, 1, 1),
         )

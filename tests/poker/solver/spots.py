@@ -2,7 +2,7 @@
 
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_schemas.decision import DecisionSnapshot, Player
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE, Move
 from sixmax_schemas.reads import ReadsRequest
 from sixmax_schemas.solve import SolveJob, SolveSettings
@@ -47,7 +47,7 @@ def turn_after(*totals, hole=("Qh", "Qd"), board=RIVER, stacks=(1000, 1000)):
 
 def job_for(snapshot, hero=None, opponent=None, **settings):
     read = OpponentModel().reads(ReadsRequest(snapshot=snapshot)).opponents[0]
-    hero, opponent = (hands and Range(hands) for hands in (hero, opponent))
+    hero, opponent = (hands and RangeSpec(hands) for hands in (hero, opponent))
     return SolveJob(
         snapshot=snapshot, read=read, hero=hero, opponent=opponent, settings=SolveSettings(**settings)
     )

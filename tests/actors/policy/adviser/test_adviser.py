@@ -18,7 +18,7 @@ from sixmax_actors.policy.local import LocalAnswers
 from sixmax_poker.cards.range_ops import describe_range
 from sixmax_schemas.advice import OUTCOMES, AdviceRequest
 from sixmax_schemas.config import AdviserConfig
-from sixmax_schemas.equity import Range
+from sixmax_schemas.equity import RangeSpec
 from tests.actors.policy.spots import random_frames, spot
 from tests.actors.policy.stand_in import completion, responds, says, stalls, streams
 
@@ -185,8 +185,8 @@ def test_the_question_has_the_facts_and_a_strict_schema_but_no_name(server):
 
 
 def test_a_range_in_words():
-    assert describe_range(Range("random")) == "any two cards"
-    assert describe_range(Range("QQ+, AKs:0.5")) == "2% of hands, likeliest AA KK QQ AKs"
+    assert describe_range(RangeSpec("random")) == "any two cards"
+    assert describe_range(RangeSpec("QQ+, AKs:0.5")) == "2% of hands, likeliest AA KK QQ AKs"
 
 
 @pytest.mark.parametrize(
