@@ -24,7 +24,7 @@ def new_id(rng: random.Random) -> str:
 
 
 @dataclass
-class SeasonEntry:
+class ArenaEntry:
     """An account's part in one season."""
 
     registered: bool = False
@@ -45,7 +45,7 @@ class ArenaAccount:
         self.faults = FaultPlan(
             random.Random(f"{settings.seed}/{number}/faults"), settings.fault_every_hands, self.ledger.faults
         )
-        self.entry = SeasonEntry()
+        self.entry = ArenaEntry()
         self.hands_by_season: dict[int, int] = {}
         """Of the seasons that have ended."""
         self.link: ClientSocket | None = None

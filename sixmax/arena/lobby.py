@@ -3,7 +3,7 @@
 import asyncio
 from typing import NamedTuple
 
-from sixmax.arena.account import ArenaAccount, SeasonEntry
+from sixmax.arena.account import ArenaAccount, ArenaEntry
 from sixmax.arena.clock import Clock, Task
 from sixmax.arena.link import NORMAL_CLOSE
 from sixmax.arena.season import ArenaSeason, Record, leaderboard_row
@@ -157,7 +157,7 @@ class ArenaLobby:
             self.season = ArenaSeason(ended + 1, self.settings, self.clock)
             for account in self.accounts.values():
                 account.hands_by_season[ended] = account.entry.hands_played
-                account.entry = SeasonEntry()
+                account.entry = ArenaEntry()
                 account.tell(frames.SeasonEnded(ended, ended + 1))
 
     def _clear(self) -> None:
