@@ -42,5 +42,5 @@ class SearchResult(Message, frozen=True, kw_only=True):
     options: tuple[Option, ...]
     """Checking or calling, then the raises that were priced. Folding is worth zero."""
     equity: float
-    """Against the ranges as they stand, with no more betting."""
+    """With no more betting. Facing a raise before the flop, it is against those who are in for one."""
     cut_short: bool = False

@@ -1,52 +1,104 @@
-"""Puts the default policy's choice into a player's words."""
+"""Puts the default policy's choice into a player's words: the kind of play, its figures, and its evidence."""
 
 import math
+from collections.abc import Sequence
 
+from sixmax_poker.cards.classify import HandClass, classify
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Option
-from sixmax_schemas.reads import Reads
+from sixmax_schemas.reads import OpponentRead, Reads
+
+# With fewer hands than this, a read is mostly what other players have shown.
+_READ_FROM_HANDS = 30
 
 
 def explain(
     snapshot: DecisionSnapshot, reads: Reads, equity: float, options: tuple[Option, ...], choice: Option
 ) -> DecisionIntent:
+    """`equity` is against those who are in the pot."""
+    hand, rivals = classify(snapshot.hole, snapshot.board), _in_the_pot(snapshot, reads)
     features = {"equity": round(equity, 4), "value_bb": choice.value_bb}
-    names = [read.range.name for read in reads.opponents]
-    against = " and ".join(names) if len(names) < 3 else f"{len(names)} players"
-    facts = [f"{equity:.0%} equity against {against}"]
+    facts = [str(hand)] if snapshot.board else []
+    if rivals:
+        names = [read.range.name for read in rivals]
+        against = " and ".join(names) if len(names) < 3 else f"{len(names)} players"
+        facts.append(f"{equity:.0%} equity against {against}")
+    else:
+        facts.append("nobody has raised")
     if snapshot.to_call:
         features["pot_odds"] = round(snapshot.pot_odds, 4)
-        drawing = choice.action == "call" and equity < snapshot.pot_odds and snapshot.street != "river"
-        facts.append(f"pot odds {snapshot.pot_odds:.0%}{', with implied odds' if drawing else ''}")
-    if choice.fold_chance is not None:
+    if snapshot.to_call and rivals:
+        facts.append(f"pot odds {snapshot.pot_odds:.0%}{_beyond_the_odds(snapshot, equity, choice)}")
+    if choice.fold_chance is not None and _someone_is_all_in(snapshot):
+        facts.append(f"{choice.fold_chance:.0%} that those with chips fold")
+    elif choice.fold_chance is not None:
         features["fold_chance"] = choice.fold_chance
-    if choice.fold_chance:
         facts.append(f"{choice.fold_chance:.0%} to take it now")
 
-    rivals = [option for option in options if (option.action == "raise") != (choice.action == "raise")]
-    rivals = rivals if choice.action == "raise" else [option for option in options if option != choice]
+    # Another size of the same bet is no alternative worth naming.
+    others = [other for other in options if other != choice and not other.action == choice.action == "raise"]
     worth, confidence = f"worth {choice.value_bb:+.1f} bb", 1.0
-    if rivals:
-        second = max(rivals, key=lambda option: option.value_bb)
+    if others:
+        second = max(others, key=lambda option: option.value_bb)
         worth += f", against {second.value_bb:+.1f} for {_name(snapshot, second)}"
         lead_pots = (choice.value_bb - second.value_bb) * snapshot.big_blind / max(snapshot.pot, 1)
         confidence = round(0.5 + math.tanh(5 * lead_pots) / 2, 2)
 
-    code = _code(snapshot, choice, equity)
-    reason = f"{code.replace('_', ' ').capitalize()}: {'; '.join(facts)}; {worth}."
+    code, evidence = _code(snapshot, hand, choice, equity), _evidence(rivals or reads.opponents)
+    reason = f"{code.replace('_', ' ').capitalize()}: {'; '.join([*facts, worth])}. {evidence}."
     return DecisionIntent(choice.action, choice.amount, reason, code, confidence, features, options)
 
 
-def _code(snapshot: DecisionSnapshot, choice: Option, equity: float) -> str:
+def _in_the_pot(snapshot: DecisionSnapshot, reads: Reads) -> list[OpponentRead]:
+    """Before the flop, those who have put in more than the big blind. After it, everyone."""
+    least = snapshot.big_blind if snapshot.street == "preflop" else -1
+    players = zip(snapshot.live_opponents, reads.opponents, strict=True)
+    return [read for player, read in players if player.put_in > least]
+
+
+def _evidence(reads: Sequence[OpponentRead]) -> str:
+    fewest, most = (round(pick(read.hands for read in reads)) for pick in (min, max))
+    if most < _READ_FROM_HANDS:
+        return "Little or no read"
+    return f"Read of {most:,} hands" if fewest == most else f"Reads of {fewest:,} to {most:,} hands"
+
+
+def _beyond_the_odds(snapshot: DecisionSnapshot, equity: float, choice: Option) -> str:
+    """Why a call or a fold goes against a plain comparison of equity and pot odds."""
+    to_match = snapshot.bet + snapshot.to_call
+    bets_to_come = snapshot.street != "river" and snapshot.effective_stack > snapshot.to_call
+    others_to_act = any(player.stack and player.bet < to_match for player in snapshot.live_opponents)
+    if choice.action == "fold" and equity > snapshot.pot_odds:
+        if bets_to_come:
+            return ", but later bets would keep it from realising that equity"
+        return ", but others are still to act" if others_to_act else ", too thin a call on an unsure range"
+    if choice.action != "fold" and choice.fold_chance is None and equity < snapshot.pot_odds:
+        if bets_to_come:
+            return ", with implied odds"
+        if others_to_act:
+            return ", before others call or fold"
+        if len({player.put_in for player in snapshot.live_opponents}) > 1:
+            return ", with a side pot against fewer"
+    return ""
+
+
+def _code(snapshot: DecisionSnapshot, hand: HandClass, choice: Option, equity: float) -> str:
     if choice.fold_chance is None:
         return "call" if choice.action == "all_in" else choice.action
     if snapshot.street == "preflop":
         return "reraise" if snapshot.bet + snapshot.to_call > snapshot.big_blind else "open"
-    if any(player.stack == 0 for player in snapshot.live_opponents):
+    if _someone_is_all_in(snapshot):
         return "side_pot_bet"
-    fair_share = 1 / (snapshot.opponents + 1)
-    if equity >= fair_share:
+    paired, fair_share = hand.at_least("underpair"), 1 / (snapshot.opponents + 1)
+    if equity >= fair_share and (paired or (snapshot.street == "river" and equity > 0.5)):
         return "value_raise" if snapshot.to_call else "value_bet"
-    return "semi_bluff" if snapshot.street != "river" and equity > fair_share / 2 else "bluff"
+    if hand.outs:
+        return "semi_bluff"
+    # With no pair and no draw, a hand that is mostly ahead bets to deny free cards.
+    return "protection_bet" if equity > 0.5 else "bluff"
+
+
+def _someone_is_all_in(snapshot: DecisionSnapshot) -> bool:
+    return any(player.stack == 0 for player in snapshot.live_opponents)
 
 
 def _name(snapshot: DecisionSnapshot, option: Option) -> str:

@@ -89,7 +89,9 @@ def appraise(game: Game) -> tuple[float, float, Floats]:
     fill_flat(walk, 0, 0.0)
     add_showdown(game, walk, 0)
     _fill_features(game, walk, 0, walk.leaf_features)
-    fill_share(game, walk, walk.tables[0], -1.0, -1.0)
+    # In a raised pot, those who have only limped, posted a blind or are yet to act will mostly fold.
+    table = walk.tables[0]
+    fill_share(game, walk, table, 1 + DUST_BB if table.street == 0 and table.raises else -1.0, -1.0)
     equity = 0.0
     for runout in range(walk.reach.shape[1]):
         equity += walk.reach[0, runout] * walk.shares[0, runout]

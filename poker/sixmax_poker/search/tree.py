@@ -15,6 +15,7 @@ from sixmax_poker.compiled.jit import inline, jit, kernel
 from sixmax_poker.model.action_model import continue_choice, fill_probabilities, raise_choice, size_kind
 from sixmax_poker.model.features import fill_situation
 from sixmax_poker.rules.compiled import (
+    DUST_BB,
     MAX_PLAYERS,
     NOBODY,
     Kind,
@@ -27,7 +28,7 @@ from sixmax_poker.rules.compiled import (
 )
 from sixmax_poker.search.game import MAX_DEPTH, TINY, Game, Walk, start_walk, total
 from sixmax_poker.search.leaf_value import add_leaf_value
-from sixmax_poker.search.leaves import RIVER, add_showdown, bets_to_come, cost, fill_flat
+from sixmax_poker.search.leaves import RIVER, add_showdown, bets_to_come, cost, fill_flat, is_rival
 
 _DEALER = NOBODY
 _MOST_RAISES = 4
@@ -206,8 +207,10 @@ def _collect(game: Game, walk: Walk, depth: int) -> None:
 
 @kernel
 def _walk(game: Game, walk: Walk) -> float:
-    """Visit the tree below the root's one branch. Returns the probability that all fold to that move."""
-    root, depth, all_fold = game.tables[0], 0, 0.0
+    """Visit the tree below the root's one branch. Returns the probability that all with chips fold."""
+    root, depth, all_fold, all_in = game.tables[0], 0, 0.0, 0
+    for player in range(root.players):
+        all_in += is_rival(game, root, player) and root.stack[player] <= DUST_BB
     while True:
         if walk.branch[depth] < walk.branches[depth]:
             _descend(game, walk, depth)
@@ -215,7 +218,7 @@ def _walk(game: Game, walk: Walk) -> float:
             _plan(game, walk, depth)
             table = walk.tables[depth]
             at_once = table.street == root.street and table.raises == root.raises + 1
-            if table.live == 1 and at_once and not table.folded[game.hero]:
+            if table.live == 1 + all_in and at_once and not table.folded[game.hero]:
                 all_fold += total(walk.reach[depth])
         elif depth:
             depth -= 1
@@ -227,7 +230,7 @@ def _walk(game: Game, walk: Walk) -> float:
 
 @jit
 def value_of(game: Game, kind: int, street_total: float) -> tuple[float, float]:
-    """A move's gain over folding in big blinds, and the probability that every opponent folds to it."""
+    """A move's gain over folding in big blinds, and the probability that all with chips fold to it."""
     walk = start_walk(game)
     walk.actor[0] = game.hero
     _add_branch(walk, 0, kind, street_total)

@@ -47,7 +47,7 @@ def test_random_play_never_needs_the_guard_and_never_folds_for_free(policy):
         assert not (record.action == "fold" and "check" in record.legal)
         assert all(math.isfinite(option.value_bb) for option in record.intent.options)
         assert (record.action, record.amount) in [(o.action, o.amount) for o in record.intent.options]
-        assert "equity against" in record.intent.reason
+        assert "equity against" in record.intent.reason or "nobody has raised" in record.intent.reason
 
 
 def test_it_never_folds_aces_before_the_flop():
