@@ -25,6 +25,7 @@ _STARTING_NAME = "starting.pid"
 _LONGEST_COMMAND_BYTES = 32 * 2**20  # Room for the largest policy file that can be loaded.
 _READ_S = 10.0
 _LOOK_S = 0.25
+_CLOCK_SLACK_S = 5.0
 
 
 class Starting(SixmaxError):
@@ -115,8 +116,12 @@ def ask(folder: Path, command: Command, timeout_s: float = 30.0) -> Done | Fleet
 
 
 def is_starting(folder: Path) -> bool:
+    """A start that fails leaves its notice behind, and in time another process gets its id."""
+    notice = folder / _STARTING_NAME
     try:
-        return psutil.Process(int((folder / _STARTING_NAME).read_text())).status() != psutil.STATUS_ZOMBIE
+        process = psutil.Process(int(notice.read_text()))
+        is_its_writer = process.create_time() < notice.stat().st_mtime + _CLOCK_SLACK_S
+        return is_its_writer and process.status() != psutil.STATUS_ZOMBIE
     except (OSError, ValueError, psutil.Error):
         return False
 

@@ -1,7 +1,9 @@
 import asyncio
+import os
 import socket
 import stat
 
+import psutil
 import pytest
 
 from sixmax.cli.operate import scale
@@ -54,6 +56,12 @@ async def test_a_fleet_is_said_to_be_starting_until_it_serves_or_its_process_is_
     (tmp_path / "starting.pid").write_text(str(2**22 + 1))
     with pytest.raises(SixmaxError, match="no fleet is running"):
         control.ask(tmp_path, Scale(3))
+
+
+def test_the_notice_of_a_start_that_failed_is_not_taken_up_by_a_later_process_with_its_id(tmp_path):
+    control.announce_start(tmp_path)
+    os.utime(tmp_path / "starting.pid", (0, psutil.Process().create_time() - 60))
+    assert not control.has_fleet(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -191,7 +191,9 @@ def test_on_a_nearly_full_disk_recording_stops_and_play_goes_on(arena, tmp_path)
     assert_played_cleanly(arena.ledger(KEYS["ann"]))
 
 
-def test_a_short_soak_passes():
+@pytest.mark.parametrize("supervisor_kills", [0, pytest.param(1, marks=pytest.mark.slow)])
+def test_a_short_soak_passes(supervisor_kills):
     soak = [sys.executable, ROOT / "benchmarks" / "soak.py", "--hands=200", "--bots=2", "--equity-workers=1"]
-    done = subprocess.run([*soak, "--kill-every=80", "--supervisor-kills=1"], capture_output=True, text=True)
+    kills = ["--kill-every=80", f"--supervisor-kills={supervisor_kills}"]
+    done = subprocess.run([*soak, *kills], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
