@@ -4,6 +4,8 @@ import errno
 import io
 import os
 import sys
+from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -15,7 +17,7 @@ from sixmax.cli.field import field
 from sixmax.cli.init import init
 from sixmax.cli.node import node
 from sixmax.cli.operate import release, restart, scale, start, status, stop
-from sixmax.cli.output import say
+from sixmax.cli.output import example, out, say
 from sixmax.cli.play import demo, play
 from sixmax.cli.replay import replay
 from sixmax.cli.results import export, report, stats
@@ -23,35 +25,63 @@ from sixmax.cli.solve import solve
 from sixmax.cli.tune import tune
 from sixmax_schemas.errors import SixmaxError
 
+PLAY, OPERATE, STUDY, IMPROVE = "Play", "Operate", "Study", "Improve"
+
 app = typer.Typer(
     help="A six-handed no-limit hold'em bot for Open Poker.",
     no_args_is_help=True,
-    add_completion=False,
+    epilog="Each command's --help has an example.",
     # Typer's tracebacks print local variables, and those can hold a key.
     pretty_exceptions_enable=False,
 )
-app.command()(demo)
-app.command()(play)
-app.command()(init)
-app.command()(replay)
-app.command()(equity)
-app.command()(solve)
-app.command()(stats)
-app.command()(export)
-app.command()(report)
-app.command()(duel)
-app.command()(tune)
-app.command()(field)
-app.command()(arena)
-app.command()(status)
-app.command()(scale)
-app.add_typer(release, name="release")
-app.command()(restart)
-app.command()(stop)
-app.command()(start)
-app.command()(backup)
-app.command()(restore)
-app.command()(node)
+
+
+def _add(command: Callable[..., None], group: str, example_words: str) -> None:
+    app.command(rich_help_panel=group, epilog=example(example_words))(command)
+
+
+_add(demo, PLAY, "demo --hands 20 --show")
+_add(init, PLAY, "init")
+_add(play, PLAY, "play --check")
+_add(arena, PLAY, "arena --field hostile")
+
+_add(status, OPERATE, "status")
+_add(stop, OPERATE, "stop --bot ann")
+_add(start, OPERATE, "start --bot ann")
+_add(restart, OPERATE, "restart")
+_add(scale, OPERATE, "scale 4")
+_add(backup, OPERATE, "backup season.backup")
+_add(restore, OPERATE, "restore season.backup --data-dir restored")
+_add(node, OPERATE, "node --join 10.0.0.1:6379 --token-file ray-token")
+app.add_typer(release, name="release", rich_help_panel=OPERATE, epilog=example("release promote"))
+
+_add(report, STUDY, "report --out report.html")
+_add(stats, STUDY, "stats sixmax-demo --top 10")
+_add(export, STUDY, "export --format pokerstars --out hands.txt")
+_add(equity, STUDY, "equity AhKd --board 7dTs2c --vs 15%")
+_add(solve, STUDY, "solve --board Ks7d2c9h4s --oop AA,65o --ip QQ --pot 100 --stack 100")
+
+_add(replay, IMPROVE, "replay hands.jsonl --policy my_bot.py:MyPolicy")
+_add(duel, IMPROVE, "duel my_bot.py:MyPolicy default --hands 3000")
+_add(tune, IMPROVE, "tune my_bot.py:MyPolicy --param open_bb=2,3,4 --out tuned.toml")
+_add(field, IMPROVE, "field hostile --out mine.json")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        out.print(f"sixmax {version('sixmax')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

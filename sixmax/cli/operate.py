@@ -9,7 +9,7 @@ import typer
 from rich import box
 from rich.table import Table
 
-from sixmax.cli.output import JsonOption, out, print_json, say
+from sixmax.cli.output import JsonOption, example, out, print_json, say
 from sixmax_actors.support.text import printable
 from sixmax_schemas import control
 from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS
@@ -88,7 +88,7 @@ def start(
     _order(data_dir, control.StartBot(bot))
 
 
-@release.command()
+@release.command(epilog=example("release shadow my_bot.py:MyPolicy"))
 def shadow(
     policy: Annotated[str, typer.Argument(help="A policy, or `off`.")],
     bot: Annotated[str | None, typer.Option(help="By default, every bot.")] = None,
@@ -98,7 +98,7 @@ def shadow(
     _order(data_dir, control.SetShadow(None if policy == "off" else _resolve(policy), bot), _CHECKED_ANSWER_S)
 
 
-@release.command()
+@release.command(epilog=example("release canary my_bot.py:MyPolicy --bot ann"))
 def canary(
     policy: PolicyArgument,
     bot: Annotated[str | None, typer.Option(help="By default, the first.")] = None,
@@ -111,7 +111,7 @@ def canary(
     _order(data_dir, control.StartCanary(_resolve(policy), bot, promote), _CHECKED_ANSWER_S)
 
 
-@release.command()
+@release.command(epilog=example("release promote"))
 def promote(
     bot: Annotated[str | None, typer.Option(help="By default, every bot.")] = None,
     data_dir: DataDirOption = None,
@@ -120,7 +120,7 @@ def promote(
     _order(data_dir, control.Promote() if bot is None else control.PromoteBot(bot))
 
 
-@release.command()
+@release.command(epilog=example("release rollback"))
 def rollback(data_dir: DataDirOption = None) -> None:
     """Take back the canary or, if there is none, the last promotion."""
     _order(data_dir, control.RollBack())

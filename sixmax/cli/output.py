@@ -20,6 +20,11 @@ out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
 
+def example(words: str) -> str:
+    """The last line of a command's help."""
+    return f"Example: sixmax {words}"
+
+
 def say(message: str) -> None:
     err.print("\n".join(printable(line) for line in message.split("\n")), soft_wrap=True)
 
