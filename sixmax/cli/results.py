@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from rich.table import Column, Table
 
-from sixmax.cli.output import out, print_json, progress_bar, say
+from sixmax.cli.output import JsonOption, out, print_json, progress_bar, say
 from sixmax_actors.support.output_file import output_file
 from sixmax_actors.support.text import counted, printable
 from sixmax_schemas.errors import SixmaxError
@@ -58,18 +58,31 @@ def export(
     ] = None,
     data_dir: DataDirOption = None,
     bot: Annotated[str | None, typer.Option(help="Only this bot's hands, from a data folder.")] = None,
-    out_file: Annotated[Path, typer.Option("--out", help="The file to write.")] = Path("hands.phhs"),
+    format_name: Annotated[
+        Literal["phh", "pokerstars", "csv"],
+        typer.Option("--format", help="`phh` for pokerkit, `pokerstars` for trackers, or `csv`."),
+    ] = "phh",
+    out_file: Annotated[
+        Path | None,
+        typer.Option("--out", help="The file to write. By default hands.phhs, hands.txt or hands.csv."),
+    ] = None,
     force: ForceOption = False,
+    as_json: JsonOption = False,
 ) -> None:
-    """Write the hands that were played as PHH, for pokerkit and other tools."""
-    from sixmax.lab.histories.export import export_phh
+    """Write the hands that were played, for pokerkit, a tracker or a spreadsheet."""
+    from sixmax.lab.histories.export import FORMATS, export_hands
 
-    written, left_out = export_phh(
-        _read(_export_sources(files or [], data_dir, bot), bot), out_file, force=force
-    )
+    form = FORMATS[format_name]
+    path = out_file or Path(f"hands{form.suffix}")
+    hands = _read(_export_sources(files or [], data_dir, bot), bot)
+    written, left_out = export_hands(hands, path, form, force=force)
     if left_out:
-        say(f"Left out {counted(left_out, 'hand')} that PHH cannot hold, as when an action was missed.")
-    out.print(f"Wrote {counted(written, 'hand')} to {out_file}", soft_wrap=True)
+        omitted = counted(left_out, "hand")
+        say(f"Left out {omitted} that {form.name} cannot hold, as when an action was missed.")
+    if as_json:
+        print_json({"file": str(path), "hands": written, "left_out": left_out})
+    else:
+        out.print(f"Wrote {counted(written, 'hand')} to {path}", soft_wrap=True)
 
 
 def report(

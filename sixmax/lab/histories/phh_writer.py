@@ -9,9 +9,9 @@ import msgspec
 from sixmax.lab.histories.phh import FORCED
 from sixmax_poker.rules.betting import Betting
 from sixmax_schemas.hands import FinishedHand, HandPlayer
-from sixmax_schemas.poker import STREETS, Move
+from sixmax_schemas.poker import STREETS, Move, MoveKind
 
-_BOARD_SLICES = {"flop": slice(0, 3), "turn": slice(3, 4), "river": slice(4, 5)}
+BOARD_SLICES = {"flop": slice(0, 3), "turn": slice(3, 4), "river": slice(4, 5)}
 _BARE_KEY = re.compile(r"[\w-]+", re.ASCII)
 
 
@@ -20,11 +20,13 @@ def is_exportable(hand: FinishedHand) -> bool:
     seats = {player.seat for player in hand.players if player.start_stack}
     if not (hand.whole and len(seats) == len(hand.players) and all(m.seat in seats for m in hand.moves)):
         return False
-    return all(move.kind == "raise" or move.all_in for move, words in _phh_moves(hand) if "cbr" in words)
+    return all(
+        seen.kind == "raise" or seen.all_in for seen, move in moves_by_chips(hand) if move.kind == "raise"
+    )
 
 
-def _phh_moves(hand: FinishedHand) -> Iterator[tuple[Move, str]]:
-    """Each move with PHH's words for it, which go by the chips and not by what the player called it."""
+def moves_by_chips(hand: FinishedHand) -> Iterator[tuple[Move, Move]]:
+    """Each move as seen, and as a hand history has it: by the chips, and not by what the player called it."""
     players = {player.seat: index for index, player in enumerate(hand.players)}
     betting = Betting([player.start_stack or 0 for player in hand.players])
     for index, player in enumerate(hand.players):
@@ -36,10 +38,10 @@ def _phh_moves(hand: FinishedHand) -> Iterator[tuple[Move, str]]:
         owed = betting.owed(index)
         # Chips that no opponent can match come straight back, so such a raise is only a call.
         raises = move.added > owed and betting.opponent_can_exceed(index, betting.current_bet)
-        betting.record(index, move.kind, move.added if raises else min(move.added, owed), owed)
+        kind: MoveKind = "fold" if move.kind == "fold" else "raise" if raises else "call" if owed else "check"
+        made = betting.record(index, kind, move.added if raises else min(move.added, owed), owed, move.forced)
         if raises or owed or not move.added:
-            words = "f" if move.kind == "fold" else f"cbr {move.total}" if raises else "cc"
-            yield move, f"p{index + 1} {words}" + (f" # {FORCED}" if move.forced else "")
+            yield move, msgspec.structs.replace(made, seat=move.seat)
 
 
 def format_hand(hand: FinishedHand, number: int) -> str:
@@ -87,12 +89,18 @@ def _toml(value: object) -> str:
     return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")
 
 
-def _when(hand: FinishedHand) -> dict[str, object]:
-    """PHH's `time` is the start. Where only the end is known, that still gives the date."""
+def time_of(hand: FinishedHand) -> datetime | None:
+    """Its start in UTC, or else its end."""
     try:
         at = datetime.fromisoformat(hand.started_at or hand.ended_at)
-        at = at.astimezone(UTC) if at.tzinfo else at
+        return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
+        return None
+
+
+def _when(hand: FinishedHand) -> dict[str, object]:
+    """PHH's `time` is the start. Where only the end is known, that still gives the date."""
+    if (at := time_of(hand)) is None:
         return {}
     clock = {"time": at.time().replace(microsecond=0)} if hand.started_at else {}
     return {**clock, "time_zone": "UTC", "day": at.day, "month": at.month, "year": at.year}
@@ -102,16 +110,21 @@ def _actions(hand: FinishedHand) -> Iterator[str]:
     labels = {player.seat: f"p{index}" for index, player in enumerate(hand.players, 1)}
     for player in hand.players:
         yield f"d dh {labels[player.seat]} {_hole(hand, player) or '????'}"
-    moves = list(_phh_moves(hand))
-    last_street = moves[-1][0].street if moves else "preflop"
+    moves = [move for _, move in moves_by_chips(hand)]
+    last_street = moves[-1].street if moves else "preflop"
     for street in STREETS:
-        if street != "preflop" and (cards := hand.board[_BOARD_SLICES[street]]):
+        if street != "preflop" and (cards := hand.board[BOARD_SLICES[street]]):
             yield f"d db {''.join(cards)}"
-        yield from (words for move, words in moves if move.street == street)
+        yield from (f"{labels[move.seat]} {_words(move)}" for move in moves if move.street == street)
         if street == last_street:
             # Players who are all in show before the rest of the board is dealt.
             for player in _at_showdown(hand):
                 yield f"{labels[player.seat]} sm {''.join(player.shown or ())}".rstrip()
+
+
+def _words(move: Move) -> str:
+    words = {"fold": "f", "raise": f"cbr {move.total}"}.get(move.kind, "cc")
+    return f"{words} # {FORCED}" if move.forced else words
 
 
 def _hole(hand: FinishedHand, player: HandPlayer) -> str:
