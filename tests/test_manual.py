@@ -29,7 +29,7 @@ from tests import manual
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-QUICK = ("init", "equity", "replay", "solve")
+QUICK = ("init", "equity", "replay", "solve", "hands", "opponents", "spot")
 SLOW = ("demo", "duel", "tune", "field", "stats", "export", "report")
 MADE_BY = {DEMO_DATA_DIR: "demo", "duel-hands": "duel"}
 FEWER_HANDS = {"demo": 10, "duel": 60, "tune": 30, "field": 500}

@@ -14,14 +14,17 @@ from sixmax.cli.backup import backup, restore
 from sixmax.cli.duel import duel
 from sixmax.cli.equity import equity
 from sixmax.cli.field import field
+from sixmax.cli.hands import hands
 from sixmax.cli.init import init
 from sixmax.cli.node import node
 from sixmax.cli.operate import release, restart, scale, start, status, stop
+from sixmax.cli.opponents import opponents
 from sixmax.cli.output import example, out, say
 from sixmax.cli.play import demo, play
 from sixmax.cli.replay import replay
 from sixmax.cli.results import export, report, stats
 from sixmax.cli.solve import solve
+from sixmax.cli.spot import spot
 from sixmax.cli.tune import tune
 from sixmax_schemas.errors import SixmaxError
 
@@ -56,6 +59,9 @@ _add(node, OPERATE, "node --join 10.0.0.1:6379 --token-file ray-token")
 app.add_typer(release, name="release", rich_help_panel=OPERATE, epilog=example("release promote"))
 
 _add(report, STUDY, "report --out report.html")
+_add(hands, STUDY, "hands --sort lost --top 10")
+_add(opponents, STUDY, "opponents --top 5")
+_add(spot, STUDY, "spot AJo --position BB --moves 'CO raise 60'")
 _add(stats, STUDY, "stats sixmax-demo --top 10")
 _add(export, STUDY, "export --format pokerstars --out hands.txt")
 _add(equity, STUDY, "equity AhKd --board 7dTs2c --vs 15%")

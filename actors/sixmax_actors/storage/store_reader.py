@@ -23,6 +23,7 @@ from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.message import Message
 from sixmax_schemas.reads import ModelRow, ModelState
 
+T = TypeVar("T")
 M = TypeVar("M", bound=Message)
 E = TypeVar("E", Standing, SeatChosen, IncidentSeen)
 
@@ -108,6 +109,15 @@ class StoreReader:
     def has_hand(self, bot: str, hand_id: str) -> bool:
         return any(self._rows("hands", "SELECT 1 FROM hands WHERE bot = ? AND hand_id = ?", bot, hand_id))
 
+    def hands_beginning(self, prefix: str, bot: str | None, most: int) -> list[tuple[str, str]]:
+        """The id and bot of hands whose ids begin so, finished or not. One with just that id is first."""
+        where = f"WHERE {_of(bot)} AND hand_id >= ?2 AND hand_id < ?2 || char(0x10FFFF)"
+        found: set[tuple[str, str]] = set()
+        for table in ("hands", "open_hands"):
+            query = f"SELECT hand_id, bot FROM {table} {where} ORDER BY hand_id LIMIT ?3"
+            found.update(self._rows(table, query, bot, prefix, most))
+        return sorted(found)[:most]
+
     def hand_ids(self) -> Iterator[str]:
         return (hand_id for (hand_id,) in self._rows("hands", "SELECT hand_id FROM hands"))
 
@@ -123,16 +133,19 @@ class StoreReader:
         decisions: bool = True,
         hand_id: str | None = None,
         since: float | None = None,
+        until: float | None = None,
         opponent: str | None = None,
+        latest_first: bool = False,
     ) -> Iterator[StoredHand]:
-        """In the order played. `since` is in Unix seconds."""
+        """In the order played. `since` and `until` are in Unix seconds."""
         self.verify("hands", *["decisions"] * decisions, *["opponents"] * (opponent is not None))
         conditions: dict[str, object] = {"bot = ?": bot, "hand_id = ?": hand_id, "at >= ?": since}
-        checksum, order = "NULL", "id"
+        conditions["at < ?"] = until
+        checksum, order = "NULL", "id DESC" if latest_first else "id"
         if self._version > 1:
             conditions["id IN (SELECT hand FROM opponents WHERE name = ?)"] = opponent
             # A hand that is recovered from a recording is stored after later ones.
-            checksum, order = "checksum", "at, id"
+            checksum, order = "checksum", "at DESC, id DESC" if latest_first else "at, id"
         given = {condition: value for condition, value in conditions.items() if value is not None}
         query = (
             f"SELECT bot, at, data, {checksum} FROM hands WHERE {' AND '.join(given) or 1} ORDER BY {order}"
@@ -202,6 +215,10 @@ class StoreReader:
                     self._verified.add(name)
         except Damaged as damage:
             self._salvage(damage)
+
+    def skip_verification(self) -> None:
+        """For `look_up`. Each message that is read still has zlib's checksum."""
+        self._verified.update(tables.layout(VERSION))
 
     def _open(self) -> None:
         if not self.path.is_file():
@@ -336,6 +353,15 @@ class StoreReader:
             if garbled_text or code == sqlite3.SQLITE_IOERR_READ or (code or 0) & 0xFF in _DAMAGE_CODES:
                 raise Damaged(str(error)[:100]) from None
             raise SixmaxError(f"cannot use the store {self.path}: {disk.cause(error, self.path)}") from None
+
+
+def look_up(path: Path, question: Callable[[StoreReader], T], on_problem: Callable[[str], None]) -> T:
+    """Answers from a few rows, with no table verified. If that fails, which damage may cause, it verifies."""
+    with StoreReader(path, on_problem) as store, suppress(SixmaxError):
+        store.skip_verification()
+        return question(store)
+    with StoreReader(path, on_problem) as store:
+        return question(store)
 
 
 def server_time(hand: FinishedHand) -> float | None:

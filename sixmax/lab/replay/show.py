@@ -67,14 +67,14 @@ def change_line(change: Change) -> str:
 def explanation(decision: Replayed, estimates: Estimates | None) -> Iterator[str]:
     record, intent, snapshot = decision.record, decision.record.intent, decision.record.snapshot
     sections = {
-        "Facts": list(_fact_lines(snapshot)),
+        "Facts": list(fact_lines(snapshot)),
         "Ranges": [
             f"{o.position} {o.name}: {o.range} "
             f"(VPIP {o.vpip:.0%}, PFR {o.pfr:.0%}, folds {o.fold_to_bet:.0%}, {o.hands:.0f} hands)"
             for o in (estimates.opponents if estimates else ())
         ],
         "Equity": [f"{estimates.equity:.1%} +/- {estimates.stderr:.1%} against them"] if estimates else [],
-        "Options": [_option_line(option) for option in intent.options] or ["this policy priced none"],
+        "Options": [option_line(option) for option in intent.options] or ["this policy priced none"],
         "Choice": [
             _action(ApprovedTurn.of(record)),
             intent.reason,
@@ -90,7 +90,7 @@ def explanation(decision: Replayed, estimates: Estimates | None) -> Iterator[str
         yield from ("", *decision.traceback.split("\n"))
 
 
-def _fact_lines(snapshot: DecisionSnapshot) -> Iterator[str]:
+def fact_lines(snapshot: DecisionSnapshot) -> Iterator[str]:
     board = f" on {' '.join(snapshot.board)}" if snapshot.board else ""
     yield f"{snapshot.position} with {' '.join(snapshot.hole)}{board}"
     yield (
@@ -104,7 +104,7 @@ def _fact_lines(snapshot: DecisionSnapshot) -> Iterator[str]:
     yield "offered: " + ", ".join(bounds if action == "raise" else action for action in snapshot.legal)
 
 
-def _option_line(option: Option) -> str:
+def option_line(option: Option) -> str:
     folds = "" if option.fold_chance is None else f"  all fold {option.fold_chance:.0%}"
     return f"{_action(option):<13}{option.value_bb:>+8.2f} bb{folds}"
 

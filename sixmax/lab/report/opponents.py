@@ -4,6 +4,7 @@ import heapq
 from collections import defaultdict
 from typing import NamedTuple
 
+from sixmax.lab.study.opponents import chips_won_from
 from sixmax_poker.model.counts import Rate, Stat, count_into, hands_dealt, rate
 from sixmax_schemas.hands import FinishedHand
 
@@ -44,18 +45,8 @@ class OpponentTotals:
     def add(self, hand: FinishedHand) -> None:
         count_into(self._counts, hand)
         self._heroes.update(player.name for player in hand.players if player.seat == hand.hero_seat)
-        if not hand.profit:
-            return
-        # A win is shared out among those who lost, by how much each lost; a loss, among those who won.
-        payers = {
-            player.name: net
-            for player in hand.players
-            if player.final_stack is not None and player.start_stack is not None
-            if (net := player.final_stack - player.start_stack) * hand.profit < 0
-        }
-        total = sum(payers.values())
-        for name, net in payers.items():
-            self._chips[name] += hand.profit * net / total
+        for name, chips in chips_won_from(hand).items():
+            self._chips[name] += chips
 
     def callers_in(self, hand: FinishedHand) -> int:
         """By the hands added so far. Ask before adding this one, or its result would colour the answer."""

@@ -1,0 +1,236 @@
+"""`sixmax hands`."""
+
+import os
+import shlex
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from msgspec.structs import asdict
+from typer import Option
+
+from sixmax.cli.output import out, print_json, say
+from sixmax.cli.results import DataDirOption, ForceOption, store_in
+from sixmax.cli.study_views import (
+    JsonOption,
+    as_position,
+    short_id,
+    show,
+    show_decision,
+    show_section,
+    show_table,
+)
+from sixmax.lab.study.hands import HandFilter, OpenedHand, Order, Result, hero_of, open_hand
+from sixmax_actors.storage.store_reader import StoredHand, StoreReader, look_up
+from sixmax_actors.support.output_file import output_file
+from sixmax_actors.support.text import printable
+from sixmax_poker.cards.range_ops import Range
+from sixmax_schemas.decision import DecisionRecord
+from sixmax_schemas.errors import SixmaxError
+
+if TYPE_CHECKING:
+    from sixmax.lab.study.reads import EstimatedRange
+    from sixmax_poker.model.opponent_model import OpponentModel
+
+_TIMES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"]
+
+
+def hands(
+    hand_id: Annotated[
+        str | None, typer.Argument(metavar="ID", help="Open this hand. Its beginning is enough.")
+    ] = None,
+    data_dir: DataDirOption = None,
+    bot: Annotated[str | None, Option(help="Only this bot's.")] = None,
+    since: Annotated[
+        datetime | None,
+        Option(formats=_TIMES, metavar="DATE", help="From this UTC time: 2026-12-29 or 2026-12-29T18:30."),
+    ] = None,
+    until: Annotated[datetime | None, Option(formats=_TIMES, metavar="DATE", help="Before this one.")] = None,
+    opponent: Annotated[str | None, Option(metavar="NAME", help="With this player dealt in.")] = None,
+    position: Annotated[str | None, Option(help="The bot's, such as BTN.")] = None,
+    cards: Annotated[str | None, Option(metavar="RANGE", help="The bot's, such as AhKd or QQ+,AK.")] = None,
+    min_pot: Annotated[int, Option(min=0, metavar="CHIPS", help="At least this pot.")] = 0,
+    max_pot: Annotated[int | None, Option(min=0, metavar="CHIPS", help="At most this pot.")] = None,
+    result: Annotated[Result | None, Option(help="One of won, lost, even and unpriced.")] = None,
+    policy: Annotated[str, Option(metavar="VERSION", help="Played by a version that begins so.")] = "",
+    sort: Annotated[
+        Order, Option(help="First the latest, the biggest pot, the most won or lost.")
+    ] = "latest",
+    top: Annotated[int, Option(min=1, max=10**9, help="How many to list.")] = 20,
+    case: Annotated[
+        Path | None, Option(metavar="FILE", help="With an ID: write the hand as a recording for `replay`.")
+    ] = None,
+    solve: Annotated[
+        Literal["flop", "turn", "river"] | None,
+        Option(metavar="STREET", help="With an ID: print the `solve` command for a heads-up street."),
+    ] = None,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """List the hands that were played, or open one with the reasons for each decision."""
+    wanted = HandFilter(
+        bot=bot,
+        since=since.replace(tzinfo=UTC).timestamp() if since else None,
+        until=until.replace(tzinfo=UTC).timestamp() if until else None,
+        opponent=opponent,
+        position=None if position is None else as_position(position),
+        cards=None if cards is None else Range(cards),
+        min_pot=min_pot,
+        max_pot=max_pot,
+        result=result,
+        policy=policy,
+    )
+    if bool(case) + bool(solve) > (hand_id is not None):
+        raise SixmaxError("--case and --solve each take a hand's ID, and go one at a time")
+    if hand_id is not None and wanted != HandFilter(bot=bot):
+        raise SixmaxError("an ID opens one hand: leave out the ID, or every filter but --bot")
+    path = store_in(data_dir)
+    if hand_id is None:
+        _list(look_up(path, lambda store: wanted.find(store, sort, top), say), as_json)
+        return
+
+    from sixmax.lab.study import reads
+
+    def opening(store: StoreReader) -> tuple[OpenedHand, "OpponentModel"]:
+        opened = open_hand(store, hand_id.strip(), bot)
+        return opened, reads.model_for(store, opened)
+
+    opened, model = look_up(path, opening, say)
+    if case:
+        _write_case(opened, path.parent, case, force, as_json)
+    elif solve:
+        command = ["sixmax", "solve", *reads.solve_arguments(model, opened, solve)]
+        print_json({"command": command}) if as_json else print(shlex.join(command))
+    else:
+        ranges = [reads.ranges_at(model, record.snapshot) for record in opened.decisions]
+        streets = list(reads.solvable_streets(opened))
+        if as_json:
+            print_json(_hand_json(opened, ranges) | {"solvable_streets": streets})
+            return
+        _show_hand(opened, ranges)
+        if any(ranges):
+            show()
+            show(
+                "Ranges are by today's reads, which have seen this hand. For those of the time:", style="dim"
+            )
+            command = [
+                "sixmax",
+                "replay",
+                os.path.relpath(path.parent),
+                "--hand",
+                opened.hand_id,
+                "--bot",
+                opened.bot,
+            ]
+            out.print(printable(shlex.join(command)), style="dim", soft_wrap=True)
+        if streets:
+            show(f"--solve {' or '.join(streets)} prints the command that solves that street.", style="dim")
+
+
+def _list(found: list[StoredHand], as_json: bool) -> None:
+    rows = [
+        {
+            "hand_id": hand.hand_id,
+            "bot": bot,
+            "at": at,
+            "position": hero.position if (hero := hero_of(hand)) else None,
+            "hole": hand.hole,
+            "board": hand.board,
+            "pot": hand.pot,
+            "profit": hand.profit,
+            "policy_version": hand.policy_version,
+        }
+        for bot, at, hand, _ in found
+    ]
+    if as_json:
+        print_json(rows)
+    elif not found:
+        show("No hand matches.")
+    else:
+        headings = ("Hand", ">Time (UTC)", "Bot", ">Seat", ">Cards", ">Board", ">Pot", ">Won")
+        show_table(
+            headings,
+            (
+                (
+                    short_id(hand.hand_id),
+                    time.strftime("%m-%d %H:%M", time.gmtime(at)),
+                    bot,
+                    str(row["position"]),
+                    "".join(hand.hole or "?"),
+                    "".join(hand.board),
+                    f"{hand.pot:,}",
+                    "?" if hand.profit is None else f"{hand.profit:+,}",
+                )
+                for (bot, at, hand, _), row in zip(found, rows, strict=True)
+            ),
+        )
+
+
+def _write_case(opened: OpenedHand, folder: Path, file: Path, force: bool, as_json: bool) -> None:
+    from sixmax.lab.study.case import replay_case
+
+    with output_file(file, force=force, private=True) as draft:
+        draft.write_bytes(replay_case(folder, opened.bot, opened.hand_id, say))
+    if as_json:
+        print_json({"hand_id": opened.hand_id, "case": printable(str(file))})
+    else:
+        out.print(f"Wrote {printable(str(file))}, for `sixmax replay`", soft_wrap=True)
+
+
+def _hand_json(opened: OpenedHand, ranges: list[dict[int, "EstimatedRange"]]) -> dict[str, object]:
+    return {
+        "hand_id": opened.hand_id,
+        "bot": opened.bot,
+        "at": opened.stored and opened.stored.at,
+        "hand": opened.stored and asdict(opened.stored.hand),
+        "decisions": [
+            asdict(record) | {"ranges": by_seat}
+            for record, by_seat in zip(opened.decisions, ranges, strict=True)
+        ],
+    }
+
+
+def _show_hand(opened: OpenedHand, ranges: list[dict[int, "EstimatedRange"]]) -> None:
+    from sixmax.lab.replay.show import fact_lines
+    from sixmax.lab.report.pots import BigPot, shown_hand
+
+    untold = {
+        record.snapshot.turn_token: (record, each)
+        for record, each in zip(opened.decisions, ranges, strict=True)
+    }
+    show(f"Hand {opened.hand_id}", style="bold")
+    if opened.stored is None:
+        show(f"{opened.bot} has not seen its end. It may be in play.")
+    else:
+        hand = opened.stored.hand
+        when = time.strftime("%Y-%m-%d %H:%M", time.gmtime(opened.stored.at))
+        show(f"{opened.bot}, {when} UTC, blinds {hand.small_blind}/{hand.big_blind}, {hand.policy_version}")
+        for player in hand.players:
+            stack = "" if player.start_stack is None else f", {player.start_stack:,} chips"
+            hole = f", holds {' '.join(hand.hole or '??')}" if player.seat == hand.hero_seat else ""
+            show(f"{player.name}{stack}{hole}", f"  {player.position:<4}")
+        for street, board, pot, steps in BigPot(
+            opened.stored._replace(decisions=opened.decisions), None
+        ).rounds():
+            show(" ".join((street.capitalize(), *board)) + (f", pot {pot:,}" if pot else ""), style="cyan")
+            for player, words, record in steps:
+                show(words, f"  {player.position:<4}", "bold" if player.seat == hand.hero_seat else "")
+                if record:
+                    _show_decision(*untold.pop(record.snapshot.turn_token))
+        for player in (player for player in hand.players if player.shown):
+            cards = f"{' '.join(player.shown or ())}  {shown_hand(player, hand.board)}"
+            show(f"shows {cards}", f"  {player.position:<4}")
+        won = "the bot's result is not known" if hand.profit is None else f"{opened.bot} {hand.profit:+,}"
+        show(f"Pot {hand.pot:,}; {won}" + ("" if hand.whole else "; some moves were missed"), style="bold")
+    for record, by_seat in untold.values():
+        show(f"On the {record.snapshot.street}, it sent {record.action} {record.amount or ''}", style="cyan")
+        show_section("Facts", fact_lines(record.snapshot), 6)
+        _show_decision(record, by_seat)
+
+
+def _show_decision(record: DecisionRecord, ranges: dict[int, "EstimatedRange"]) -> None:
+    opponents = (player for player in record.snapshot.live_opponents if player.seat in ranges)
+    show_decision(record, 6)
+    show_section("Ranges", (f"{p.position} {ranges[p.seat].summary}" for p in opponents), 6)
