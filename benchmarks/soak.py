@@ -27,7 +27,7 @@ from sixmax.arena.server import Arena
 from sixmax.arena.settings import CONNECTIONS_PER_MIN, MESSAGES_PER_S
 from sixmax.cli.output import say
 from sixmax.lab.practice import TIME_SCALE, practice, practice_bots
-from sixmax.lab.report.winnings import Gap, Reconciliation
+from sixmax.lab.report.winnings import StoredBooks
 from sixmax_actors.fleet import control
 from sixmax_actors.fleet.plan import Plan
 from sixmax_actors.storage.datadir import DataDir
@@ -152,12 +152,9 @@ def compare_hands(store: StoreReader, bot: str, ledger: Ledger) -> Counter[str]:
 
 def counted_by_the_score(store: StoreReader, bot: str) -> int:
     """The hands that the store lacks, and that the report counts all the same."""
-    books = Reconciliation(row.event for row in store.events(Standing, bot))
-    gaps: list[Gap] = []
-    for stored in store.hands(bot, decisions=False):
-        gaps += books.gaps_before(stored.hand.number)
-        books.count(stored.hand)
-    return sum(gap.missed for gap in (*gaps, *books.gaps_before(books.last_number + 1)))
+    books = StoredBooks(store.events(Standing, bot))
+    stretches = [each for stored in store.hands(bot, decisions=False) for each in books.count(stored.hand)]
+    return sum(each.gap.missed for each in (*stretches, *books.close()) if each.gap)
 
 
 def early_and_late(samples: dict[int, Counter[str]], hands: int) -> list[Counter[str]]:

@@ -58,7 +58,7 @@ _add(restore, OPERATE, "restore season.backup --data-dir restored")
 _add(node, OPERATE, "node --join 10.0.0.1:6379 --token-file ray-token")
 app.add_typer(release, name="release", rich_help_panel=OPERATE, epilog=example("release promote"))
 
-_add(report, STUDY, "report --out report.html")
+_add(report, STUDY, "report --bot ann --since 2026-12-01")
 _add(hands, STUDY, "hands --sort lost --top 10")
 _add(opponents, STUDY, "opponents --top 5")
 _add(spot, STUDY, "spot AJo --position BB --moves 'CO raise 60'")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -22,6 +23,14 @@ _NAME_WIDTH = 24
 
 DataDirOption = Annotated[
     Path | None, typer.Option(help="The data folder. By default the one that `play` uses, or else `demo`'s.")
+]
+SinceOption = Annotated[
+    datetime | None,
+    typer.Option(
+        formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"],
+        metavar="DATE",
+        help="From this UTC time: 2026-12-29 or 2026-12-29T18:30.",
+    ),
 ]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace the file, whatever it holds.")]
 
@@ -88,26 +97,47 @@ def export(
 def report(
     data_dir: DataDirOption = None,
     out_file: Annotated[Path, typer.Option("--out", help="The file to write.")] = Path("report.html"),
+    bot: Annotated[str | None, typer.Option(help="Only this bot.")] = None,
+    since: SinceOption = None,
+    season: Annotated[int | None, typer.Option(help="Only this season.")] = None,
     force: ForceOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Write one HTML page on how the bots are doing. It opens offline."""
     from sixmax.lab.report.page import is_report, render_page
+    from sixmax.lab.report.selection import Selection
     from sixmax.lab.report.summary import summarize
     from sixmax.lab.report.verdict import judge
     from sixmax_actors.storage.store_reader import StoreReader
 
     made_at = time.time()
+    selection = Selection(bot, since.replace(tzinfo=UTC).timestamp() if since else None, season)
     with (
         StoreReader(store_in(data_dir), say) as store,
         output_file(out_file, "a sixmax report", is_report, force=force) as draft,
         progress_bar() as bar,
     ):
-        task = bar.add_task("Hands", total=store.count_hands())
-        results = summarize(store, made_at, on_hand=lambda: bar.advance(task))
+        task = bar.add_task("Hands", total=store.count_hands(bot))
+        results = summarize(store, made_at, lambda: bar.advance(task), selection)
+        total = results.together.total
+        if selection.cuts_time and results.together.first_at is None and not (total.hands or total.chips):
+            raise SixmaxError("no stored hand is in that period: check --since and --season")
         draft.write_text(render_page(results, made_at), "utf-8")
     if lost := results.together.lost:
         say(f"Hands that were played and are missing from the store: {lost:,}.")
-    verdict = judge(results.together.total)
+    undated = results.together.undated
+    if undated.chips:
+        say(f"Left out {undated.chips:+,} chips, from an outage that began before --since.")
+    verdict = judge(total)
+    if as_json:
+        figures = {"hands": total.hands, "chips": total.chips, "bb_per_100": total.bb_per_100}
+        ci95 = (
+            None
+            if total.margin is None
+            else (total.bb_per_100 - total.margin, total.bb_per_100 + total.margin)
+        )
+        print_json({"file": str(out_file), "verdict": verdict.outcome, **figures, "ci95": ci95})
+        return
     out.print(f"{verdict.headline}. {verdict.result} {verdict.luck}".rstrip())
     out.print(f"Wrote {out_file}", soft_wrap=True)
 

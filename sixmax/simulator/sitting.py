@@ -13,7 +13,16 @@ from sixmax.simulator.fields.policy_bot import show
 from sixmax.simulator.lineup import Lineup, lineups
 from sixmax.simulator.luck import LUCK_METHOD, StreetLuck, adjusted_profits, deal_luck
 from sixmax.simulator.rules import BIG_BLIND, Hand, IllegalAction
-from sixmax.simulator.tally import BIG_PLAY_BB, BigPlays, DecisionTrace, HandLog, Luck, Sitting, Tally
+from sixmax.simulator.tally import (
+    BIG_PLAY_BB,
+    BigPlays,
+    DecisionTrace,
+    HandLog,
+    Luck,
+    Sitting,
+    Tally,
+    priced_play,
+)
 from sixmax.simulator.view import SeatView
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.frames import ListedPlayer
@@ -145,15 +154,8 @@ def _count(tally: Tally, played: Played) -> HandLog:
 def _count_big_play(
     plays: BigPlays, record: DecisionRecord, profit: float, luck: Sequence[StreetLuck]
 ) -> None:
-    turn = record.snapshot
-    added = {"call": turn.to_call, "raise": (record.amount or 0) - turn.bet, "all_in": turn.stack}
-    if min(added.get(record.action, 0), turn.effective_stack) < BIG_PLAY_BB * BIG_BLIND:
-        return
-    for option in record.intent.options:
-        if (option.action, option.amount) == (record.intent.action, record.intent.amount):
-            sunk = next(player.put_in for player in turn.players if player.seat == turn.seat)
-            later_luck = sum(dealt.chips for dealt in luck[STREETS.index(turn.street) + 1 :])
-            plays.count += 1
-            plays.priced_bb += option.value_bb
-            plays.made_bb += (profit + sunk - later_luck) / BIG_BLIND
-            return
+    if play := priced_play(record, BIG_PLAY_BB * BIG_BLIND):
+        later_luck = sum(dealt.chips for dealt in luck[STREETS.index(record.snapshot.street) + 1 :])
+        plays.count += 1
+        plays.priced_bb += play.value_bb
+        plays.made_bb += (profit + play.sunk - later_luck) / BIG_BLIND

@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from random import Random
+from typing import NamedTuple
 
 import msgspec
 
@@ -56,6 +57,26 @@ class BigPlays(msgspec.Struct):
     priced_bb: float = 0.0
     made_bb: float = 0.0
     """Less the luck of the cards that came after the decision."""
+
+
+class PricedPlay(NamedTuple):
+    risked: int
+    sunk: int
+    """Both are chips: what the play added that could be matched, and what was in the pot already."""
+    value_bb: float
+
+
+def priced_play(record: DecisionRecord, least_chips: int) -> PricedPlay | None:
+    """None unless it risked that much, and the policy gave a price for its choice."""
+    turn = record.snapshot
+    added = {"call": turn.to_call, "raise": (record.amount or 0) - turn.bet, "all_in": turn.stack}
+    if (risked := min(added.get(record.action, 0), turn.effective_stack)) < least_chips:
+        return None
+    for option in record.intent.options:
+        if (option.action, option.amount) == (record.intent.action, record.intent.amount):
+            sunk = next(player.put_in for player in turn.players if player.seat == turn.seat)
+            return PricedPlay(risked, sunk, option.value_bb)
+    return None
 
 
 class DecisionTrace(msgspec.Struct, frozen=True, gc=False):

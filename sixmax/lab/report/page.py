@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from sixmax.lab.report import calibration, charts, opponents, wording
+from sixmax.lab.report import big_plays, calibration, charts, opponents, wording
 from sixmax.lab.report.pots import shown_hand
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import Results
@@ -45,6 +45,7 @@ def _environment() -> jinja2.Environment:
         charts=charts,
         RUNGS=RUNGS,
         VIOLATIONS=VIOLATIONS,
+        LEAST_RISK_BB=big_plays.LEAST_RISK_BB,
         BIG_CALL_BB=calibration.BIG_CALL_BB,
         MIN_CASES_TO_JUDGE=calibration.MIN_CASES_TO_JUDGE,
         SHOWN_STATS=opponents.SHOWN_STATS,

@@ -1,10 +1,10 @@
-"""The tables that split a result by position, street, policy version, season and table mix."""
+"""The tables that split a result by position, street, stack depth, pot size, table mix and time."""
 
 from dataclasses import replace
 from typing import NamedTuple
 
 from sixmax.lab.report.opponents import STICKY_FOLD_RATE
-from sixmax.lab.report.summary import SHOWDOWN, UNSEEN, Summary
+from sixmax.lab.report.summary import DEPTH_BANDS, NO_SHOWDOWN, POT_BANDS, SHOWDOWN, UNSEEN, Summary
 from sixmax.lab.report.winnings import Winnings
 from sixmax_schemas.poker import POSITIONS, STREETS
 
@@ -41,21 +41,36 @@ def splits(summary: Summary) -> list[Split]:
     if not summary.total.hands:
         return []
     by = summary.splits
-    streets = [
-        _share(label, by["street"][label], summary.total)
-        for label in (*STREETS, SHOWDOWN, "unknown", UNSEEN)
-        if label in by["street"]
-    ]
-    positions = [
-        _row(label, by["position"][label]) for label in (*POSITIONS, "unknown") if label in by["position"]
-    ]
+
+    def rates(split: str, *labels: str) -> list[SplitRow]:
+        return [_row(label, by[split][label]) for label in (*labels, "unknown") if label in by[split]]
+
+    def shares(split: str, *labels: str) -> list[SplitRow]:
+        present = (label for label in (*labels, "unknown", UNSEEN) if label in by[split])
+        return [_share(label, by[split][label], summary.total) for label in present]
+
     callers = f"Callers had folded to under {STICKY_FOLD_RATE:.0%} of postflop bets when the hand began."
     found = [
-        Split("By position", "The blinds lose for almost every player.", positions),
+        Split("By position", "The blinds lose for almost every player.", rates("position", *POSITIONS)),
         Split(
             "By street",
             "Where the hand ended for the bot. The rows keep all luck but that of all-ins.",
-            streets,
+            shares("street", *STREETS, SHOWDOWN),
+        ),
+        Split(
+            "With and without a showdown",
+            "Every fold counts as no showdown. As by street, each row is its part of the whole win rate.",
+            shares("ending", SHOWDOWN, NO_SHOWDOWN),
+        ),
+        Split(
+            "By pot size",
+            "The pot when the hand ended for the bot. Each row is its part of the whole win rate.",
+            shares("pot", *POT_BANDS.values()),
+        ),
+        Split(
+            "By stack depth",
+            "The bot's stack at the deal, or the deepest opponent's if that was less.",
+            rates("depth", *DEPTH_BANDS.values()),
         ),
         Split("By table mix", callers, _counted_rows(by["callers"], "caller")),
         Split("By table size", "Players dealt in, the bot included.", _counted_rows(by["players"], "player")),
@@ -67,7 +82,7 @@ def splits(summary: Summary) -> list[Split]:
         found.append(_latest("By season", "", by["season"]))
     if len(by["day"]) > 1:
         found.append(_latest("By day", "Days are in UTC.", by["day"]))
-    return found
+    return [split for split in found if split.rows]
 
 
 def _row(label: str, rate: Winnings) -> SplitRow:

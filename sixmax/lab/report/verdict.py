@@ -100,9 +100,9 @@ def checks(summary: Summary, made_at: float) -> list[Check]:
 
 
 def _playing(summary: Summary, made_at: float) -> Iterator[Check]:
-    if summary.last_at is None:
+    if not summary.last_at_by_bot:
         return
-    if (quiet_s := made_at - summary.last_at) > _QUIET_AFTER_S:
+    if (quiet_s := made_at - max(summary.last_at_by_bot.values())) > _QUIET_AFTER_S:
         yield Check(False, f"The last hand ended {_span(quiet_s)} before this page was made.")
         return
     quiet = [
@@ -131,14 +131,17 @@ def _conduct(summary: Summary) -> Iterator[Check]:
 
 
 def _pricing(summary: Summary) -> Iterator[Check]:
-    unseen = summary.unseen
+    unseen, undated = summary.unseen, summary.undated
     if unseen.hands or unseen.chips:
         hands = counted(unseen.hands, "hand") if unseen.hands else "hands"
         text = f"The score shows {signed(unseen.chips)} chips in {hands} unpriced or dealt while away."
         yield Check(False, f"{text} Profit and win rate count them.")
-    elif summary.reconciled:
+    elif summary.reconciled and not (undated.hands or undated.chips):
         yield Check(True, "The hands add up to the score.")
-    if left_out := summary.unpriced - summary.unpriced_counted:
+    if undated.hands or undated.chips:
+        text = f"The score shows {signed(undated.chips)} chips in an outage that began before this period."
+        yield Check(False, f"{text} No figure counts them: start earlier to see them.")
+    if (left_out := summary.unpriced - summary.unpriced_counted) > 0:
         hands = counted(left_out, "unpriced hand")
         yield Check(False, f"No result for {hands} whose start or end the bot has not seen.")
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from sixmax.lab.interval import Ratio
 from sixmax_actors.connection.seating.bankroll import LEAST_BUY_IN, REBUY_CHIPS
+from sixmax_actors.storage.store_reader import StoredEvent
 from sixmax_schemas.events import ExactScore, Standing
 from sixmax_schemas.hands import FinishedHand
 
@@ -77,39 +78,24 @@ class _Score(NamedTuple):
 
 
 class Reconciliation:
-    """One bot's. Give it the bot's hands in order, and between them its standings.
+    """One bot's. Give it the bot's hands in order, and between them its standings."""
 
-    Standings that were stored apart go to the constructor: then ask for the gaps before each hand.
-    """
-
-    def __init__(self, standings: Iterable[Standing] = ()) -> None:
-        self._stored = (standing for standing in standings if standing.exact)
-        self._next = next(self._stored, None)
+    def __init__(self) -> None:
         self._last: _Score | None = None
         self._profit = self._priced = self._unpriced = self._missed = 0
-        self.last_number = 0
-        self.checked = False
-        """Whether any two scores could be compared."""
 
     def count(self, hand: FinishedHand) -> None:
-        self.last_number = hand.number
         if hand.hero_seat is not None:
             self._profit += hand.profit or 0
             self._priced += hand.profit is not None
             self._unpriced += hand.profit is None
-
-    def gaps_before(self, number: int) -> Iterator[Gap]:
-        while (standing := self._next) and standing.exact and standing.exact.after_hand < number:
-            self._next = next(self._stored, None)
-            if gap := self.gap_until(standing):
-                yield gap
 
     def gap_until(self, standing: Standing) -> Gap | None:
         if standing.exact is None or standing.score is None:
             return None
         score, gap = _Score(standing.score, standing.balance or 0, standing.exact), None
         if self._last and self._last.exact.entry == score.exact.entry:
-            self.checked, gap = True, self._gap(self._last, score)
+            gap = self._gap(self._last, score)
         else:
             self._missed = 0
         self._last = score
@@ -126,6 +112,56 @@ class Reconciliation:
         missed = max(self._missed, 0) if chips else 0
         self._missed -= missed
         return Gap(chips, self._unpriced, missed)
+
+
+class Stretch(NamedTuple):
+    """From one exact score to the next of the same season. Times are Unix seconds."""
+
+    from_at: float
+    to_at: float
+    season: int | None
+    gap: Gap | None
+
+
+class StoredBooks:
+    """One bot's reconciliation, from standings that were stored apart from its hands."""
+
+    def __init__(self, standings: Iterable[StoredEvent[Standing]]) -> None:
+        self._books = Reconciliation()
+        self._scores = (
+            (at, standing, standing.exact)
+            for _, at, standing in standings
+            if standing.exact and standing.score is not None
+        )
+        self._next = next(self._scores, None)
+        self._last: tuple[float, str] | None = None
+        self._last_number = 0
+
+    @property
+    def season(self) -> int | None:
+        """That of the stretch which the latest hand is in."""
+        if self._last and self._next and self._last[1] == self._next[2].entry:
+            return self._next[1].season
+        return None
+
+    def count(self, hand: FinishedHand) -> list[Stretch]:
+        """Give it every hand, in order. It returns the stretches that ended before this one."""
+        ended = list(self._before(hand.number))
+        self._books.count(hand)
+        self._last_number = hand.number
+        return ended
+
+    def close(self) -> list[Stretch]:
+        """Those that ended after the last hand."""
+        return list(self._before(self._last_number + 1))
+
+    def _before(self, number: int) -> Iterator[Stretch]:
+        while self._next and self._next[2].after_hand < number:
+            at, standing, exact = self._next
+            gap = self._books.gap_until(standing)
+            if self._last and self._last[1] == exact.entry:
+                yield Stretch(self._last[0], at, standing.season, gap)
+            self._last, self._next = (at, exact.entry), next(self._scores, None)
 
 
 def _rebuys(before: _Score, after: _Score, unexplained: int) -> int:

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.skipif(not find_chromium(), reason="there is no chromiu
 
 SCRIPT = "<script>document.title='taken'</script>"
 NAMES = [SCRIPT, "[red]", '"><img src=x onerror=alert(1)>', "{{ 7 * 7 }}\u202e", "W" * 120]
-SECTIONS = ("profit", "rolling", "splits", "opponents", "model", "pots", "conduct", "shadow")
+SECTIONS = ("profit", "rolling", "splits", "preflop", "opponents", "model", "pots", "conduct", "shadow")
 
 
 def hostile_entries(played):
@@ -109,6 +109,7 @@ def test_hostile_names_stay_text(page):
 def test_nothing_spills_over_a_small_screen_and_chart_labels_stay_readable(page, width):
     page.set_viewport_size({"width": width, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator(".bots .scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
     labels = page.locator("article:visible svg:visible text:not([transform*='-90'])")
     heights_px = labels.evaluate_all("all => all.map(text => text.getBoundingClientRect().height)")
     assert round(min(heights_px), 2) >= 9

@@ -118,4 +118,4 @@ async def test_a_new_season_or_a_new_arena_is_no_gain_or_loss(tmp_path):
 )
 def test_a_rebuy_is_known_without_the_venues_count(before, after, chips):
     scores = [Standing(balance=b, table_chips=t, exact=ExactScore("e", 0)) for b, t in (before, after)]
-    assert list(Reconciliation(scores).gaps_before(1)) == [Gap(chips, 0, 0)] * bool(chips)
+    assert list(map(Reconciliation().gap_until, scores)) == [None, Gap(chips, 0, 0) if chips else None]
