@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from typer import Option
 
 from sixmax.cli.output import out, print_json, say
-from sixmax.cli.results import DataDirOption, ForceOption, store_in
+from sixmax.cli.results import TIME_FORMATS, DataDirOption, ForceOption, SinceOption, store_in
 from sixmax.cli.study_views import (
     JsonOption,
     as_position,
@@ -34,8 +34,6 @@ if TYPE_CHECKING:
     from sixmax.lab.study.reads import EstimatedRange
     from sixmax_poker.model.opponent_model import OpponentModel
 
-_TIMES = ["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"]
-
 
 def hands(
     hand_id: Annotated[
@@ -43,11 +41,10 @@ def hands(
     ] = None,
     data_dir: DataDirOption = None,
     bot: Annotated[str | None, Option(help="Only this bot's.")] = None,
-    since: Annotated[
-        datetime | None,
-        Option(formats=_TIMES, metavar="DATE", help="From this UTC time: 2026-12-29 or 2026-12-29T18:30."),
+    since: SinceOption = None,
+    until: Annotated[
+        datetime | None, Option(formats=TIME_FORMATS, metavar="DATE", help="Before this one.")
     ] = None,
-    until: Annotated[datetime | None, Option(formats=_TIMES, metavar="DATE", help="Before this one.")] = None,
     opponent: Annotated[str | None, Option(metavar="NAME", help="With this player dealt in.")] = None,
     position: Annotated[str | None, Option(help="The bot's, such as BTN.")] = None,
     cards: Annotated[str | None, Option(metavar="RANGE", help="The bot's, such as AhKd or QQ+,AK.")] = None,

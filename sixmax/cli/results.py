@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sixmax.lab.study.stats import PlayerStats
 
 PROBLEMS_SHOWN = 50
+TIME_FORMATS = ["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"]
 _NAME_WIDTH = 24
 
 DataDirOption = Annotated[
@@ -27,7 +28,7 @@ DataDirOption = Annotated[
 SinceOption = Annotated[
     datetime | None,
     typer.Option(
-        formats=["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"],
+        formats=TIME_FORMATS,
         metavar="DATE",
         help="From this UTC time: 2026-12-29 or 2026-12-29T18:30.",
     ),

@@ -49,7 +49,7 @@ def format_hand(hand: FinishedHand, number: int) -> str | None:
     folds = {index: move.street for index, move in moves if move.kind == "fold"}
     live = [index for index in range(len(players)) if index not in folds]
     staked = matched(put_in)
-    if not (pots := _pots(hand, staked, live)):
+    if (len(live) > 1 and len(hand.board) < 5) or not (pots := _pots(hand, staked, live)):
         return None
     returned = [
         f"Uncalled bet (${put_in[index] - chips}) returned to {names[index]}"

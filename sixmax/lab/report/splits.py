@@ -59,12 +59,12 @@ def splits(summary: Summary) -> list[Split]:
         ),
         Split(
             "With and without a showdown",
-            "Every fold counts as no showdown. As by street, each row is its part of the whole win rate.",
+            "Every fold counts as no showdown. The rows add up to the all-in adjusted win rate.",
             shares("ending", SHOWDOWN, NO_SHOWDOWN),
         ),
         Split(
             "By pot size",
-            "The pot when the hand ended for the bot. Each row is its part of the whole win rate.",
+            "The pot when the hand ended for the bot. The rows add up to the all-in adjusted win rate.",
             shares("pot", *POT_BANDS.values()),
         ),
         Split(

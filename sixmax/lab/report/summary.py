@@ -31,9 +31,9 @@ DEPTH_BANDS = {
     40: "40 to 80 bb",
     80: "80 to 150 bb",
     150: "150 to 300 bb",
-    300: "over 300 bb",
+    300: "300 bb or more",
 }
-POT_BANDS = {0: "under 5 bb", 5: "5 to 15 bb", 15: "15 to 40 bb", 40: "40 to 100 bb", 100: "over 100 bb"}
+POT_BANDS = {0: "under 5 bb", 5: "5 to 15 bb", 15: "15 to 40 bb", 40: "40 to 100 bb", 100: "100 bb or more"}
 # How a hand ends depends on its cards, so luck does not average out within a row of these splits.
 _BY_OUTCOME = ("street", "ending", "pot")
 _MAY_BE_IN_PLAY_S = 10 * 60
