@@ -6,6 +6,7 @@ from sixmax.simulator.fields import get_field
 from sixmax.simulator.lineup import lineups
 from sixmax.simulator.sitting import play_hand
 from sixmax_actors.opponents.actor import Opponents
+from sixmax_poker.equity.all_in import adjusted_profit
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_schemas.events import Batch, HandLearned, IncidentSeen
 from sixmax_schemas.message import pack, unpack
@@ -50,4 +51,5 @@ async def test_a_learned_hand_carries_its_all_in_adjusted_profit():
     opponents = Opponents(pack(OpponentModel().state()))
     await opponents.learn(pack(replace(played.seen, number=1)))
     (learned,) = unpack(await opponents.drain(0, 1), Batch).events
-    assert learned.adjusted_profit == pytest.approx(played.profit) != learned.hand.profit
+    # The simulator's own figure differs, since it also knows the folded cards.
+    assert learned.adjusted_profit == pytest.approx(adjusted_profit(played.seen)) != learned.hand.profit

@@ -114,7 +114,7 @@ def test_a_ray_cluster_gives_the_same_result(cluster, folder):
 
 
 def test_a_field_file_travels_to_a_ray_cluster_with_its_policies(cluster, tmp_path):
-    from sixmax.lab.duel.cluster import run_on_cluster
+    from sixmax.lab.cluster import ClusterRunner
 
     rival = {"bot": "policy", "name": "rival", "policy": "math"}
     path = tmp_path / "mine.json"
@@ -122,13 +122,13 @@ def test_a_field_file_travels_to_a_ray_cluster_with_its_policies(cluster, tmp_pa
     here, there = (Duel(VALUE, MATH, field=str(path), hands=60) for _ in range(2))
     path.unlink()
     here.run(1)
-    list(there.play(runner=run_on_cluster))
+    there.play(Simulation(ClusterRunner()))
     assert untimed(here) == untimed(there)
 
 
 def test_a_field_sets_the_length_of_its_sittings():
     duel = Duel(VALUE, MATH, field="readers", hands=80_000, guards=["league"])
-    assert {(each.field.name, each.hands) for each in duel.sittings} == {("readers", 2000), ("league", 1000)}
+    assert {(a.field.name, a.hands) for a, _ in duel._pairs} == {("readers", 2000), ("league", 1000)}
 
 
 def test_a_stopped_duel_reports_whole_pairs_and_promotes_nobody(folder):
