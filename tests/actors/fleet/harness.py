@@ -237,6 +237,8 @@ def stored_hands(fleet, name):
 def assert_store_is_whole(fleet, arena, name):
     hands = [stored.hand for stored in stored_hands(fleet, name)]
     assert [hand.number for hand in hands] == list(range(1, len(hands) + 1))
+    # The hand that it walks in on is stored too, for the reads.
+    hands = [hand for hand in hands if hand.hero_seat is not None]
     dealt = arena.ledger(KEYS[name]).hands[: len(hands)]
     assert [(hand.hand_id, hand.profit) for hand in hands] == [(hand.hand_id, hand.profit) for hand in dealt]
     return hands
