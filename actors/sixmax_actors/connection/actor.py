@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import psutil
@@ -22,6 +23,9 @@ from sixmax_schemas.events import ActionSent, Event, HandFinished, IncidentSeen,
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.requests import STAND_BY_AFTER, Decide, Decided
 
+# The venue pauses for 5 s between hands. An arena that does not could get several hands ahead of a busy
+# supervisor, and a kill would lose them. This is less than the shortest wait for an answer from the server.
+_CATCH_UP_S = 0.8
 _NO_PROCESS = "no answer came from the policy's process"
 
 
@@ -66,9 +70,9 @@ class Connection:
     async def start(self, setup: bytes, key: str) -> None:
         try:
             wanted = unpack(setup, ConnectionSetup)
-            self._runner = Runner(
-                wanted, key, self._decide, self._emit, SeatPolicy(wanted.seat, wanted.buy_in)
-            )
+            chooser = SeatPolicy(wanted.seat, wanted.buy_in)
+            catch_up = partial(self._outbox.until_hands_are_taken, _CATCH_UP_S)
+            self._runner = Runner(wanted, key, self._decide, self._emit, chooser, catch_up)
         except SixmaxError as error:
             self._outbox.put(StateChanged("failed", str(error)))
         else:

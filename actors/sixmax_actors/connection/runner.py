@@ -34,11 +34,13 @@ class Runner:
         decide: Callable[[Decide], Awaitable[Decided]],
         emit: Callable[[Event], None],
         chooser: SeatChooser | None = None,
+        between_hands: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         self._rest = RestClient(setup.rest_url, key)
         self._dial = partial(Dialler, setup.url, key, setup.time_scale)
         self._dial()  # Opens nothing until it is awaited, but checks the URL and the proxy setting.
         self._decide, self._emit = decide, emit
+        self._between_hands = between_hands
         self._session = Session(setup, time.monotonic(), chooser)
         self._wake = asyncio.Event()
         self._wake_at: float | None = None
@@ -144,7 +146,11 @@ class Runner:
         try:
             self._step(self._session.link.opened)
             while self._socket_task is asyncio.current_task():
+                hands_seen = self._session.table.hands_seen
                 self._receive((await socket.recv(decode=False)).decode(errors="replace"))
+                table = self._session.table
+                if self._between_hands and table.hands_seen > hands_seen and not table.in_hand:
+                    await self._between_hands()
         finally:
             writer.cancel()
             try:

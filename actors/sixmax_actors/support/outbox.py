@@ -1,4 +1,4 @@
-"""An actor's events, held until the supervisor has them. The actor never waits for the supervisor."""
+"""An actor's events, held until the supervisor has them. Putting one never waits for the supervisor."""
 
 import asyncio
 import contextlib
@@ -22,6 +22,8 @@ class Outbox:
         self._sent = Batch(number=0, events=())
         self._filled = asyncio.Event()
         self._urgent = asyncio.Event()
+        self._hands_are_taken = asyncio.Event()
+        self._hands_are_taken.set()
 
     def put(self, event: Event, *, urgent: bool = False) -> None:
         essential = isinstance(event, _ESSENTIAL)
@@ -32,6 +34,12 @@ class Outbox:
         self._filled.set()
         if essential or urgent:
             self._urgent.set()
+        if isinstance(event, HandFinished):
+            self._hands_are_taken.clear()
+
+    async def until_hands_are_taken(self, wait_s: float) -> None:
+        """Until the supervisor has every finished hand and has asked for more, or for `wait_s`."""
+        await _wait(self._hands_are_taken, asyncio.get_running_loop().time() + wait_s)
 
     async def drain(self, after: int, wait_s: float) -> bytes:
         """The packed batch that follows number `after`; an empty one if nothing happens in `wait_s`.
@@ -39,6 +47,8 @@ class Outbox:
         A batch is repeated until a call names it as `after`.
         """
         if after >= self._sent.number:
+            if not any(isinstance(event, HandFinished) for event in self._waiting):
+                self._hands_are_taken.set()
             now = asyncio.get_running_loop().time
             deadline = now() + wait_s
             await _wait(self._filled, deadline)

@@ -1,8 +1,9 @@
 import asyncio
 
 from sixmax_actors.support.outbox import Outbox
-from sixmax_schemas.events import Batch, FrameSeen, StateChanged
+from sixmax_schemas.events import Batch, FrameSeen, HandFinished, StateChanged
 from sixmax_schemas.message import unpack
+from tests.actors.fleet.played import played_hands
 
 
 async def drain(outbox, after, wait_s=0.0):
@@ -41,3 +42,15 @@ async def test_the_events_of_one_decision_travel_in_one_batch():
     outbox.put(FrameSeen("the prompt"))
     asyncio.get_running_loop().call_later(0.1, outbox.put, FrameSeen("the ack"))
     assert len((await waiting).events) == 2
+
+
+async def test_a_hand_is_taken_only_once_its_batch_is_acknowledged():
+    outbox = Outbox()
+    outbox.put(HandFinished(played_hands(1)[0].learned.hand))
+    await outbox.until_hands_are_taken(0)
+    waiting = asyncio.create_task(outbox.until_hands_are_taken(600))
+    await outbox.drain(0, 0)
+    await outbox.drain(0, 0)
+    assert not (await asyncio.wait([waiting], timeout=0.01))[0]
+    await outbox.drain(1, 0)
+    await asyncio.wait_for(waiting, 60)
