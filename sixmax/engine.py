@@ -50,7 +50,7 @@ class Engine:
             policy = with_model(policy, model)
         self._policy, self.policy_version = self._load(policy)
         self._table = Table(seed, reads.hands_seen if reads else 0)
-        self._answers = LocalAnswers(reads, self._advise, model)
+        self._answers = LocalAnswers(reads, _Adviser().ask, model)
         self.last_hand: FinishedHand | None = None
         """The hand that finished last."""
         self.last_traceback = ""
@@ -102,12 +102,16 @@ class Engine:
         require_policy(policy, type(policy).__name__)
         return policy, type(policy).__name__
 
-    def _advise(self, request: AdviceRequest) -> Advice:
-        client = self._advice_client
+
+class _Adviser:
+    """Apart from `Engine`, which would otherwise be in a cycle and keep its hands until a full collection."""
+
+    def ask(self, request: AdviceRequest) -> Advice:
+        client = self._client
         return client.ask_blocking(request) if client else Advice(outcome="unconfigured")
 
     @cached_property
-    def _advice_client(self) -> "AdviceClient | None":
+    def _client(self) -> "AdviceClient | None":
         from sixmax_actors.policy.adviser.client import AdviceClient
         from sixmax_actors.policy.adviser.ledger import user_ledger
 

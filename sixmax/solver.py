@@ -95,6 +95,8 @@ def solve(
     )
     if oop_model is not None and ip_model is not None:
         raise SixmaxError("only one player can have a model: hold the other with `locks`")
+    if oop_model is None and ip_model is None and 0 < options.p < 1:
+        raise SixmaxError("`p` is the probability of following a model: give `oop_model` or `ip_model` too")
     spot = read_spot(parse_cards(card_names(board)), as_range(oop), as_range(ip))
     tree = betting_tree(len(spot.board), pot, stack, sizes, max_raises, start, add_lines)
 

@@ -46,6 +46,9 @@ class Range(RangeSpec, frozen=True):
     def __contains__(self, hand: Hand) -> bool:
         return self.weight(hand) > 0
 
+    def __bool__(self) -> bool:
+        return bool(_weights_of(self).any())
+
     def hands(self) -> dict[str, float]:
         """Each hand that is in, with its weight."""
         weights = _weights_of(self)

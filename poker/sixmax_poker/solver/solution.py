@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixmax_poker.cards.deck import CARD_NAMES, COMBO_CARDS, live_combos
-from sixmax_poker.cards.ranges import parse_range
+from sixmax_poker.cards.ranges import range_weights
 from sixmax_poker.solver.cfr import Convergence
 from sixmax_poker.solver.game import SolverGame
 from sixmax_poker.solver.kernels import EVALUATE, NO_WEIGHT, RESPOND
 from sixmax_poker.solver.runouts import Cards, relabel, relabel_combos
 from sixmax_poker.solver.spot import Weights, find_decision, weight_met
 from sixmax_poker.solver.tree import IP, OOP, PLAYERS, Node
+from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.errors import SixmaxError
 
 _UNREACHED = 1e-5
@@ -110,12 +111,12 @@ class Solution:
         )
         return [" ".join(end.line) for end in ends if not end.children]
 
-    def strategy(self, line: str = "", hands: str = "random") -> dict[str, float]:
+    def strategy(self, line: str = "", hands: str | RangeSpec = "random") -> dict[str, float]:
         """How often a hand, or a range, takes each action. A line names the cards dealt: "x b200 c 7h x"."""
         node = self.node(line)
         return node.mean(node.strategy, _held(node, hands))
 
-    def values(self, line: str = "", hands: str = "random") -> dict[str, float]:
+    def values(self, line: str = "", hands: str | RangeSpec = "random") -> dict[str, float]:
         """What each action is worth to a hand, or a range, from there on. A fold is worth 0."""
         node = self.node(line)
         return node.mean(node.values, _held(node, hands))
@@ -193,8 +194,8 @@ class Solution:
         return rows
 
 
-def _held(node: SolvedNode, hands: str) -> NDArray[np.float32]:
-    weights = parse_range(hands if isinstance(hands, str) else "".join(hands))
+def _held(node: SolvedNode, hands: str | RangeSpec) -> NDArray[np.float32]:
+    weights = range_weights(hands if isinstance(hands, RangeSpec) else RangeSpec("".join(hands)))
     if not (weights * node.in_range).any():
         raise SixmaxError(
             f"{node.player} cannot hold {hands!r:.40} on {' '.join(node.board)} with their range"

@@ -1,5 +1,6 @@
 """Two policies on the same deals, seats, stacks and opponents' random numbers."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -12,9 +13,12 @@ from sixmax.lab.duel.simulation import Simulation
 from sixmax.lab.duel.verdict import LEAST_SITTINGS, Limits, Verdict, add_up, judge
 from sixmax.lab.parallel import LocalRunner
 from sixmax.simulator.fields import Field, get_field
+from sixmax.simulator.fields.field import Readers
 from sixmax.simulator.tally import Sitting, Tally
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.requests import PolicySpec
+
+log = logging.getLogger(__name__)
 
 USUAL_SITTING_HANDS = 1000
 MOST_SITTINGS = 100_000
@@ -27,6 +31,15 @@ def sitting_sizes(hands: int, sittings: int | None = None, usual: int = USUAL_SI
     if hands < count:
         raise SixmaxError(f"{count:,} sittings need at least {count:,} hands, not {hands:,}")
     return [hands // count + (index < hands % count) for index in range(count)]
+
+
+def _warn_if_too_short(field: Field, hands: int, sittings: int | None) -> None:
+    sizes = sitting_sizes(hands, sittings, field.sitting_hands)
+    if sizes[-1] < field.sitting_hands and any(isinstance(kind, Readers) for kind in field.opponents):
+        log.warning(
+            f"Sittings of {sizes[-1]:,} hands are too short for the readers in {field.name} to learn. "
+            f"For sittings of {field.sitting_hands:,}, play {len(sizes) * field.sitting_hands:,} hands."
+        )
 
 
 class Duel:
@@ -47,6 +60,8 @@ class Duel:
         self._versions = (a.version, b.version)
         self._seed = seed
         self._fields = {each.name: each for each in map(get_field, (field, *guards))}
+        for each in self._fields.values():
+            _warn_if_too_short(each, hands, sittings)
         self._pairs = [
             (Sitting(a, each, seed, index, size), Sitting(b, each, seed, index, size))
             for each in self._fields.values()

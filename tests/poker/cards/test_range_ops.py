@@ -83,3 +83,8 @@ def test_a_read_carries_one_over_the_wire_and_equity_takes_it():
         sixmax.equity("AhKd", "7dTs2c", hands & "TT").equity == sixmax.equity("AhKd", "7dTs2c", "TT").equity
     )
     assert msgspec.to_builtins(Range("AA")) == {"name": "AA", "weights": None}
+
+
+def test_an_empty_range_is_false():
+    assert OPENS
+    assert not OPENS - OPENS
