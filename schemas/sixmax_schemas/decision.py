@@ -106,7 +106,7 @@ class Option(msgspec.Struct, frozen=True, omit_defaults=True):
     value_bb: float
     """Expected gain over folding now."""
     fold_chance: float | None = None
-    """For a bet or raise: that every opponent folds to it."""
+    """For a bet or raise: that every opponent with chips folds to it."""
 
 
 class DecisionIntent(Message, frozen=True, omit_defaults=True):

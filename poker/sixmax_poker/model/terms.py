@@ -8,6 +8,7 @@ alone is that choice's intercept. A model file lists its terms, so a new one nee
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -70,5 +71,6 @@ def arrange(names: tuple[str, ...]) -> tuple[tuple[str, ...], Terms]:
 
 def as_arrays(players: Sequence[Mapping[str, float]]) -> tuple[tuple[str, ...], Terms, NDArray[np.float32]]:
     """The names, the terms, and a row of coefficients for each player, from their coefficients by name."""
-    names, terms = arrange(tuple({name: None for player in players for name in player}))
-    return names, terms, np.array([[player.get(name, 0) for name in names] for player in players], np.float32)
+    names, terms = arrange(tuple(dict.fromkeys(chain(*players))))
+    rows = [np.fromiter(map(player.get, names, repeat(0)), np.float32, len(names)) for player in players]
+    return names, terms, np.array(rows)
