@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from sixmax_poker.solver.solution import Solution
 
 Texts = list[str] | None
+# A larger size is a percentage with no sign, and would quietly leave all-in as the only bet.
+_MOST_POTS = 20
 
 
 def solve(
@@ -133,6 +135,10 @@ def _sizes(bets: list[str], raises: list[str]) -> dict[str, dict[str, tuple[floa
                     f"cannot read --{kind} {text!r:.40}: write 0.5,1 or 50%,100%, "
                     "after flop=, turn= or river= for one street"
                 ) from None
+            if (largest := max(shares, default=0)) > _MOST_POTS:
+                raise SixmaxError(
+                    f"--{kind} takes shares of the pot, up to {_MOST_POTS}: did you mean {largest:g}%?"
+                )
     return sizes
 
 

@@ -56,6 +56,7 @@ def test_exploring_charts_more_lines_and_survives_a_mistake():
     [
         (["--bets", "half"], "cannot read --bets"),
         (["--raises", "preflop=1"], "cannot read --raises"),
+        (["--bets", "50,100"], "did you mean 100%"),
         (["--bets", "-1"], "bets"),
         (["--line", "b60"], "the actions there are x, b75, b100"),
         (["--lock", "AA"], "cannot read --lock"),
