@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import typer
+from msgspec.structs import replace
 
 from sixmax.cli import app
 from sixmax_actors.fleet.telemetry.metrics import Metrics
@@ -54,7 +55,8 @@ def metrics() -> Iterator[tuple[str, str, str, str]]:
     fleet = Metrics(["bot"])
     fleet.set_policy("bot", "version")
     fleet.observe("bot", StateChanged("lobby"))
-    fleet.observe("bot", Standing(balance=1, table_chips=1, rank=1, thirtieth_score=1, time_left_s=1))
+    race = Standing(rank=1, first_score=1, thirtieth_score=1, time_left_s=3600, hands_per_hour=1, big_blind=1)
+    fleet.observe("bot", replace(race, balance=1, table_chips=1))
     for family in fleet.registry.collect():
         labels = []
         for label in family.samples[0].labels:

@@ -141,23 +141,46 @@ def at_a_glance() -> list[stat.Panel]:
             profit("$__range", "adjusted_chips"),
         )
         .thresholds(gain)
-        .span(4),
-        figure("Stack", "Chips at the table, between hands.", f"sixmax_stack_chips{{{BOT}}}").span(4),
+        .span(5),
+        figure("Stack", "Chips at the table, between hands.", f"sixmax_stack_chips{{{BOT}}}").span(5),
         figure(
             "Win rate, bb/100",
             "Mostly luck under some thousands of hands. `sixmax report` gives the interval.",
             f"100 / {BIG_BLIND} * {profit('$__range')} / ({priced} > 0)",
         )
         .thresholds(gain)
-        .span(4),
-        figure("Rank", "The first 30 are paid.", f"sixmax_rank{{{BOT}}}")
-        .thresholds(steps("green", (31, "yellow")))
-        .span(4),
+        .span(5),
         figure("Pool busy", "Above 70%, add workers with `sixmax scale`.", busy, "workers", "percentunit")
         .text_mode(BigValueTextMode.VALUE)
         .thresholds(steps("green", (0.7, "yellow"), (0.9, "red")))
-        .span(4),
+        .span(5),
     ]
+
+
+def the_race() -> list[stat.Panel]:
+    def gap(place: str, metric: str) -> stat.Panel:
+        query = f"sixmax_score_chips{{{BOT}}} - sixmax_{metric}_score_chips{{{BOT}}}"
+        about = f"The score less that of {place} place, in chips."
+        return figure(f"Gap to {place}", about, query).thresholds(steps("yellow", (0, "green")))
+
+    def catch_up(place: str) -> stat.Panel:
+        about = f"Closes the gap in the hands that are left, on top of what {place} place wins meanwhile."
+        return figure(
+            f"bb/100 to reach {place}", about, f'sixmax_catch_up_bb_per_100{{{BOT},place="{place}"}}'
+        )
+
+    days = f"clamp_min(max(sixmax_season_end_timestamp_seconds{{{BOT}}}) - time(), 0) / 86400"
+    panels = [
+        figure("Rank", "The first 30 are paid.", f"sixmax_rank{{{BOT}}}").thresholds(
+            steps("green", (31, "yellow"))
+        ),
+        figure("Days left", "In this season.", days, "days").text_mode(BigValueTextMode.VALUE).decimals(1),
+        gap("first", "first"),
+        catch_up("first"),
+        gap("30th", "thirtieth"),
+        catch_up("30th"),
+    ]
+    return [panel.span(4) for panel in panels]
 
 
 def play() -> list[timeseries.Panel | statetimeline.Panel | stat.Panel]:
@@ -167,6 +190,7 @@ def play() -> list[timeseries.Panel | statetimeline.Panel | stat.Panel]:
             "Balance plus chips at the table.",
             {
                 "{{bot}}": f"sixmax_score_chips{{{BOT}}}",
+                "first place": "max(sixmax_first_score_chips)",
                 "30th place": "max(sixmax_thirtieth_score_chips)",
             },
         ),
@@ -308,7 +332,13 @@ def render() -> str:
         .with_variable(bots)
         .annotation(release_markers())
     )
-    rows = {"At a glance": at_a_glance, "Play": play, "Time and the pool": time_and_pool, "Trouble": trouble}
+    rows = {
+        "At a glance": at_a_glance,
+        "The race": the_race,
+        "Play": play,
+        "Time and the pool": time_and_pool,
+        "Trouble": trouble,
+    }
     for title, panels in rows.items():
         board.with_row(dashboard.Row(title))
         for panel in panels():

@@ -61,7 +61,7 @@ class SeatRules(Section, frozen=True, kw_only=True):
     change_table: bool = False
     min_weak_seats: Annotated[int, Meta(ge=0, le=5)] = 1
     leaderboard: bool = True
-    """Read the public leaderboard, to mark presets and winners."""
+    """Read the public leaderboard, to mark presets and winners, and for the gaps in the race."""
 
 
 class AdviserConfig(Section, frozen=True, kw_only=True):

@@ -116,7 +116,13 @@ class BotStatus(msgspec.Struct, frozen=True, kw_only=True):
     """Since the venue gave that rank. The score is current."""
     gap_to_30th: int | None
     """The score less that of 30th place, the last that is paid."""
+    gap_to_first: int | None = None
+    bb_per_100_to_30th: float | None = None
+    bb_per_100_to_first: float | None = None
+    """The win rates that close those gaps in `hands_left`, on top of what those places win meanwhile."""
     time_left_s: float | None
+    hands_left: int | None = None
+    """At the bot's recent pace."""
     hands: int
     chips: int
     violations: int

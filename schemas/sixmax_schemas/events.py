@@ -127,8 +127,12 @@ class Standing(Message, frozen=True, kw_only=True):
     balance: int | None = None
     table_chips: int | None = None
     rank: int | None = None
+    first_score: int | None = None
     thirtieth_score: int | None = None
+    """Of the last paid place."""
     time_left_s: float | None = None
+    hands_per_hour: int | None = None
+    big_blind: int | None = None
     rank_age_s: float = 0.0
     """The score follows every hand, but the rank is as the venue last gave it."""
     exact: ExactScore | None = None
@@ -136,6 +140,23 @@ class Standing(Message, frozen=True, kw_only=True):
     @property
     def score(self) -> int | None:
         return None if self.balance is None or self.table_chips is None else self.balance + self.table_chips
+
+    @property
+    def hands_left(self) -> int | None:
+        if self.time_left_s is None or self.hands_per_hour is None:
+            return None
+        return int(self.time_left_s / 3600 * self.hands_per_hour)
+
+    def gap_to(self, score: int | None) -> int | None:
+        """Below zero when the bot is behind."""
+        return None if self.score is None or score is None else self.score - score
+
+    def bb_per_100_to_reach(self, score: int | None) -> float | None:
+        """The win rate that closes the gap by the season's end, if that score stands still. 0 with no gap."""
+        gap = self.gap_to(score)
+        if gap is None or not self.hands_left or not self.big_blind:
+            return None
+        return 100 * max(-gap, 0) / self.big_blind / self.hands_left
 
 
 class PoolLoad(Message, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 from rich import box
-from rich.table import Table
+from rich.table import Column, Table
 
 from sixmax.cli.output import JsonOption, example, out, print_json, say
 from sixmax_actors.support.text import printable
@@ -45,6 +45,9 @@ def status(
         print_json(fleet)
         return
     out.print(_bots_table(fleet.bots))
+    if any(bot.gap_to_first is not None for bot in fleet.bots):
+        out.print("", _race_table(fleet.bots))
+        out.print("A win rate that is needed comes on top of what that place wins meanwhile.", style="dim")
     for line in _notes(fleet, folder):
         out.print(printable(line), soft_wrap=True)
 
@@ -170,14 +173,30 @@ def _fleet_folder(data_dir: Path | None) -> Path:
 
 
 def _bots_table(bots: tuple[control.BotStatus, ...]) -> Table:
-    table = Table("bot", "state", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in ("score", "rank", "to 30th", "time left", "hands", "chips"):
-        table.add_column(heading, justify="right", no_wrap=True)
+    table = _table("state", "score", "rank", "time left", "hands", "chips")
     for bot in bots:
-        season = (_known(bot.score, ","), _known(bot.rank, "d"), _known(bot.gap_to_30th, "+,"))
-        run = (f"{bot.hands:,}", f"{bot.chips:+,}")
-        table.add_row(bot.name, bot.state, *season, _duration(bot.time_left_s), *run)
+        season = (_known(bot.score, ","), _known(bot.rank, "d"), _duration(bot.time_left_s))
+        table.add_row(bot.name, bot.state, *season, f"{bot.hands:,}", f"{bot.chips:+,}")
     return table
+
+
+def _race_table(bots: tuple[control.BotStatus, ...]) -> Table:
+    def gap(chips: int | None, bb_per_100: float | None) -> tuple[str, str]:
+        return _known(chips, "+,"), "-" if chips is not None and chips >= 0 else _known(bb_per_100, ",.1f")
+
+    table = _table("to first", "needs bb/100", "to 30th", "needs bb/100", "hands left")
+    for bot in bots:
+        first = gap(bot.gap_to_first, bot.bb_per_100_to_first)
+        paid = gap(bot.gap_to_30th, bot.bb_per_100_to_30th)
+        table.add_row(bot.name, *first, *paid, _known(bot.hands_left, ","))
+    return table
+
+
+def _table(*headings: str) -> Table:
+    columns = (Column(heading, justify="right", no_wrap=True) for heading in headings)
+    return Table(
+        Column("bot", overflow="fold"), *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False
+    )
 
 
 def _notes(fleet: control.FleetStatus, folder: Path) -> list[str]:
@@ -236,7 +255,7 @@ def _next_try(seconds: float | None) -> str:
     return f"; next try in {seconds:.0f} s" if seconds >= 1 else "; trying now"
 
 
-def _known(value: int | None, style: str) -> str:
+def _known(value: float | None, style: str) -> str:
     return "?" if value is None else format(value, style)
 
 

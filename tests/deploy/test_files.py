@@ -14,7 +14,8 @@ from sixmax.cli import app
 from sixmax_actors.fleet.config import load_config
 from sixmax_actors.fleet.telemetry.metrics import Metrics
 from sixmax_schemas.config import MetricsConfig
-from sixmax_schemas.events import Standing, StateChanged
+from sixmax_schemas.events import StateChanged
+from tests.actors.fleet.telemetry.test_metrics import RACE
 from tests.deploy.tools import DASHBOARD, DEPLOY, dashboard_queries, panels, run
 
 PROMETHEUS = DEPLOY / "prometheus"
@@ -56,7 +57,7 @@ def test_alerts_and_panels_ask_only_for_series_that_exist():
     metrics = Metrics(["a"])
     metrics.set_policy("a", "v")
     metrics.observe("a", StateChanged("lobby"))
-    metrics.observe("a", Standing(balance=1, table_chips=1, rank=1, thirtieth_score=1))
+    metrics.observe("a", RACE)
     samples = [sample for family in metrics.registry.collect() for sample in family.samples]
     for query in [rule["expr"] for rule in alert_rules()] + [query for _, query in dashboard_queries()]:
         for name, selector in re.findall(r"(sixmax_\w+)(?:\{(.*?)\})?", query):

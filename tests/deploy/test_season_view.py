@@ -1,12 +1,16 @@
 """The dashboard's queries, put as Grafana would put them to a real Prometheus that holds a made-up season."""
 
+import re
 import time
 from bisect import bisect_right
 from contextlib import suppress
 
 import httpx
 import pytest
+from prometheus_client import generate_latest
 
+from sixmax_actors.fleet.telemetry.metrics import Metrics
+from tests.actors.fleet.telemetry.test_metrics import RACE
 from tests.deploy.tools import as_grafana_asks, free_ports, panel, program, release_markers, run, running
 
 DAY_S = 86_400
@@ -33,6 +37,15 @@ def during(spell, at):
     return spell <= at < spell + 300
 
 
+def race_series():
+    metrics = Metrics(["a"])
+    metrics.observe("a", RACE)
+    lines = (line.rsplit(" ", 1) for line in generate_latest(metrics.registry).decode().splitlines())
+    wanted = re.compile(r"sixmax_(\w*score_chips|rank|catch_up\w+)\{")
+    ends = {'sixmax_season_end_timestamp_seconds{bot="a"}': END}
+    return {series: value for series, value in lines if wanted.match(series)} | ends
+
+
 def season():
     """Each series' value at a time, or None where it has no sample."""
 
@@ -46,6 +59,7 @@ def season():
         **{series: lambda at: bisect_right(EVENTS, at) for series in COUNTERS.values()},
         'sixmax_bot_state{bot="a",state="playing"}': unless_down(lambda at: int(not during(FAILED, at))),
         'sixmax_bot_state{bot="a",state="failed"}': unless_down(lambda at: int(during(FAILED, at))),
+        **{series: lambda at, value=value: value for series, value in race_series().items()},
         'up{job="sixmax"}': lambda at: int(not during(DOWN, at)),
         'sixmax_policy_start_timestamp_seconds{bot="a",version="new"}': spell(CANARY, CANARY),
         'ALERTS{alertname="DiskLow",alertstate="firing"}': spell(OTHERS_ALERT),
@@ -155,3 +169,16 @@ def test_the_alerts_tile_is_green_only_when_our_rules_are_loaded_and_quiet(ask, 
     steps = tile["fieldConfig"]["defaults"]["thresholds"]["steps"]
     ((labels, _, value),) = now(ask, tile, spell)
     assert (labels["alertname"], [s["color"] for s in steps if (s["value"] or 0) <= value][-1]) == shown
+
+
+def test_the_race_tiles_show_the_standing(ask):
+    shown = {
+        "Rank": 41,
+        "Days left": 5.5,
+        "Gap to first": -600_000,
+        "bb/100 to reach first": 300,
+        "Gap to 30th": -30_000,
+        "bb/100 to reach 30th": 15,
+    }
+    for title, value in shown.items():
+        assert [point[-1] for point in now(ask, panel(title), END - 5.5 * DAY_S - 200)] == [value], title

@@ -159,6 +159,7 @@ class Bot:
         }
         shadow, tally = self._policies.shadow, self.tally
         now = self._activity.now(connection_runs=self._connection.ready.is_set())
+        standing = tally.standing_now(self._plan.config.time_scale)
         return BotStatus(
             name=self.name,
             state=now.state,
@@ -166,10 +167,14 @@ class Bot:
             retry_in_s=now.retry_in_s,
             policy=self._policies.current.version,
             score=tally.score,
-            rank=tally.standing.rank,
+            rank=standing.rank,
             rank_age_s=tally.rank_age_s,
-            gap_to_30th=tally.gap_to_30th,
-            time_left_s=tally.time_left_s(self._plan.config.time_scale),
+            gap_to_30th=standing.gap_to(standing.thirtieth_score),
+            gap_to_first=standing.gap_to(standing.first_score),
+            bb_per_100_to_30th=standing.bb_per_100_to_reach(standing.thirtieth_score),
+            bb_per_100_to_first=standing.bb_per_100_to_reach(standing.first_score),
+            time_left_s=standing.time_left_s,
+            hands_left=standing.hands_left,
             hands=tally.hands,
             chips=tally.chips,
             violations=tally.violations,

@@ -36,7 +36,15 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for format_ in (wording.number, wording.signed, counted, wording.percent, wording.duration, _utc):
+    for format_ in (
+        wording.number,
+        wording.signed,
+        counted,
+        wording.rate,
+        wording.percent,
+        wording.duration,
+        _utc,
+    ):
         environment.filters[format_.__name__.lstrip("_")] = format_
     environment.globals.update(
         judge=judge,

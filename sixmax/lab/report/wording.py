@@ -14,6 +14,11 @@ def signed(value: float) -> str:
     return f"+{number(value)}" if round(value) > 0 else number(value)
 
 
+def rate(value: float) -> str:
+    """Above zero, with a decimal if it is small."""
+    return number(value) if value >= 10 else f"{max(value, 0.1):.1f}"
+
+
 def rough(value: float) -> str:
     """Rounded up to two significant digits."""
     step = 10 ** max(int(math.log10(value)) - 1, 0)

@@ -41,6 +41,7 @@ from sixmax_schemas.events import (
 from sixmax_schemas.message import pack, unpack
 from sixmax_schemas.recording import PolicyChanged, RecordedFrame
 from tests.actors.fleet.played import POLICY, SEED, by_key, played_hands, reads_after
+from tests.actors.fleet.telemetry.test_metrics import RACE
 
 KEY = "k3y/Zk2vN8sLw0TgHbY4mRc6"
 PLENTY = 10**10
@@ -236,9 +237,7 @@ def test_set_up_mistakes_get_one_clear_message(start, tmp_path):
 def test_promtool_accepts_a_live_scrape(start):
     journal = start()
     play(journal, played_hands()[:5])
-    journal.take(
-        "bot", Batch(0, (Standing(balance=1, table_chips=2, rank=3, thirtieth_score=4, time_left_s=5),))
-    )
+    journal.take("bot", Batch(0, (RACE,)))
     with socket.create_connection(("127.0.0.1", journal.metrics_port)):
         page = httpx.get(f"http://127.0.0.1:{journal.metrics_port}/metrics", trust_env=False).text
     check = subprocess.run(["promtool", "check", "metrics"], input=page, text=True, capture_output=True)

@@ -143,6 +143,9 @@ def test_status_shows_the_season(fleet):
     assert ann["name"] == "ann"
     assert ann["score"] > 0
     assert 0 < ann["time_left_s"] < 14 * 24 * 3600
+    assert ann["gap_to_first"] <= min(ann["gap_to_30th"], 0)
+    assert ann["hands_left"] > 0
+    assert "needs bb/100" in fleet.command("status")
 
 
 def test_scale_resizes_the_pool_during_play(fleet):

@@ -10,7 +10,18 @@ pytestmark = pytest.mark.skipif(not find_chromium(), reason="there is no chromiu
 
 SCRIPT = "<script>document.title='taken'</script>"
 NAMES = [SCRIPT, "[red]", '"><img src=x onerror=alert(1)>', "{{ 7 * 7 }}\u202e", "W" * 120]
-SECTIONS = ("profit", "rolling", "splits", "preflop", "opponents", "model", "pots", "conduct", "shadow")
+SECTIONS = (
+    "race",
+    "profit",
+    "rolling",
+    "splits",
+    "preflop",
+    "opponents",
+    "model",
+    "pots",
+    "conduct",
+    "shadow",
+)
 
 
 def hostile_entries(played):
@@ -88,8 +99,8 @@ def test_charts_are_drawn_in_the_pages_colours(page):
 
 def test_each_bot_has_its_own_tab(page):
     page.locator("label", has_text="<b>").click()
-    figures = page.locator("article:visible .figures").inner_text()
-    assert all(figure in figures for figure in ("389", "14,345", "read ", "#17"))
+    figures = page.locator("article:visible .figures").all_inner_texts()
+    assert all(figure in "".join(figures) for figure in ("389", "14,345", "read ", "#17"))
     page.locator("label", has_text="ace").click()
     assert "after 10 hands" in page.locator("article:visible header").inner_text()
 

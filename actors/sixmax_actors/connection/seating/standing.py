@@ -4,6 +4,9 @@ The score is the balance plus the stack. The balance cannot change during a sitt
 the stack that each hand ends with keep the score current.
 """
 
+import heapq
+from collections import deque
+
 from sixmax_actors.connection.effects import Agenda, Endpoint, Reply
 from sixmax_actors.connection.limits import Calls
 from sixmax_actors.connection.table.tracker import Table
@@ -14,6 +17,10 @@ from sixmax_schemas.hands import FinishedHand
 PAID_PLACES = 30
 _ENTRY_EVERY_S = 60.0
 _SEASON_EVERY_S = 600.0
+# The pace is that of the latest hands, and until there are enough, that of a season of 26,000.
+_PACE_MOST_HANDS = 500
+_PACE_LEAST_HANDS = 20
+_USUAL_HANDS_PER_HOUR = 77
 
 
 class Standings:
@@ -21,7 +28,10 @@ class Standings:
         self._agenda, self._calls, self._table, self._use_leaderboard = agenda, calls, table, use_leaderboard
         self.season: int | None = None
         self.leaderboard: dict[str, LeaderboardRow] = {}
-        self._thirtieth_score: int | None = None
+        self._leaders: dict[str | None, int] = {}
+        """The scores of the paid places, and of the next, which is paid if this bot drops out of them."""
+        self._hands_ended_at: deque[float] = deque(maxlen=_PACE_MOST_HANDS)
+        self._big_blind: int | None = None
         self._ends_at: float | None = None
         self._entry_name: str | None = None
         """None until the venue has named the season on this connection: one may end during an outage."""
@@ -65,8 +75,8 @@ class Standings:
             self._read_afresh()
 
     def new_season(self, number: int | None) -> None:
-        self.season, self.leaderboard, self._latest_call = number, {}, {}
-        self._entry = self._entry_name = self._ends_at = self._thirtieth_score = self._shown = None
+        self.season, self.leaderboard, self._leaders, self._latest_call = number, {}, {}, {}
+        self._entry = self._entry_name = self._ends_at = self._shown = None
         self.balance = self._stack = None
         self._publish()
         self._read_season()
@@ -81,6 +91,8 @@ class Standings:
 
     def hand_played(self, hand: FinishedHand, final_stack: int | None) -> None:
         self._hands_since_entry += 1
+        self._hands_ended_at.append(self._agenda.now)
+        self._big_blind = hand.big_blind
         self._stack, self._stack_after_hand = final_stack, hand.number
         if self.balance is None and self._shown and self._shown[1] is not None:
             self._shown = self._shown[0], self._shown[1] + (hand.profit or 0)
@@ -123,8 +135,8 @@ class Standings:
                 )
             case Leaderboard(rows=rows):
                 self.leaderboard = {row.bot_name: row for row in rows if row.bot_name}
-                scores = sorted(row.score for row in self.leaderboard.values() if row.score is not None)
-                self._thirtieth_score = scores[-PAID_PLACES] if len(scores) >= PAID_PLACES else None
+                scores = ((r.score, name) for name, r in self.leaderboard.items() if r.score is not None)
+                self._leaders = {name: score for score, name in heapq.nlargest(PAID_PLACES + 1, scores)}
             case _:
                 return
         self._publish()
@@ -138,6 +150,19 @@ class Standings:
             self.balance, self._stack, self._stack_after_hand = entry.chip_balance, 0, self._table.hands_seen
         # Otherwise the bot is all in, or has lost its seat unawares, and then this balance holds its stack.
 
+    def _hands_per_hour(self) -> int:
+        ended_at = self._hands_ended_at
+        if len(ended_at) < _PACE_LEAST_HANDS:
+            return _USUAL_HANDS_PER_HOUR
+        return round(3600 * (len(ended_at) - 1) / max(self._agenda.since_s(ended_at[0]), 1))
+
+    def _leading_scores(self) -> list[int]:
+        """The best first. The bot's own row may be ten minutes old, and would race against it."""
+        scores = dict(self._leaders)
+        if scores and self._shown and self._shown[1] is not None:
+            scores[self._table.name] = self._shown[0] + self._shown[1]
+        return sorted(scores.values(), reverse=True)
+
     def _publish(self) -> None:
         entry, exact = self._entry, None
         if entry and self.balance is not None and self._stack is not None:
@@ -146,13 +171,17 @@ class Standings:
                 played = None if entry.hands_played is None else entry.hands_played + self._hands_since_entry
                 exact = ExactScore(self._entry_name, self._stack_after_hand, played, entry.rebuys)
         balance, table_chips = self._shown or (None, None)
+        scores = self._leading_scores()
         standing = Standing(
             season=self.season,
             balance=balance,
             table_chips=table_chips,
             rank=entry.rank if entry else None,
-            thirtieth_score=self._thirtieth_score,
+            first_score=scores[0] if scores else None,
+            thirtieth_score=scores[PAID_PLACES - 1] if len(scores) >= PAID_PLACES else None,
             time_left_s=self.time_left_s,
+            hands_per_hour=self._hands_per_hour(),
+            big_blind=self._big_blind,
             rank_age_s=round(self._agenda.now - self._entry_read_at) if entry else 0,
             exact=exact,
         )

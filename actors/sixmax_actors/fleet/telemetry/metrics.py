@@ -9,6 +9,7 @@ without which Prometheus's `increase` would miss its first event.
 
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Literal, TypeVar, get_args
 
@@ -50,6 +51,7 @@ class Metrics:
         self.registry = CollectorRegistry()
         self._bots = tuple(bots)
         self._versions: dict[str, str] = {}
+        self._seasons: dict[str, int] = {}
         self._declare_play()
         self._declare_decisions()
         self._declare_pool()
@@ -84,8 +86,11 @@ class Metrics:
         self._stack = new(Gauge, "stack_chips", "At the table between hands; 0 with no seat.", bot=())
         self._rank = new(Gauge, "rank", "Place on the leaderboard.", bot=())
         self._rank_read = new(Gauge, "rank_read_timestamp_seconds", "When the rank was read.", bot=())
+        self._first = new(Gauge, "first_score_chips", "Score of the first place.", bot=())
         self._thirtieth = new(Gauge, "thirtieth_score_chips", "Score of the last paid place.", bot=())
         self._season_end = new(Gauge, "season_end_timestamp_seconds", "When the season ends.", bot=())
+        closes = "The win rate that closes the gap to that place by the season's end, if it stands still."
+        self._catch_up = new(Gauge, "catch_up_bb_per_100", closes, bot=(), place=("first", "30th"))
 
     def _declare_decisions(self) -> None:
         bot, new = self._bots, self._new
@@ -199,16 +204,26 @@ class Metrics:
                 self._stack.labels(bot).set(player.final_stack)
 
     def _set_standing(self, bot: str, standing: Standing) -> None:
-        left_s = standing.time_left_s
-        for gauge, value in (
+        """A figure outlasts a restart of the connection, but not its season. A win rate is always current."""
+        is_new_season = standing.season not in (None, self._seasons.get(bot))
+        if standing.season is not None:
+            self._seasons[bot] = standing.season
+        left_s, first, thirtieth = standing.time_left_s, standing.first_score, standing.thirtieth_score
+        for gauge, value, *place in (
             (self._score, standing.score),
             (self._rank, standing.rank),
             (self._rank_read, None if standing.rank is None else time.time() - standing.rank_age_s),
-            (self._thirtieth, standing.thirtieth_score),
+            (self._first, first),
+            (self._thirtieth, thirtieth),
             (self._season_end, None if left_s is None else time.time() + left_s),
+            (self._catch_up, standing.bb_per_100_to_reach(first), "first"),
+            (self._catch_up, standing.bb_per_100_to_reach(thirtieth), "30th"),
         ):
             if value is not None:
-                gauge.labels(bot).set(value)
+                gauge.labels(bot, *place).set(value)
+            elif place or is_new_season:
+                with suppress(KeyError):
+                    gauge.remove(bot, *place)
 
     def _count_hand(self, bot: str, hand: FinishedHand, adjusted_profit: float | None) -> None:
         if hand.hero_seat is None:

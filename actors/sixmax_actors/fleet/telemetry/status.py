@@ -76,15 +76,11 @@ class BotTotals:
             return None
         return self.standing.rank_age_s + time.monotonic() - self._standing_at
 
-    @property
-    def gap_to_30th(self) -> int | None:
-        thirtieth = self.standing.thirtieth_score
-        return None if self.score is None or thirtieth is None else self.score - thirtieth
-
-    def time_left_s(self, time_scale: float) -> float | None:
-        if self.standing.time_left_s is None:
-            return None
-        return max(0.0, self.standing.time_left_s - (time.monotonic() - self._standing_at) / time_scale)
+    def standing_now(self, time_scale: float) -> Standing:
+        if (left_s := self.standing.time_left_s) is None:
+            return self.standing
+        passed_s = (time.monotonic() - self._standing_at) / time_scale
+        return replace(self.standing, time_left_s=max(0.0, left_s - passed_s))
 
     def latency_s(self, quantile: float) -> float | None:
         """Of the latest few thousand decisions."""

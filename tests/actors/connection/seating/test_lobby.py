@@ -375,4 +375,5 @@ async def test_the_standing_has_the_rank_the_thirtieth_score_and_the_time_left(v
     await until(lambda: any(s.rank and s.season and s.thirtieth_score for s in bot.all(Standing)))
     last = bot.all(Standing)[-1]
     assert (last.season, last.balance, last.table_chips, last.rank) == (7, 3000, 2000, 12)
-    assert (last.thirtieth_score, 0 < last.time_left_s <= 10**6 + 1) == (1001, True)
+    assert (last.thirtieth_score, 0 < last.time_left_s <= 10**6 + 1) == (1101, True)
+    assert last.first_score == 5000

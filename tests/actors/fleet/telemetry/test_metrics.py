@@ -18,6 +18,19 @@ from sixmax_schemas.events import (
 )
 from tests.actors.fleet.played import played_hands
 
+# 10,000 hands are left, so 100 bb/100 would win 200,000 chips.
+RACE = Standing(
+    season=3,
+    balance=48_000,
+    table_chips=2_000,
+    rank=41,
+    first_score=650_000,
+    thirtieth_score=80_000,
+    time_left_s=125 * 3600,
+    hands_per_hour=80,
+    big_blind=20,
+)
+
 
 def series(metrics):
     samples = (sample for family in metrics.registry.collect() for sample in family.samples)
@@ -115,3 +128,13 @@ def test_old_policy_versions_leave_no_series():
     for number in range(50):
         metrics.set_policy("a", f"mine@{number}")
     assert [key for key in series(metrics) if key[0] == "policy_info"] == [("policy_info", "a", "mine@49")]
+
+
+def test_the_win_rate_that_closes_each_gap_is_0_when_ahead_and_gone_in_a_new_season():
+    def catch_up(*standings):
+        return {key[-1]: value for key, value in after(*standings).items() if key[0] == "catch_up_bb_per_100"}
+
+    assert catch_up(RACE) == {"first": 300, "30th": 15}
+    assert catch_up(replace(RACE, balance=448_000)) == {"first": 100, "30th": 0}
+    assert catch_up(RACE, replace(RACE, time_left_s=10)) == {}
+    assert after(RACE, Standing(season=4)).keys() == after().keys()

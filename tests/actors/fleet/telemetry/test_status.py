@@ -1,8 +1,10 @@
 """The score and the rank, as `status`, the metrics and the report give them."""
 
+import re
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from sixmax.arena.server import open_arena
 from sixmax.arena.settings import ArenaSettings
@@ -13,7 +15,7 @@ from sixmax_actors.storage.store import Entry
 from sixmax_schemas.events import HandFinished, Standing
 from tests.actors.connection.bot import KEY, Bot, answer, until
 from tests.actors.fleet.played import played_hands
-from tests.actors.fleet.telemetry.test_metrics import series
+from tests.actors.fleet.telemetry.test_metrics import RACE, series
 from tests.lab.played import hand_entries
 from tests.lab.report.test_report import summarized
 
@@ -46,6 +48,9 @@ async def test_the_score_follows_each_hand_and_the_rank_grows_old_while_the_venu
     for hands in range(settled, settled + 9):
         totals, metrics = watched(bot.events[: ends[hands] - 1])
         assert totals.score == metrics["score_chips", "a"] == 5000 + sum(profits[:hands])
+    last = bot.all(Standing)[-1]
+    assert last.first_score >= max(last.score, last.thirtieth_score)
+    assert last.big_blind == 20
 
 
 def test_a_rank_says_when_it_was_read(tmp_path):
@@ -59,3 +64,18 @@ def test_a_rank_says_when_it_was_read(tmp_path):
     )
     assert "07:50 UTC" in render_page(results, at)
     assert watched([Standing(balance=5)])[0].rank_age_s is None
+
+
+def test_the_report_shows_the_race_of_each_bot(tmp_path):
+    hand, leading = played_hands()[0].learned.hand, replace(RACE, rank=1, balance=648_000)
+    stored = [
+        *hand_entries(hand),
+        *hand_entries(hand, bot="two"),
+        Entry("ace", 0, RACE),
+        Entry("two", 0, leading),
+    ]
+    race = render_page(summarized(tmp_path, stored), 0).split("The race")[1].split("</section>")[0]
+    ace, two = " ".join(re.sub("<.*?>", " ", race).replace("\N{MINUS SIGN}", "-").split()).split(" two ")
+    assert "first -600,000 chips; needs 300 bb/100 Gap to 30th -30,000 chips; needs 15 bb/100" in ace
+    assert "Days left 5.2 at that time; about 10,000 hands" in ace
+    assert "Gap to first 0 chips Gap to 30th +570,000 chips Days left" in two
