@@ -53,13 +53,13 @@ FORMATS = {
     "pokerstars": FileFormat(
         "PokerStars",
         ".txt",
-        lambda found, _: pokerstars.format_hand(found.hand, hand_number(found.hand)),
+        lambda found, _: pokerstars.format_hand(found.hand, hand_number(found.hand), found.scale),
         lambda path, on_problem: _hands_only(pokerstars.hand_numbers(path), on_problem),
     ),
     "csv": FileFormat(
         "sixmax CSV",
         ".csv",
-        lambda found, _: spreadsheet.format_hand(found.hand, hand_number(found.hand)),
+        lambda found, _: spreadsheet.format_hand(found.hand, hand_number(found.hand), found.scale),
         lambda path, on_problem: _hands_only(spreadsheet.hand_numbers(path), on_problem),
         spreadsheet.HEADER,
     ),

@@ -81,6 +81,8 @@ class PhhHand:
     """By seat and in the file's own unit; empty when it records no finishing stacks."""
     table: dict[str, Any]
     """Every field, as the file has it."""
+    scale: int
+    """How many of the hand's chips make one of the file's unit."""
 
 
 @dataclass
@@ -164,7 +166,7 @@ def parse_history(table: dict[str, Any], header: str = "") -> PhhHand:
         board=tuple(cards.board),
         pot=betting.pot,
     )
-    return PhhHand(hand, cards.holes, dict(_nets(fields)), table)
+    return PhhHand(hand, cards.holes, dict(_nets(fields)), table, scale)
 
 
 def _checked(table: dict[str, Any]) -> _Fields:
@@ -351,7 +353,12 @@ def _split_cards(text: str) -> list[str]:
 
 def _scale(fields: _Fields, actions: list[_Action]) -> int:
     """What makes every amount whole: 1 for chips, 100 for cents, more for a cryptocurrency."""
-    amounts = (*fields.starting_stacks, *fields.antes, *fields.blinds_or_straddles)
+    amounts = (
+        *fields.starting_stacks,
+        *fields.antes,
+        *fields.blinds_or_straddles,
+        *(fields.finishing_stacks or ()),
+    )
     fractions = [a for a in (*amounts, *(action.amount for action in actions)) if a % 1 > 0]
     if not fractions:
         return 1

@@ -20,8 +20,9 @@ from sixmax_schemas.poker import STREETS, Move
 _FIRST_LINE = re.compile(r"PokerStars [\w ]+#(\d{1,20}):")
 # The format has no quoting, and readers search its lines for punctuation and for these words.
 _UNSAFE = re.compile(
-    r"[^\w .@!&+=~-]|^ | $|\b(?=(?:PokerStars|Table|Seat|Dealt|Uncalled|Total|Board|collected)\b)."
+    r"[^\w .@!&+=~/-]|^ | $|\b(?=(?:PokerStars|Table|Seat|Dealt|Uncalled|Total|Board|collected)\b)."
 )
+_CHIPS = re.compile(r"\$(\d+)")
 _RANK_NAMES = (
     *("Deuce", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten"),
     *("Jack", "Queen", "King", "Ace"),
@@ -35,11 +36,18 @@ class _Pot(NamedTuple):
     """By index into the hand's players, as is every player in this module."""
 
 
-def format_hand(hand: FinishedHand, number: int) -> str | None:
-    """None if the hand has a gap or a straddle, or its pots do not explain its stacks, as with a rake."""
+def format_hand(hand: FinishedHand, number: int, scale: int = 1) -> str | None:
+    """With `scale` chips to a dollar.
+
+    None if the hand has a gap or a straddle, or its pots do not explain its stacks, as with a rake.
+    """
     players = hand.players
     names = [_escaped(player.name) for player in players]
-    if not is_exportable(hand) or len(set(names)) < len(names) or any(p.blind for p in players[2:]):
+    if (
+        not is_exportable(hand)
+        or len(set(names)) < len(names)
+        or any(p.blind > hand.big_blind for p in players)
+    ):
         return None
     index_of = {player.seat: index for index, player in enumerate(players)}
     moves = [(index_of[move.seat], move) for _, move in moves_by_chips(hand)]
@@ -62,7 +70,13 @@ def format_hand(hand: FinishedHand, number: int) -> str | None:
         *_showdown(hand, names, live, pots),
         *_summary(hand, names, folds, put_in, pots),
     ]
-    return "\n".join(lines) + "\n\n\n"
+    # No name holds a dollar sign, which is escaped.
+    return _CHIPS.sub(lambda chips: _dollars(int(chips[1]), scale), "\n".join(lines)) + "\n\n\n"
+
+
+def _dollars(chips: int, scale: int) -> str:
+    whole, fraction = divmod(chips, scale)
+    return f"${whole}.{fraction:0{len(str(scale)) - 1}}" if fraction else f"${whole}"
 
 
 def hand_numbers(path: Path) -> Iterator[int | None]:
@@ -139,7 +153,12 @@ def _opening(hand: FinishedHand, number: int, names: Sequence[str]) -> Iterator[
     yield f"Table '{table}' {seats}-max Seat #{hand.players[-1].seat + 1} is the button"
     for index, player in _by_seat(hand):
         yield f"Seat {player.seat + 1}: {names[index]} (${player.start_stack} in chips)"
-    for index, blind in _blinds(hand).items():
+    newcomers = {
+        index: "small blind" if player.blind < hand.big_blind else "big blind"
+        for index, player in enumerate(hand.players)
+        if index > 1 and player.blind
+    }
+    for index, blind in (_blinds(hand) | newcomers).items():
         player = hand.players[index]
         all_in = " and is all-in" * (player.blind == player.start_stack)
         yield f"{names[index]}: posts {blind} ${player.blind}{all_in}"

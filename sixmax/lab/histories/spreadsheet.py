@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import groupby
 from pathlib import Path
 
@@ -22,7 +23,8 @@ HEADER = "\ufeff" + ",".join(COLUMNS) + "\r\n"
 _FORMULA_START = re.compile(r'(?:^|(?<=[;,]))(?=[ "]*[=+@-])')
 
 
-def format_hand(hand: FinishedHand, number: int) -> str:
+def format_hand(hand: FinishedHand, number: int, scale: int = 1) -> str:
+    """Amounts are divided by `scale`. Only a hand with no hero, from a PHH file, has one."""
     hero = next((player for player in hand.players if player.seat == hand.hero_seat), None)
     live = {player.seat for player in hand.players} - {m.seat for m in hand.moves if m.kind == "fold"}
     row: dict[str, object] = {
@@ -36,8 +38,8 @@ def format_hand(hand: FinishedHand, number: int) -> str:
         "hole": "".join(hand.hole or ()),
         "board": "".join(hand.board),
         "players": len(hand.players),
-        "big_blind": hand.big_blind,
-        "pot": hand.pot,
+        "big_blind": Decimal(hand.big_blind) / scale,
+        "pot": Decimal(hand.pot) / scale,
         "opponents": ", ".join(player.name for player in hand.players if player is not hero),
     }
     if hero:
@@ -45,7 +47,10 @@ def format_hand(hand: FinishedHand, number: int) -> str:
     if hand.profit is not None:
         row |= {"profit": hand.profit, "profit_bb": round(hand.profit / max(hand.big_blind, 1), 4)}
     if hand.whole:
-        row |= {"actions": _actions(hand), "showdown": hero and int(hero.seat in live and len(live) > 1)}
+        row |= {
+            "actions": _actions(hand, scale),
+            "showdown": hero and int(hero.seat in live and len(live) > 1),
+        }
     text = io.StringIO()
     csv.DictWriter(text, COLUMNS).writerow({column: _cell(value) for column, value in row.items()})
     return text.getvalue()
@@ -65,11 +70,12 @@ def _cell(value: object) -> object:
     return _FORMULA_START.sub("'", printable(value)) if isinstance(value, str) else value
 
 
-def _actions(hand: FinishedHand) -> str:
+def _actions(hand: FinishedHand, scale: int) -> str:
     positions = {player.seat: player.position for player in hand.players}
     return " / ".join(
         ", ".join(
-            f"{positions.get(m.seat, '?')} {m.kind}" + f" {m.total}" * (m.kind == "raise") for m in moves
+            f"{positions.get(m.seat, '?')} {m.kind}" + f" {Decimal(m.total) / scale:f}" * (m.kind == "raise")
+            for m in moves
         )
         for _, moves in groupby(hand.moves, lambda move: move.street)
     )

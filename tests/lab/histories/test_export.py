@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from pokerkit import HandHistory
 
 from sixmax import SixmaxError
+from sixmax.lab.histories.phh import read_phh
+from sixmax.lab.histories.phh_writer import format_table
 from sixmax.lab.histories.pokerstars import describe, format_hand
 from sixmax_poker.rules.betting import matched
 from tests.lab.played import hand_entries, renamed, run, simulate, write_store
@@ -77,6 +79,32 @@ def test_pokerkit_reads_every_hand_to_the_stores_stacks_and_counts(hands, text, 
         for source in (tmp_path / "read.phhs", store_of(tmp_path / "data", hands))
     )
     assert theirs == ours
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning:pokerkit")
+def test_real_hands_keep_their_cents_their_newcomers_posts_and_their_counts(shared, tmp_path):
+    online = list(read_phh(shared / "hands/mixed/pokerstars-1000nl.phhs", pytest.fail))
+    split = [h for h in read_phh(shared / "hands/pluribus/games-060-078.phhs", pytest.fail) if h.scale > 1]
+    assert all(format_hand(each.hand, 1, each.scale) for each in online)
+    chosen = [*online[:10], *(h for h in online if any(p.blind for p in h.hand.players[2:])), *split]
+    assert len(chosen) == 16
+    (tmp_path / "in.phhs").write_text("".join(format_table(h.table, n) for n, h in enumerate(chosen, 1)))
+    run("export", tmp_path / "in.phhs", "--format", "pokerstars", "--out", tmp_path / "out")
+    text = (tmp_path / "out").read_text()
+    assert set(re.findall(r"\((\S+) USD\)", text)) == {"$5/$10", "$50/$100"}
+    histories = read_by_pokerkit(text)
+    for given, history in zip(chosen, histories, strict=True):
+        assert list(map(float, history.starting_stacks)) == given.table["starting_stacks"]
+        assert history.blinds_or_straddles == given.table["blinds_or_straddles"]
+    assert len(re.findall(r"collected \$\d+\.50 from pot", text.split("\n\n\n")[-2])) == 2
+    (tmp_path / "read.phhs").write_text(HandHistory.dumps_all(histories))
+    theirs, ours = (json.loads(run("stats", tmp_path / f, "--json").stdout) for f in ("read.phhs", "in.phhs"))
+    for counts in (*theirs.values(), *ours.values()):
+        del counts["net_chips"], counts["priced_hands"]
+    assert theirs == ours
+    run("export", tmp_path / "in.phhs", "--format", "csv", "--out", tmp_path / "out.csv")
+    rows = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    assert {row["big_blind"] for row in rows} == {"10", "100"}
 
 
 def test_lines_and_hand_names_are_worded_as_in_real_hands(text, shared):
