@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,6 +49,12 @@ def duel(
         raise SixmaxError(
             "a duel's workers load a policy by name: give a built-in, FILE.py:Class or FILE.toml"
         )
+    hands, seed = _whole("hands", hands), _whole("seed", seed)
+    sittings = None if sittings is None else _whole("sittings", sittings)
+    workers = None if workers is None else _whole("workers", workers)
+    for name, limit in {"max_loss": max_loss, "max_latency": max_latency}.items():
+        if not (isinstance(limit, Real) and float(limit) >= 0):
+            raise SixmaxError(f"`{name}` takes a number from 0 up, not {limit!r:.40}")
     policies, folder = _names((a, b)), Path(record) if record else None
     main, *guards = (get_field(name, policies + _names(trust)) for name in _names(field) + _names(guard))
     specs = map(resolve_policy, policies)
@@ -58,6 +65,13 @@ def duel(
     with open_runner(workers, ray_address, Path(ray_token_file) if ray_token_file else None) as runner:
         contest.play(Simulation(runner, kept))
     return contest.verdict(Limits(max_latency, max_loss))
+
+
+def _whole(name: str, value: float) -> int:
+    """1e5 is one."""
+    if not isinstance(value, Real) or value % 1 != 0:
+        raise SixmaxError(f"`{name}` takes a whole number, not {value!r:.40}")
+    return int(value)
 
 
 def _names(given: Name | Sequence[Name]) -> list[str]:

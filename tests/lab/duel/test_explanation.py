@@ -123,4 +123,13 @@ def test_a_script_with_no_main_guard_gets_the_commands_result(folder):
     printed = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=True).stdout
     command = duel("value math --hands 60")
     assert float(printed) == command["diff_bb_per_100"]
-    assert msgspec.to_builtins(sixmax.duel("value", "math", hands=60, workers=1)).keys() == command.keys()
+    assert msgspec.to_builtins(sixmax.duel("value", "math", hands=6e1, workers=1)).keys() == command.keys()
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"hands": 60.5}, {"hands": "60"}, {"seed": None}, {"sittings": float("inf")}, {"max_loss": "1"}],
+)
+def test_an_option_of_the_wrong_kind_is_named(option):
+    with pytest.raises(sixmax.SixmaxError, match=f"`{next(iter(option))}` takes"):
+        sixmax.duel("value", "math", **option)
