@@ -126,6 +126,15 @@ class DecisionIntent(Message, frozen=True, omit_defaults=True):
     """Filled in by the driver."""
 
 
+class RangeChart(msgspec.Struct, frozen=True, array_like=True):
+    """A range by starting hand, which is small enough to store with every decision."""
+
+    width: float
+    """The share of hands that an unweighted range of the same spread would hold."""
+    weights: bytes
+    """One for each cell of the 13 by 13 chart, row by row. The likeliest is 255."""
+
+
 class DecisionRecord(Message, frozen=True, kw_only=True, omit_defaults=True):
     """The action that the guard let through."""
 
@@ -144,6 +153,8 @@ class DecisionRecord(Message, frozen=True, kw_only=True, omit_defaults=True):
     advice: tuple[Advice, ...] = ()
     """Outside answers, kept so that a replay needs no model."""
     elapsed_s: float = 0.0
+    ranges: dict[int, RangeChart] = {}
+    """By seat, as the opponent model gave them to the policy. Empty if it asked for none."""
 
     @property
     def legal(self) -> tuple[Action, ...]:

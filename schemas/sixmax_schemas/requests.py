@@ -2,7 +2,7 @@
 
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.config import AdviserConfig
-from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Rung, Violation
+from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, RangeChart, Rung, Violation
 from sixmax_schemas.equity import EquityJob, EquityResult
 from sixmax_schemas.message import Message
 from sixmax_schemas.model import FittedModel
@@ -63,3 +63,4 @@ class Decided(Message, frozen=True, kw_only=True):
     """Of the first exception, if there was one. It is not stored."""
     cut_short: bool = False
     advice: tuple[Advice, ...] = ()
+    ranges: dict[int, RangeChart] = {}

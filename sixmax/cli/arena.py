@@ -3,15 +3,17 @@
 import asyncio
 import secrets
 import signal
+import sys
+from contextlib import redirect_stdout
 from typing import Annotated
 
 import typer
-from rich.table import Table
+from rich.table import Column, Table
 
 from sixmax.arena.ledger import Ledger
 from sixmax.arena.settings import ArenaSettings
 from sixmax.cli.field import FieldOption, TrustOption
-from sixmax.cli.output import out, say
+from sixmax.cli.output import out, print_json, say
 from sixmax_schemas.errors import SixmaxError
 
 FAULT_EVERY_HANDS = 20
@@ -29,6 +31,10 @@ def arena(
     faults: Annotated[bool, typer.Option("--faults", help="Make trouble about every 20 hands.")] = False,
     fault_every: Annotated[int | None, typer.Option(min=1, help="The same, about every N hands.")] = None,
     key: Annotated[list[str] | None, typer.Option(help="Accept only these made-up keys. Repeat it.")] = None,
+    as_json: Annotated[
+        bool,
+        typer.Option("--json", help="Print one JSON line with the URLs, and one with the counts at the end."),
+    ] = False,
 ) -> None:
     """Serve Open Poker's protocol on loopback, for any client."""
     from sixmax.simulator.fields import get_field
@@ -44,32 +50,49 @@ def arena(
         fault_every_hands=fault_every or (FAULT_EVERY_HANDS if faults else None),
         keys=tuple(key) if key else None,
     )
-    if ledgers := asyncio.run(_serve(settings, field)):
-        out.print(_summary(ledgers))
+    counts = {ledger.name: _counts(ledger) for ledger in asyncio.run(_serve(settings, field, as_json))}
+    if as_json:
+        print_json({"bots": counts})
+    elif counts:
+        out.print(_summary(counts))
 
 
-async def _serve(settings: ArenaSettings, field: str) -> list[Ledger]:
+async def _serve(settings: ArenaSettings, field: str, as_json: bool) -> list[Ledger]:
     from sixmax.arena.server import open_arena
 
     async with open_arena(settings) as running:
         stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        out.print(f"Socket: {running.url}\nREST:   {running.rest_url}")
+        if as_json:
+            print_json({"url": running.url, "rest_url": running.rest_url, "seed": settings.seed})
+        else:
+            out.print(f"Socket: {running.url}\nREST:   {running.rest_url}")
         accepted = "Any key is accepted" if settings.keys is None else "Only the listed keys are accepted"
         say(f"Field {field}, seed {settings.seed}. {accepted}. Ctrl-C stops.")
-        await stop.wait()
+        # An opponent's policy may print.
+        with redirect_stdout(sys.stderr if as_json else sys.stdout):
+            await stop.wait()
     return running.ledgers()
 
 
-def _summary(ledgers: list[Ledger]) -> Table:
-    table = Table("Bot", box=None)
-    for title in ("Hands", "Chips", "Turns", "Missed", "Twice", "Illegal", "Rejected", "Faults"):
-        table.add_column(title, justify="right")
-    for ledger in ledgers:
-        counts = (ledger.offered, ledger.missed, ledger.answered_twice, ledger.illegal)
-        totals = (ledger.rejected.total(), ledger.faults.total())
-        table.add_row(
-            ledger.name, f"{len(ledger.hands):,}", f"{ledger.profit:+,}", *(f"{n:,}" for n in counts + totals)
-        )
+def _counts(ledger: Ledger) -> dict[str, int]:
+    return {
+        "hands": len(ledger.hands),
+        "chips": ledger.profit,
+        "turns": ledger.offered,
+        "missed": ledger.missed,
+        "twice": ledger.answered_twice,
+        "illegal": ledger.illegal,
+        "rejected": ledger.rejected.total(),
+        "faults": ledger.faults.total(),
+    }
+
+
+def _summary(counts: dict[str, dict[str, int]]) -> Table:
+    table = Table(
+        "Bot", *(Column(key.title(), justify="right") for key in next(iter(counts.values()))), box=None
+    )
+    for bot, each in counts.items():
+        table.add_row(bot, *(f"{n:+,}" if key == "chips" else f"{n:,}" for key, n in each.items()))
     return table

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sixmax.cli.output import JsonOption, out, print_json, say
+from sixmax.cli.output import JsonOption, out, print_json, say, working
 from sixmax.cli.results import DataDirOption, ForceOption, store_in
 from sixmax_actors.support.text import counted, printable
 
@@ -23,7 +23,8 @@ def backup(
     from sixmax_actors.storage.backup import back_up
     from sixmax_actors.storage.datadir import DataDir
 
-    copied = back_up(DataDir(store_in(data_dir).parent), file, say, force=force)
+    with working("Checking and copying the store"):
+        copied = back_up(DataDir(store_in(data_dir).parent), file, say, force=force)
     _show(copied, f"Backed up {_hands(copied)} to {file}", as_json)
 
 
@@ -42,7 +43,8 @@ def restore(
     from sixmax_actors.storage import backup
     from sixmax_actors.storage.datadir import DataDir
 
-    copied = backup.restore(DataDir(data_dir or load_config(None).data_dir), file, say, force=force)
+    with working("Checking and copying the backup"):
+        copied = backup.restore(DataDir(data_dir or load_config(None).data_dir), file, say, force=force)
     kept = f". The store that was there is kept as {copied.set_aside}" if copied.set_aside else ""
     _show(copied, f"Restored {_hands(copied)} to {copied.data_dir}{kept}", as_json)
 

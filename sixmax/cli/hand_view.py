@@ -7,8 +7,8 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
-from sixmax.lab.report.calibration import move_index
-from sixmax.lab.report.pots import move_words, shown_hand
+from sixmax.cli.study_views import short_id
+from sixmax.lab.report.pots import move_index, move_words, shown_hand
 from sixmax_actors.support.text import printable
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.events import ActionSent, Event, HandFinished
@@ -40,7 +40,7 @@ def _lines(bot: str, hand: FinishedHand, records: list[DecisionRecord]) -> Itera
         seat: f"{p.position:<4}{bot if seat == hand.hero_seat else p.name}" for seat, p in players.items()
     }
     reasons = {move_index(hand, record): _reason(record) for record in records}
-    yield f"Hand {hand.number}: {bot} holds {' '.join(hand.hole or ('?', '?'))}", "bold"
+    yield f"Hand {short_id(hand.hand_id)}: {bot} holds {' '.join(hand.hole or ('?', '?'))}", "bold"
     for street, moves in groupby(enumerate(hand.moves), key=lambda numbered: numbered[1].street):
         yield f"  {street} {' '.join(hand.board[: _BOARD_SIZES[street]])}".rstrip(), "cyan"
         for index, move in moves:

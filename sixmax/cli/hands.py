@@ -5,14 +5,14 @@ import shlex
 import time
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 from msgspec.structs import asdict
 from typer import Option
 
-from sixmax.cli.output import out, print_json, say
-from sixmax.cli.results import TIME_FORMATS, DataDirOption, ForceOption, SinceOption, store_in
+from sixmax.cli.output import out, print_json, say, working
+from sixmax.cli.results import TIME_FORMATS, ForceOption, SinceOption, store_in
 from sixmax.cli.study_views import (
     JsonOption,
     as_position,
@@ -22,24 +22,35 @@ from sixmax.cli.study_views import (
     show_section,
     show_table,
 )
-from sixmax.lab.study.hands import HandFilter, OpenedHand, Order, Result, hero_of, open_hand
-from sixmax_actors.storage.store_reader import StoredHand, StoreReader, look_up
+from sixmax.lab.study.hands import (
+    EstimatedRange,
+    HandFilter,
+    OpenedHand,
+    Order,
+    Result,
+    hero_of,
+    open_hand,
+    solvable_streets,
+)
+from sixmax_actors.storage.store_reader import StoredHand, look_up
 from sixmax_actors.support.output_file import output_file
 from sixmax_actors.support.text import printable
 from sixmax_poker.cards.range_ops import Range
-from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.errors import SixmaxError
-
-if TYPE_CHECKING:
-    from sixmax.lab.study.reads import EstimatedRange
-    from sixmax_poker.model.opponent_model import OpponentModel
 
 
 def hands(
     hand_id: Annotated[
         str | None, typer.Argument(metavar="ID", help="Open this hand. Its beginning is enough.")
     ] = None,
-    data_dir: DataDirOption = None,
+    data_dir: Annotated[
+        Path | None,
+        Option(
+            "--data-dir",
+            "--source",
+            help="By default `play`'s folder, or else `demo`'s. With an ID, whatever `stats` reads.",
+        ),
+    ] = None,
     bot: Annotated[str | None, Option(help="Only this bot's.")] = None,
     since: SinceOption = None,
     until: Annotated[
@@ -83,47 +94,51 @@ def hands(
         raise SixmaxError("--case and --solve each take a hand's ID, and go one at a time")
     if hand_id is not None and wanted != HandFilter(bot=bot):
         raise SixmaxError("an ID opens one hand: leave out the ID, or every filter but --bot")
-    path = store_in(data_dir)
     if hand_id is None:
-        _list(look_up(path, lambda store: wanted.find(store, sort, top), say), as_json)
+        if data_dir is not None and data_dir.is_file():
+            raise SixmaxError(f"{data_dir} is not a data folder: give an ID to open one of its hands")
+        with working("Reading hands"):
+            found = look_up(store_in(data_dir), lambda store: wanted.find(store, sort, top), say)
+        _list(found, as_json)
         return
 
-    from sixmax.lab.study import reads
-
-    def opening(store: StoreReader) -> tuple[OpenedHand, "OpponentModel"]:
-        opened = open_hand(store, hand_id.strip(), bot)
-        return opened, reads.model_for(store, opened)
-
-    opened, model = look_up(path, opening, say)
+    store = store_in(data_dir)
+    with working("Looking for the hand"):
+        opened = open_hand(data_dir if data_dir and not store.exists() else store, hand_id.strip(), bot, say)
     if case:
-        _write_case(opened, path.parent, case, force, as_json)
+        _write_case(opened, case, force, as_json)
     elif solve:
-        command = ["sixmax", "solve", *reads.solve_arguments(model, opened, solve)]
+        from sixmax.lab.study.reads import model_for, solve_arguments
+
+        command = ["sixmax", "solve", *solve_arguments(model_for(opened, say), opened, solve)]
         print_json({"command": command}) if as_json else print(shlex.join(command))
     else:
-        ranges = [reads.ranges_at(model, record.snapshot) for record in opened.decisions]
-        streets = list(reads.solvable_streets(opened))
-        if as_json:
-            print_json(_hand_json(opened, ranges) | {"solvable_streets": streets})
-            return
-        _show_hand(opened, ranges)
-        if any(ranges):
-            show()
-            show(
-                "Ranges are by today's reads, which have seen this hand. For those of the time:", style="dim"
-            )
-            command = [
-                "sixmax",
-                "replay",
-                os.path.relpath(path.parent),
-                "--hand",
-                opened.hand_id,
-                "--bot",
-                opened.bot,
-            ]
-            out.print(printable(shlex.join(command)), style="dim", soft_wrap=True)
-        if streets:
-            show(f"--solve {' or '.join(streets)} prints the command that solves that street.", style="dim")
+        _open(opened, as_json)
+
+
+def _open(opened: OpenedHand, as_json: bool) -> None:
+    estimated = bool(opened.decisions) and not any(record.ranges for record in opened.decisions)
+    if estimated:
+        from sixmax.lab.study.reads import model_for, with_ranges
+
+        model = model_for(opened, say)
+        opened = opened._replace(decisions=tuple(with_ranges(record, model) for record in opened.decisions))
+    streets = list(solvable_streets(opened))
+    if as_json:
+        print_json(_hand_json(opened) | {"ranges_stored": not estimated, "solvable_streets": streets})
+        return
+    _show_hand(opened)
+    show()
+    if estimated:
+        stored = opened.source.kind == "store"
+        whose = "by today's reads, which have seen this hand" if stored else "a stranger's"
+        show(f"No ranges were kept, so these are {whose}. For those of the time:", style="dim")
+        command = ["sixmax", "replay", os.path.relpath(opened.recordings), "--hand", opened.hand_id]
+        out.print(
+            printable(shlex.join(command + ["--bot", opened.bot] * stored)), style="dim", soft_wrap=True
+        )
+    if streets:
+        show(f"--solve {' or '.join(streets)} prints the command that solves that street.", style="dim")
 
 
 def _list(found: list[StoredHand], as_json: bool) -> None:
@@ -165,69 +180,59 @@ def _list(found: list[StoredHand], as_json: bool) -> None:
         )
 
 
-def _write_case(opened: OpenedHand, folder: Path, file: Path, force: bool, as_json: bool) -> None:
+def _write_case(opened: OpenedHand, file: Path, force: bool, as_json: bool) -> None:
     from sixmax.lab.study.case import replay_case
 
-    with output_file(file, force=force, private=True) as draft:
-        draft.write_bytes(replay_case(folder, opened.bot, opened.hand_id, say))
+    with output_file(file, force=force, private=True) as draft, working("Replaying up to the hand"):
+        draft.write_bytes(replay_case(opened, say))
     if as_json:
         print_json({"hand_id": opened.hand_id, "case": printable(str(file))})
     else:
         out.print(f"Wrote {printable(str(file))}, for `sixmax replay`", soft_wrap=True)
 
 
-def _hand_json(opened: OpenedHand, ranges: list[dict[int, "EstimatedRange"]]) -> dict[str, object]:
+def _hand_json(opened: OpenedHand) -> dict[str, object]:
     return {
         "hand_id": opened.hand_id,
         "bot": opened.bot,
-        "at": opened.stored and opened.stored.at,
-        "hand": opened.stored and asdict(opened.stored.hand),
+        "at": opened.at,
+        "hand": opened.hand and asdict(opened.hand),
         "decisions": [
-            asdict(record) | {"ranges": by_seat}
-            for record, by_seat in zip(opened.decisions, ranges, strict=True)
+            asdict(record)
+            | {"ranges": {seat: EstimatedRange.of(each) for seat, each in record.ranges.items()}}
+            for record in opened.decisions
         ],
     }
 
 
-def _show_hand(opened: OpenedHand, ranges: list[dict[int, "EstimatedRange"]]) -> None:
+def _show_hand(opened: OpenedHand) -> None:
     from sixmax.lab.replay.show import fact_lines
-    from sixmax.lab.report.pots import BigPot, shown_hand
+    from sixmax.lab.report.pots import rounds, shown_hand
 
-    untold = {
-        record.snapshot.turn_token: (record, each)
-        for record, each in zip(opened.decisions, ranges, strict=True)
-    }
+    untold = {record.snapshot.turn_token: record for record in opened.decisions}
     show(f"Hand {opened.hand_id}", style="bold")
-    if opened.stored is None:
+    if (hand := opened.hand) is None:
         show(f"{opened.bot} has not seen its end. It may be in play.")
     else:
-        hand = opened.stored.hand
-        when = time.strftime("%Y-%m-%d %H:%M", time.gmtime(opened.stored.at))
-        show(f"{opened.bot}, {when} UTC, blinds {hand.small_blind}/{hand.big_blind}, {hand.policy_version}")
+        when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(opened.at)) if opened.at else ""
+        blinds = f"blinds {hand.small_blind}/{hand.big_blind}"
+        show(", ".join(filter(None, (opened.bot, when, blinds, hand.policy_version))))
         for player in hand.players:
             stack = "" if player.start_stack is None else f", {player.start_stack:,} chips"
             hole = f", holds {' '.join(hand.hole or '??')}" if player.seat == hand.hero_seat else ""
             show(f"{player.name}{stack}{hole}", f"  {player.position:<4}")
-        for street, board, pot, steps in BigPot(
-            opened.stored._replace(decisions=opened.decisions), None
-        ).rounds():
+        for street, board, pot, steps in rounds(hand, opened.decisions):
             show(" ".join((street.capitalize(), *board)) + (f", pot {pot:,}" if pot else ""), style="cyan")
-            for player, words, record in steps:
+            for player, _, words, record in steps:
                 show(words, f"  {player.position:<4}", "bold" if player.seat == hand.hero_seat else "")
                 if record:
-                    _show_decision(*untold.pop(record.snapshot.turn_token))
+                    show_decision(untold.pop(record.snapshot.turn_token), 6)
         for player in (player for player in hand.players if player.shown):
             cards = f"{' '.join(player.shown or ())}  {shown_hand(player, hand.board)}"
             show(f"shows {cards}", f"  {player.position:<4}")
         won = "the bot's result is not known" if hand.profit is None else f"{opened.bot} {hand.profit:+,}"
         show(f"Pot {hand.pot:,}; {won}" + ("" if hand.whole else "; some moves were missed"), style="bold")
-    for record, by_seat in untold.values():
+    for record in untold.values():
         show(f"On the {record.snapshot.street}, it sent {record.action} {record.amount or ''}", style="cyan")
         show_section("Facts", fact_lines(record.snapshot), 6)
-        _show_decision(record, by_seat)
-
-
-def _show_decision(record: DecisionRecord, ranges: dict[int, "EstimatedRange"]) -> None:
-    opponents = (player for player in record.snapshot.live_opponents if player.seat in ranges)
-    show_decision(record, 6)
-    show_section("Ranges", (f"{p.position} {ranges[p.seat].summary}" for p in opponents), 6)
+        show_decision(record, 6)

@@ -9,7 +9,7 @@ import typer
 from rich import box
 from rich.table import Column, Table
 
-from sixmax.cli.output import JsonOption, example, out, print_json, say
+from sixmax.cli.output import JsonOption, example, out, print_json, say, working
 from sixmax_actors.support.text import printable
 from sixmax_schemas import control
 from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS
@@ -55,9 +55,10 @@ def status(
 def scale(
     workers: Annotated[int, typer.Argument(min=1, max=MOST_EQUITY_WORKERS, metavar="N")],
     data_dir: DataDirOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Resize the running fleet's pool to N equity workers."""
-    _order(data_dir, control.Scale(workers))
+    _order(data_dir, as_json, control.Scale(workers))
 
 
 def restart(
@@ -65,9 +66,10 @@ def restart(
     force: Annotated[
         bool, typer.Option("--force", help="Even if hands that wait in memory are lost.")
     ] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Restart `play` on the code and config now installed, keeping the seats."""
-    _order(data_dir, control.Restart(force), _CHECKED_ANSWER_S)
+    _order(data_dir, as_json, control.Restart(force), _CHECKED_ANSWER_S)
 
 
 def stop(
@@ -76,19 +78,21 @@ def stop(
         bool, typer.Option("--keep-seats", help="Exit now without leaving. Seats are held for 120 s.")
     ] = False,
     bot: Annotated[str | None, typer.Option(help="Only this one, while the others play on.")] = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Have every bot, or one, finish its hand and leave."""
     if bot is not None and keep_seats:
         raise SixmaxError("--keep-seats is for the whole fleet: one bot that kept its seat would time out")
-    _order(data_dir, control.Stop(keep_seats) if bot is None else control.StopBot(bot))
+    _order(data_dir, as_json, control.Stop(keep_seats) if bot is None else control.StopBot(bot))
 
 
 def start(
     bot: Annotated[str, typer.Option(help="One that `stop --bot` sent away, or that has failed.")],
     data_dir: DataDirOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Have a bot of the running fleet sit down again."""
-    _order(data_dir, control.StartBot(bot))
+    _order(data_dir, as_json, control.StartBot(bot))
 
 
 @release.command(epilog=example("release shadow my_bot.py:MyPolicy"))
@@ -96,9 +100,15 @@ def shadow(
     policy: Annotated[str, typer.Argument(help="A policy, or `off`.")],
     bot: Annotated[str | None, typer.Option(help="By default, every bot.")] = None,
     data_dir: DataDirOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Show a policy the real turns, and record what it would have done."""
-    _order(data_dir, control.SetShadow(None if policy == "off" else _resolve(policy), bot), _CHECKED_ANSWER_S)
+    _order(
+        data_dir,
+        as_json,
+        control.SetShadow(None if policy == "off" else _resolve(policy), bot),
+        _CHECKED_ANSWER_S,
+    )
 
 
 @release.command(epilog=example("release canary my_bot.py:MyPolicy --bot ann"))
@@ -109,24 +119,29 @@ def canary(
         bool, typer.Option("--promote", help="Promote it by itself once it has passed its trial.")
     ] = False,
     data_dir: DataDirOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Move one bot to a policy. Violations, fallbacks or slowness roll it back."""
-    _order(data_dir, control.StartCanary(_resolve(policy), bot, promote), _CHECKED_ANSWER_S)
+    _order(data_dir, as_json, control.StartCanary(_resolve(policy), bot, promote), _CHECKED_ANSWER_S)
 
 
 @release.command(epilog=example("release promote"))
 def promote(
     bot: Annotated[str | None, typer.Option(help="By default, every bot.")] = None,
     data_dir: DataDirOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Move every bot, or one, to the canary's policy."""
-    _order(data_dir, control.Promote() if bot is None else control.PromoteBot(bot))
+    _order(data_dir, as_json, control.Promote() if bot is None else control.PromoteBot(bot))
 
 
 @release.command(epilog=example("release rollback"))
-def rollback(data_dir: DataDirOption = None) -> None:
+def rollback(
+    data_dir: DataDirOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Take back the canary or, if there is none, the last promotion."""
-    _order(data_dir, control.RollBack())
+    _order(data_dir, as_json, control.RollBack())
 
 
 def _resolve(policy: str) -> PolicySpec:
@@ -135,14 +150,17 @@ def _resolve(policy: str) -> PolicySpec:
     return resolve_policy(policy)
 
 
-def _order(data_dir: Path | None, command: control.Command, timeout_s: float = _ANSWER_S) -> None:
+def _order(
+    data_dir: Path | None, as_json: bool, command: control.Command, timeout_s: float = _ANSWER_S
+) -> None:
     """An order for a fleet that is starting waits until it can be taken."""
     from sixmax_actors.fleet.control import Starting, ask
 
     folder, waited_s = _fleet_folder(data_dir), 0
     while True:
         try:
-            done = ask(folder, command, timeout_s)
+            with working("Waiting for the fleet"):
+                done = ask(folder, command, timeout_s)
             break
         except Starting as starting:
             if waited_s >= _START_S:
@@ -152,7 +170,7 @@ def _order(data_dir: Path | None, command: control.Command, timeout_s: float = _
             time.sleep(1)
             waited_s += 1
     assert isinstance(done, control.Done)
-    out.print(printable(done.text), soft_wrap=True)
+    print_json({"message": done.text}) if as_json else out.print(printable(done.text), soft_wrap=True)
 
 
 def _fleet_folder(data_dir: Path | None) -> Path:
@@ -182,7 +200,9 @@ def _bots_table(bots: tuple[control.BotStatus, ...]) -> Table:
 
 def _race_table(bots: tuple[control.BotStatus, ...]) -> Table:
     def gap(chips: int | None, bb_per_100: float | None) -> tuple[str, str]:
-        return _known(chips, "+,"), "-" if chips is not None and chips >= 0 else _known(bb_per_100, ",.1f")
+        return _known(chips, "+," if chips else ","), "-" if chips is not None and chips >= 0 else _known(
+            bb_per_100, ",.1f"
+        )
 
     table = _table("to first", "needs bb/100", "to 30th", "needs bb/100", "hands left")
     for bot in bots:

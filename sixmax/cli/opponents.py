@@ -34,10 +34,9 @@ def opponents(
     if name is None:
         accounts = Accounts()
         with StoreReader(path, say) as store, progress_bar() as bar:
+            task = bar.add_task("Hands", total=None)
             require_bot(store, bot)
-            for stored in bar.track(
-                store.hands(bot, decisions=False), store.count_hands(bot), description="Hands"
-            ):
+            for stored in bar.track(store.hands(bot, decisions=False), store.count_hands(bot), task_id=task):
                 accounts.add(stored.hand)
         ranked = accounts.best_payer_first()
         print_json(ranked) if as_json else _show_list(ranked, top)

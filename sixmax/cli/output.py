@@ -1,6 +1,7 @@
 """Results go to standard output; progress and messages go to standard error."""
 
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated
 
 import msgspec
@@ -33,6 +34,11 @@ def print_json(value: object) -> None:
     """In UTF-8, whatever the terminal's encoding."""
     sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
     sys.stdout.flush()
+
+
+def working(doing: str) -> AbstractContextManager[object]:
+    """A spinner, for work whose length is not known."""
+    return err.status(doing) if err.is_terminal else nullcontext()
 
 
 def progress_bar() -> Progress:

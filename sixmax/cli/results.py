@@ -118,7 +118,9 @@ def report(
         output_file(out_file, "a sixmax report", is_report, force=force) as draft,
         progress_bar() as bar,
     ):
-        task = bar.add_task("Hands", total=store.count_hands(bot))
+        # Counting verifies the table, which takes a while too.
+        task = bar.add_task("Hands", total=None)
+        bar.update(task, total=store.count_hands(bot))
         results = summarize(store, made_at, lambda: bar.advance(task), selection)
         total = results.together.total
         if selection.cuts_time and results.together.first_at is None and not (total.hands or total.chips):

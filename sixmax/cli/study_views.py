@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from sixmax.cli.output import out
 from sixmax_actors.support.text import printable
 from sixmax_poker.cards.deck import CLASS_NAMES, RANKS
+from sixmax_poker.cards.range_ops import describe_chart
 from sixmax_schemas.decision import DecisionRecord
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.poker import POSITIONS
@@ -72,3 +73,7 @@ def show_decision(record: DecisionRecord, indent: int = 0) -> None:
     corrected = f"corrected: {', '.join(record.violations)}" if record.violations else ""
     show_section("Reason", (record.intent.reason or "none was given", fell_back, corrected), indent)
     show_section("Options", map(option_line, record.intent.options), indent)
+    opponents = (player for player in record.snapshot.live_opponents if player.seat in record.ranges)
+    show_section(
+        "Ranges", (f"{p.position} {describe_chart(record.ranges[p.seat])}" for p in opponents), indent
+    )

@@ -1,12 +1,15 @@
+import json
 import os
 import shlex
 import subprocess
 import sys
 import tomllib
 
+import httpx
 import typer
 
 from sixmax.cli import app
+from sixmax_schemas.control import Done
 from tests.conftest import ROOT
 from tests.lab.played import run
 from tests.test_manual import parse
@@ -25,6 +28,34 @@ def test_every_command_has_an_example_of_itself_that_parses():
         assert words[: len(path)] == path
         parse(words)
     assert "Example: sixmax scale 4" in run("scale", "--help").stdout
+
+
+def test_every_command_takes_json():
+    leaves = [each for each in commands(typer.main.get_command(app)) if not hasattr(each[1], "commands")]
+    assert len(leaves) > 25
+    assert [path for path, leaf in leaves if not any("--json" in p.opts for p in leaf.params)] == []
+
+
+def test_an_order_to_the_fleet_and_init_print_only_json(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sixmax_actors.fleet.control.ask", lambda *_: Done("done"))
+    releases = ("shadow math", "canary math", "promote", "rollback")
+    for order in ("scale 2", "restart", "stop", "start --bot a", *(f"release {r}" for r in releases)):
+        assert json.loads(run(*order.split(), "--json").stdout) == {"message": "done"}
+    assert json.loads(run("init", "--json").stdout)["wrote"] == ["sixmax.toml", "my_bot.py", "test_my_bot.py"]
+    assert json.loads(run("init", "--json").stdout) == {"wrote": [], "kept": ["sixmax.toml", "my_bot.py"]}
+
+
+def test_the_arena_prints_its_urls_and_then_its_counts_as_json():
+    command = [sys.executable, "-m", "sixmax", "arena", "--port=0", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as arena:
+        try:
+            urls = json.loads(arena.stdout.readline())
+            board = httpx.get(f"{urls['rest_url']}/season/leaderboard", trust_env=False, timeout=60).json()
+        finally:
+            arena.terminate()
+        assert json.loads(arena.stdout.read()) == {"bots": {}}
+    assert [row["rank"] for row in board[:30]] == list(range(1, 31))
 
 
 def test_the_version_is_the_projects():

@@ -1,11 +1,16 @@
 """`hands`, `opponents` and `spot`."""
 
 import json
+import re
 import shlex
 import shutil
 import sqlite3
+import subprocess
+import sys
+from collections import defaultdict
 from contextlib import closing
 from itertools import chain
+from statistics import fmean
 
 import pytest
 from msgspec.structs import replace
@@ -17,6 +22,7 @@ from sixmax.lab.study.opponents import Accounts, wilson_interval
 from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.store import Entry, Store
 from sixmax_actors.storage.store_reader import StoreReader
+from sixmax_poker.cards.deck import CLASS_NAMES, COMBO_CLASS, combo_index, parse_cards
 from sixmax_schemas.events import ActionSent, HandOpened
 from tests.conftest import ROOT
 from tests.lab.played import START, entries, hand_entries, renamed, run, simulate, write_store
@@ -107,10 +113,13 @@ def test_an_id_its_beginning_and_a_hand_with_no_end_all_open(played, tmp_path):
             run("hands", given, "--data-dir", tmp_path)
 
 
-def test_a_hand_shows_the_reason_options_and_ranges_of_each_decision(tmp_path):
+def test_a_hand_shows_the_reason_options_and_ranges_of_each_decision_and_loads_no_compiler(tmp_path):
     hand = max(simulate(6, engine=sixmax.Engine("default")), key=lambda each: len(each.records))
     write_store(tmp_path, entries([hand]))
-    text = " ".join(run("hands", hand.seen.hand_id, "--data-dir", tmp_path).stdout.split())
+    command = [sys.executable, "-X", "importtime", "-m", "sixmax", "hands", hand.seen.hand_id]
+    done = subprocess.run([*command, "--data-dir", tmp_path], capture_output=True, text=True, check=True)
+    assert not {line.split()[-1] for line in done.stderr.splitlines()} & {"numba", "ray", "scipy"}
+    text = " ".join(done.stdout.split())
     decisions = ask("hands", hand.seen.hand_id, "--data-dir", tmp_path)["decisions"]
     for record, told in zip(hand.records, decisions, strict=True):
         assert record.intent.reason in text
@@ -118,6 +127,63 @@ def test_a_hand_shows_the_reason_options_and_ranges_of_each_decision(tmp_path):
         assert all(f"{option.value_bb:+.2f} bb" in text for option in record.intent.options)
         assert list(told["ranges"]) == [str(player.seat) for player in record.snapshot.live_opponents]
         assert all(each["summary"] in text for each in told["ranges"].values())
+
+
+def test_the_ranges_are_those_that_the_policy_was_given_at_the_time(tmp_path):
+    given = {}
+
+    class Reader:
+        def decide(self, snapshot):
+            given[snapshot.turn_token] = yield from sixmax.ask_reads(snapshot)
+            yield from sixmax.ask_reads(replace(snapshot, moves=()))
+            return sixmax.check_or_call(snapshot)
+
+    hand = [each for each in simulate(30, engine=sixmax.Engine(Reader())) if each.records][-1]
+    told = ask("hands", hand.seen.hand_id, "--data-dir", write_store(tmp_path, entries([hand])))
+    assert told["ranges_stored"]
+    for record, decision in zip(hand.records, told["decisions"], strict=True):
+        for read in given[record.snapshot.turn_token].opponents:
+            by_kind = defaultdict(list)
+            for combo, weight in read.range.hands().items():
+                by_kind[CLASS_NAMES[COMBO_CLASS[combo_index(*parse_cards(combo))]]].append(weight)
+            top = max(map(fmean, by_kind.values()))
+            expected = {kind: fmean(by_kind.get(kind, [0])) / top for kind in CLASS_NAMES}
+            assert decision["ranges"][str(read.seat)]["weights"] == pytest.approx(expected, abs=0.003)
+
+
+def test_a_hand_stored_with_no_ranges_gets_todays_and_says_so(released):
+    told = ask("hands", LONG_HAND, "--data-dir", released)
+    assert not told["ranges_stored"]
+    assert all(decision["ranges"] for decision in told["decisions"])
+    assert "by today's reads" in run("hands", LONG_HAND, "--data-dir", released).stdout
+
+
+def test_every_hand_that_the_report_names_opens(played, tmp_path):
+    turn = next(each for each in played if each.records).records[0]
+    failed = replace(turn, rung="rule", error="late", snapshot=replace(turn.snapshot, hand_id="joined-late"))
+    write_store(tmp_path, entries(played[:20]), [Entry("ace", START, ActionSent(failed))])
+    run("report", "--data-dir", tmp_path, "--out", tmp_path / "report.html")
+    named = re.findall(r"hand <code>(.*?)</code>", (tmp_path / "report.html").read_text())
+    assert len(named) >= 10
+    for hand_id in (*named, "joined-late"):
+        assert ask("hands", hand_id, "--data-dir", tmp_path)["hand_id"] == hand_id
+
+
+def test_a_hand_opens_from_frames_a_history_or_one_side_of_a_duel(tmp_path):
+    frames, history = ROOT / "fixtures/three_hands.jsonl", tmp_path / "hands.phhs"
+    run("export", frames, "--out", history)
+    hand = list(sixmax.read_hands(frames))[1]
+    for source, decisions in {frames: len(hand.decisions), history: 0}.items():
+        told = ask("hands", hand.hand_id[:8], "--source", source)
+        assert (told["hand"]["pot"], len(told["decisions"])) == (hand.pot, decisions)
+        assert f"Pot {hand.pot:,}" in run("hands", hand.hand_id, "--source", source).stdout
+
+    sixmax.duel("value", "math", hands=60, workers=1, record=tmp_path / "duel")
+    hand = next(hand for hand in sixmax.read_hands(tmp_path / "duel/a") if hand.decisions)
+    with pytest.raises(sixmax.SixmaxError, match=r"(?s)one --source.*duel/a/.*duel/b/"):
+        run("hands", hand.hand_id, "--source", tmp_path / "duel")
+    told = ask("hands", hand.hand_id, "--source", tmp_path / "duel/a", "--case", tmp_path / "case.jsonl")
+    assert [each.hand_id for each in sixmax.read_hands(told["case"])] == [hand.hand_id]
 
 
 def test_a_look_up_verifies_no_table_and_does_not_wait_for_a_writer(played, folder, monkeypatch):

@@ -58,6 +58,7 @@ def settle(
         cut_short=decided.cut_short if decided else False,
         advice=decided.advice if decided else (),
         elapsed_s=elapsed_s,
+        ranges=decided.ranges if decided else {},
     )
 
 

@@ -14,10 +14,11 @@ from sixmax_actors.policy.checks import (
     full_traceback,
 )
 from sixmax_actors.policy.loader import shared_built_in
+from sixmax_poker.cards.range_ops import range_chart
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Rung, Violation
 from sixmax_schemas.equity import EquityResult
-from sixmax_schemas.reads import ReadsRequest
+from sixmax_schemas.reads import Reads, ReadsRequest
 from sixmax_schemas.requests import Answer, Decided, Request
 from sixmax_schemas.search import SearchResult
 from sixmax_schemas.solve import SolveResult
@@ -69,6 +70,7 @@ class PolicyTurn:
         self._rung: Rung = "policy"
         self._violations: tuple[Violation, ...] = ()
         self._advice: tuple[Advice, ...] = ()
+        self._reads = Reads(())
         self._cut_short = False
         self._error = self._traceback = ""
         self._priors_only = False
@@ -99,6 +101,7 @@ class PolicyTurn:
             traceback=self._traceback,
             cut_short=self._cut_short,
             advice=self._advice,
+            ranges={read.seat: range_chart(read.range) for read in self._reads.opponents},
         )
 
     def _play(self, policy: Policy) -> Generator[Request, Reply, DecisionIntent | None]:
@@ -161,4 +164,10 @@ class PolicyTurn:
             self._cut_short |= reply.cut_short
         elif isinstance(reply, Advice):
             self._advice += (reply,)
+        elif (
+            isinstance(reply, Reads)
+            and isinstance(request, ReadsRequest)
+            and request.snapshot == self._snapshot
+        ):
+            self._reads = reply
         return reply

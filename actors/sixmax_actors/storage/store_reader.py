@@ -113,8 +113,11 @@ class StoreReader:
         """The id and bot of hands whose ids begin so, finished or not. One with just that id is first."""
         where = f"WHERE {_of(bot)} AND hand_id >= ?2 AND hand_id < ?2 || char(0x10FFFF)"
         found: set[tuple[str, str]] = set()
-        for table in ("hands", "open_hands"):
-            query = f"SELECT hand_id, bot FROM {table} {where} ORDER BY hand_id LIMIT ?3"
+        for table in ("hands", "open_hands", "decisions"):
+            # Only a hand whose start and end were both missed needs the last, which has no index for this.
+            if found and table == "decisions":
+                break
+            query = f"SELECT DISTINCT hand_id, bot FROM {table} {where} ORDER BY hand_id LIMIT ?3"
             found.update(self._rows(table, query, bot, prefix, most))
         return sorted(found)[:most]
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sixmax_poker.cards.deck import CLASS_NAMES, COMBO_CLASS, combo_index, combo_name, parse_cards
 from sixmax_poker.cards.ranges import Weights, range_weights
+from sixmax_schemas.decision import RangeChart
 from sixmax_schemas.equity import COMBOS, RangeSpec
 from sixmax_schemas.errors import SixmaxError
 
@@ -148,12 +149,33 @@ def _tokens(weights: NDArray[np.float64]) -> Iterator[tuple[str, float]]:
 def describe_range(hands: RangeSpec) -> str:
     """How wide a range is, and which starting hands weigh most in it, from its weights alone."""
     weights = _weights_of(hands).astype(np.float64)
-    if weights.min() == weights.max():
-        return "any two cards" if weights.any() else "no hands"
-    possible = np.bincount(COMBO_CLASS, weights > 0, len(CLASS_NAMES))
-    by_class = np.bincount(COMBO_CLASS, weights, len(CLASS_NAMES)) / np.maximum(possible, 1)
+    return _description(_width(weights), _by_class(weights)) if weights.any() else "no hands"
+
+
+def range_chart(hands: RangeSpec) -> RangeChart:
+    """Of a range that is not empty."""
+    weights = _weights_of(hands).astype(np.float64)
+    by_class = _by_class(weights)
+    return RangeChart(_width(weights), (by_class * (255 / by_class.max())).round().astype(np.uint8).tobytes())
+
+
+def describe_chart(chart: RangeChart) -> str:
+    return _description(chart.width, np.frombuffer(chart.weights, np.uint8).astype(np.float64))
+
+
+def _width(weights: NDArray[np.float64]) -> float:
+    return float(weights.sum() ** 2 / (weights**2).sum() / len(weights))
+
+
+def _by_class(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The mean over each starting hand's possible combos."""
+    return np.bincount(COMBO_CLASS, weights) / np.maximum(np.bincount(COMBO_CLASS, weights > 0), 1)
+
+
+def _description(width: float, by_class: NDArray[np.float64]) -> str:
+    # The cards that are seen take some combos out of it.
+    if by_class.min() == by_class.max() and width > 0.8:
+        return "any two cards"
     order = np.argsort(-by_class, kind="stable")[:_LIKELIEST_HANDS]
     likeliest = " ".join(CLASS_NAMES[place] for place in order if by_class[place] > 0)
-    # The share of hands that an unweighted range of the same spread would hold.
-    width = weights.sum() ** 2 / (weights**2).sum() / len(weights)
     return f"{width:.0%} of hands, likeliest {likeliest}"

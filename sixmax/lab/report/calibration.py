@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from sixmax.lab.interval import Z95
+from sixmax.lab.report.pots import move_index
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.equity.all_in import expected_winnings
 from sixmax_schemas.decision import DecisionRecord
@@ -93,15 +94,6 @@ class Calibration:
 
     def spots(self) -> list[tuple[str, Comparison]]:
         return [(spot, self._spots[spot]) for spot in _SPOTS if spot in self._spots]
-
-
-def move_index(hand: FinishedHand, record: DecisionRecord) -> int | None:
-    """Which of the hand's moves the decision became, if it became one."""
-    index = len(record.snapshot.moves)
-    if not (hand.whole and record.snapshot.whole and index < len(hand.moves)):
-        return None
-    move = hand.moves[index]
-    return index if move.seat == hand.hero_seat and not move.forced else None
 
 
 def predictions(hand: FinishedHand, records: tuple[DecisionRecord, ...]) -> Iterator[Prediction]:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import jinja2
 
-from sixmax.lab.report import big_plays, calibration, charts, opponents, wording
+from sixmax.lab.report import big_plays, calibration, charts, opponents, replayer, wording
 from sixmax.lab.report.pots import shown_hand
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import Results
 from sixmax.lab.report.verdict import checks, judge
 from sixmax_actors.support.text import counted, printable
+from sixmax_poker.cards.range_ops import describe_chart
 from sixmax_schemas.decision import RUNGS, VIOLATIONS
 
 MAX_BOT_TABS = 12
@@ -58,6 +59,8 @@ def _environment() -> jinja2.Environment:
         MIN_CASES_TO_JUDGE=calibration.MIN_CASES_TO_JUDGE,
         SHOWN_STATS=opponents.SHOWN_STATS,
         shown_hand=shown_hand,
+        replayer=replayer,
+        describe_chart=describe_chart,
         MAX_OPPONENTS=MAX_OPPONENTS,
     )
     return environment

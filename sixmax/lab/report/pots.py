@@ -1,16 +1,15 @@
 """The biggest pots, told action by action."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-from sixmax.lab.report.calibration import move_index
 from sixmax_actors.storage.store_reader import StoredHand
 from sixmax_poker.cards.deck import CARD_NAMES, card_index
 from sixmax_poker.cards.ranking import hand_name
 from sixmax_schemas.decision import DecisionRecord
-from sixmax_schemas.hands import HandPlayer
+from sixmax_schemas.hands import FinishedHand, HandPlayer
 from sixmax_schemas.poker import STREET_BY_BOARD_SIZE, Move, Street
 
 POTS_SHOWN = 10
@@ -18,6 +17,7 @@ POTS_SHOWN = 10
 
 class Step(NamedTuple):
     player: HandPlayer
+    move: Move
     words: str
     decision: DecisionRecord | None
 
@@ -34,20 +34,20 @@ class BigPot(NamedTuple):
     stored: StoredHand
     adjusted_chips: float | None
 
-    def rounds(self) -> Iterator[Round]:
-        hand = self.stored.hand
-        players = {player.seat: player for player in hand.players}
-        decisions = {move_index(hand, record): record for record in self.stored.decisions}
-        for size, street in STREET_BY_BOARD_SIZE.items():
-            if size > len(hand.board):
-                return
-            moves = {i: move for i, move in enumerate(hand.moves) if move.street == street}
-            steps = [
-                Step(players[move.seat], move_words(move), decisions.get(index))
-                for index, move in moves.items()
-                if move.seat in players
-            ]
-            yield Round(street, hand.board[:size], moves[min(moves)].pot_before if moves else None, steps)
+
+def rounds(hand: FinishedHand, records: Iterable[DecisionRecord]) -> Iterator[Round]:
+    players = {player.seat: player for player in hand.players}
+    decisions = {move_index(hand, record): record for record in records}
+    for size, street in STREET_BY_BOARD_SIZE.items():
+        if size > len(hand.board):
+            return
+        moves = {i: move for i, move in enumerate(hand.moves) if move.street == street}
+        steps = [
+            Step(players[move.seat], move, move_words(move), decisions.get(index))
+            for index, move in moves.items()
+            if move.seat in players
+        ]
+        yield Round(street, hand.board[:size], moves[min(moves)].pot_before if moves else None, steps)
 
 
 class BiggestPots:
@@ -68,6 +68,15 @@ class BiggestPots:
 
     def biggest_first(self) -> list[BigPot]:
         return [pot for _, _, pot in sorted(self._heap, reverse=True)]
+
+
+def move_index(hand: FinishedHand, record: DecisionRecord) -> int | None:
+    """Which of the hand's moves the decision became, if it became one."""
+    index = len(record.snapshot.moves)
+    if not (hand.whole and record.snapshot.whole and index < len(hand.moves)):
+        return None
+    move = hand.moves[index]
+    return index if move.seat == hand.hero_seat and not move.forced else None
 
 
 def move_words(move: Move) -> str:

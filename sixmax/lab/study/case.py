@@ -1,12 +1,12 @@
 """One hand cut from a recording, as a recording of its own that replays as the whole one does."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from sixmax.lab.replay.playback import recordings_of
+from sixmax.lab.study.hands import OpenedHand
 from sixmax_actors.connection.table.tracker import Table
 from sixmax_actors.connection.wire import FrameError, decode_frame
 from sixmax_actors.storage.recording import Line, read_recording
@@ -16,10 +16,12 @@ from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.recording import Header, PolicyChanged, RecordedFrame, SentAction
 
 
-def replay_case(folder: Path, bot: str, hand_id: str, warn: Callable[[str], None]) -> bytes:
+def replay_case(opened: OpenedHand, warn: Callable[[str], None]) -> bytes:
     """A hand that a restart split between two files gives its later part."""
-    for path in recordings_of([folder], hand_id, bot):
-        if lines := _cut(read_recording(path, warn), hand_id):
+    if opened.source.kind == "phh":
+        raise SixmaxError("a case is cut from a bot's recording, and a PHH file is none")
+    for path in recordings_of([opened.recordings], opened.hand_id, opened.bot):
+        if lines := _cut(read_recording(path, warn), opened.hand_id):
             return b"".join(_encode(line) + b"\n" for line in lines)
     raise SixmaxError(
         "no recording there holds the bot's turns in that hand. The oldest are removed to keep within "

@@ -1,19 +1,25 @@
-"""Finding stored hands: by their facts, or one by its id."""
+"""Finding hands: in a store by their facts, or one in any source by its id."""
 
 import heapq
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Literal, NamedTuple
 
-from sixmax_actors.storage.store_reader import StoredHand, StoreReader
+import msgspec
+
+from sixmax.lab.histories.sources import HandReader, Source, find_sources
+from sixmax_actors.connection.ladder import playable
+from sixmax_actors.storage.store_reader import StoredHand, StoreReader, look_up, server_time
 from sixmax_actors.support.text import printable
-from sixmax_poker.cards.deck import CARD_NAMES
-from sixmax_poker.cards.range_ops import Range
-from sixmax_schemas.decision import DecisionRecord
+from sixmax_actors.support.textfile import read_lines
+from sixmax_poker.cards.deck import CARD_NAMES, CLASS_NAMES
+from sixmax_poker.cards.range_ops import Range, describe_chart
+from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot, RangeChart
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.hands import FinishedHand, HandPlayer
-from sixmax_schemas.poker import Move
+from sixmax_schemas.poker import Move, Street
 
 Result = Literal["won", "lost", "even", "unpriced"]
 Order = Literal["latest", "pot", "won", "lost"]
@@ -73,27 +79,84 @@ class HandFilter:
         )
 
 
+class EstimatedRange(msgspec.Struct, frozen=True):
+    summary: str
+    weights: dict[str, float]
+    """Of each of the 169 starting hands, where the likeliest is 1."""
+
+    @classmethod
+    def of(cls, chart: RangeChart) -> "EstimatedRange":
+        weights = (round(weight / 255, 3) for weight in chart.weights)
+        return cls(describe_chart(chart), dict(zip(CLASS_NAMES, weights, strict=True)))
+
+
 class OpenedHand(NamedTuple):
     hand_id: str
     bot: str
-    stored: StoredHand | None
+    source: Source
+    hand: FinishedHand | None
     """None if its end was never seen, or is still to come."""
+    at: float | None
     decisions: tuple[DecisionRecord, ...]
 
+    @property
+    def recordings(self) -> Path:
+        """As `replay --hand` takes them."""
+        return self.source.path.parent if self.source.kind == "store" else self.source.path
 
-def open_hand(store: StoreReader, prefix: str, bot: str | None) -> OpenedHand:
-    """By its id, or by as much of the id's beginning as tells it from the rest."""
-    found = store.hands_beginning(prefix, bot, _CANDIDATES_NAMED)
-    found = [each for each in found if each[0] == prefix] or found
+
+def open_hand(path: Path, prefix: str, bot: str | None, warn: Callable[[str], None]) -> OpenedHand:
+    """By its id, or by as much of the id's beginning as tells it from the rest. `path` is any source."""
+    sources = find_sources([path])
+    found = [opened for source in sources for opened in _hands_beginning(source, prefix, bot, warn)]
+    found = [each for each in found if each.hand_id == prefix] or found
     if not found:
-        require_bot(store, bot)
-        raise SixmaxError(f"no hand in {store.path} has an id that begins {prefix!r:.60}")
+        raise SixmaxError(f"no hand in {path} has an id that begins {prefix!r:.60}")
     if len(found) > 1:
-        listed = "".join(f"\n  {printable(hand_id)} ({name})" for hand_id, name in found)
-        raise SixmaxError(f"{prefix!r:.60} fits several hands: give more of the id, or --bot{listed}")
-    [(hand_id, bot)] = found
-    stored = next(store.hands(bot, decisions=False, hand_id=hand_id), None)
-    return OpenedHand(hand_id, bot, stored, store.decisions(bot, hand_id))
+        places = (
+            f"\n  {printable(each.hand_id)} ({each.bot}{f' in {each.source.path}' * (len(sources) > 1)})"
+            for each in found[:_CANDIDATES_NAMED]
+        )
+        remedy = "one --source" if len({each.source for each in found}) > 1 else "--bot"
+        raise SixmaxError(
+            f"{prefix!r:.60} fits several hands: give more of the id, or {remedy}{''.join(places)}"
+        )
+    return found[0]
+
+
+def _hands_beginning(
+    source: Source, prefix: str, bot: str | None, warn: Callable[[str], None]
+) -> list[OpenedHand]:
+    def in_store(store: StoreReader) -> list[OpenedHand]:
+        found = []
+        for hand_id, name in store.hands_beginning(prefix, bot, _CANDIDATES_NAMED):
+            stored = next(store.hands(name, decisions=False, hand_id=hand_id), None)
+            hand, at = (stored.hand, stored.at) if stored else (None, None)
+            found.append(OpenedHand(hand_id, name, source, hand, at, store.decisions(name, hand_id)))
+        if not found:
+            require_bot(store, bot)
+        return found
+
+    if source.kind == "store":
+        return look_up(source.path, in_store, warn)
+    if source.kind == "recording" and not any(prefix in line for line in read_lines(source.path)):
+        return []
+    found = []
+    for each in HandReader(warn, decisions=True).read([source]):
+        if (hand := each.hand).hand_id.startswith(prefix):
+            name = hero.name if (hero := hero_of(hand)) else ""
+            found.append(OpenedHand(hand.hand_id, name, source, hand, server_time(hand), each.decisions))
+    return found
+
+
+def solvable_streets(opened: OpenedHand) -> dict[Street, list[DecisionSnapshot]]:
+    """The bot's turns on each street after the flop that began heads-up."""
+    streets: dict[Street, list[DecisionSnapshot]] = {}
+    for turn in (record.snapshot for record in opened.decisions):
+        folds = any(move.kind == "fold" and move.street == turn.street for move in turn.moves)
+        if turn.board and turn.whole and playable(turn) and len(turn.live_opponents) == 1 and not folds:
+            streets.setdefault(turn.street, []).append(turn)
+    return streets
 
 
 def require_bot(store: StoreReader, bot: str | None) -> None:

@@ -1,20 +1,20 @@
 """What a bot's stored reads make of a few opponents: their style, sizes and ranges."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
-import numpy as np
+from msgspec.structs import replace
 
-from sixmax.lab.study.hands import OpenedHand, move_letter
+from sixmax.lab.study.hands import EstimatedRange, OpenedHand, move_letter, solvable_streets
 from sixmax.spots import spot
 from sixmax_actors.connection.ladder import playable
-from sixmax_actors.storage.store_reader import StoreReader
-from sixmax_poker.cards.deck import CLASS_NAMES, COMBO_CLASS, combo_index, parse_cards
-from sixmax_poker.cards.range_ops import Range, describe_range
+from sixmax_actors.storage.store_reader import StoreReader, look_up
+from sixmax_poker.cards.deck import combo_index, parse_cards
+from sixmax_poker.cards.range_ops import Range, range_chart
 from sixmax_poker.cards.ranges import Weights, range_weights
 from sixmax_poker.model.opponent_model import PLAYER_KEY, OpponentModel
 from sixmax_poker.solver.opponent import PlayerModel, model_range
-from sixmax_schemas.decision import DecisionSnapshot
+from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.model import BetSizes
 from sixmax_schemas.poker import Move, Street
@@ -26,19 +26,6 @@ _CHARTED = {
     "calls the cutoff's open on the button": "CO raise 50, BTN call",
     "3-bets the cutoff's open on the button": "CO raise 50, BTN raise 160",
 }
-
-
-class EstimatedRange(msgspec.Struct, frozen=True):
-    summary: str
-    weights: dict[str, float]
-    """Of each of the 169 starting hands, where the likeliest is 1."""
-
-    @classmethod
-    def of(cls, weights: Weights) -> "EstimatedRange":
-        possible = np.bincount(COMBO_CLASS, weights > 0)
-        means = np.bincount(COMBO_CLASS, weights) / np.maximum(possible, 1)
-        by_name = dict(zip(CLASS_NAMES, (means / means.max()).round(3).tolist(), strict=True))
-        return cls(describe_range(_as_range(weights)), by_name)
 
 
 class StoredRead(msgspec.Struct, frozen=True):
@@ -79,7 +66,7 @@ def stored_read(store: StoreReader, bot: str, name: str) -> StoredRead | None:
         place = [player.seat for player in turn.players].index(
             next(move.seat for move in reversed(turn.moves) if move.kind != "fold")
         )
-        ranges[what] = EstimatedRange.of(_range(model, "CO", turn, place, now=True))
+        ranges[what] = EstimatedRange.of(range_chart(_as_range(_range(model, "CO", turn, place, now=True))))
     reads = model.reads(ReadsRequest(snapshot=spot("AsAh", "BB", "CO raise 50")))
     styles = sorted(
         zip(model.prior.styles, estimate.p_style.tolist(), strict=True), key=lambda pair: -pair[1]
@@ -89,26 +76,19 @@ def stored_read(store: StoreReader, bot: str, name: str) -> StoredRead | None:
     )
 
 
-def model_for(store: StoreReader, opened: OpenedHand) -> OpponentModel:
+def model_for(opened: OpenedHand, warn: Callable[[str], None]) -> OpponentModel:
+    """With the bot's reads of this hand's opponents as they stand today, if the hand is from its store."""
+    if opened.source.kind != "store":
+        return OpponentModel()
     turns = [record.snapshot for record in opened.decisions]
     names = {player.name: player.name for turn in turns for player in turn.live_opponents}
-    return OpponentModel(reads_of(store, opened.bot, names))
+    return OpponentModel(look_up(opened.source.path, lambda store: reads_of(store, opened.bot, names), warn))
 
 
-def ranges_at(model: OpponentModel, turn: DecisionSnapshot) -> dict[int, EstimatedRange]:
-    """By seat. Empty if the cards are not known."""
-    reads = model.reads(ReadsRequest(snapshot=turn)).opponents if playable(turn) else ()
-    return {read.seat: EstimatedRange.of(range_weights(read.range)) for read in reads}
-
-
-def solvable_streets(opened: OpenedHand) -> dict[Street, list[DecisionSnapshot]]:
-    """The bot's turns on each street after the flop that began heads-up."""
-    streets: dict[Street, list[DecisionSnapshot]] = {}
-    for turn in (record.snapshot for record in opened.decisions):
-        folds = any(move.kind == "fold" and move.street == turn.street for move in turn.moves)
-        if turn.board and turn.whole and playable(turn) and len(turn.live_opponents) == 1 and not folds:
-            streets.setdefault(turn.street, []).append(turn)
-    return streets
+def with_ranges(record: DecisionRecord, model: OpponentModel) -> DecisionRecord:
+    """It has none if the cards are not known."""
+    reads = model.reads(ReadsRequest(snapshot=record.snapshot)).opponents if playable(record.snapshot) else ()
+    return replace(record, ranges={read.seat: range_chart(read.range) for read in reads})
 
 
 def solve_arguments(model: OpponentModel, opened: OpenedHand, street: Street) -> list[str]:
@@ -127,7 +107,7 @@ def solve_arguments(model: OpponentModel, opened: OpenedHand, street: Street) ->
     def line(moves: Sequence[Move]) -> str:
         return " ".join(move_letter(move, stack) for move in moves if move.street == street)
 
-    played = opened.stored.hand if opened.stored and opened.stored.hand.whole else turns[-1]
+    played = opened.hand if opened.hand and opened.hand.whole else turns[-1]
     arguments += ["--add-line", line(played.moves)]
     for turn in turns:
         arguments += ["--line", line(turn.moves)]

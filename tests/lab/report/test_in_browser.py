@@ -98,11 +98,29 @@ def test_charts_are_drawn_in_the_pages_colours(page):
 
 
 def test_each_bot_has_its_own_tab(page):
-    page.locator("label", has_text="<b>").click()
+    page.locator("main > label", has_text="<b>").click()
     figures = page.locator("article:visible .figures").all_inner_texts()
     assert all(figure in "".join(figures) for figure in ("389", "14,345", "read ", "#17"))
-    page.locator("label", has_text="ace").click()
+    page.locator("main > label", has_text="ace").click()
     assert "after 10 hands" in page.locator("article:visible header").inner_text()
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_a_pot_replays_by_its_buttons_its_steps_and_the_arrow_keys(page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    pot = page.locator("article:visible .replayer").first
+    table, steps = pot.locator(".table:visible"), pot.locator("li").count()
+    assert table.locator(".felt").inner_text().split() == ["pot", "30"]
+    table.get_by_text("Next").click()
+    page.keyboard.press("ArrowRight")
+    assert table.locator("nav small").inner_text() == f"3 of {steps}"
+    assert table.locator(".acts").count() == 1
+    pot.locator("li > label").last.click()
+    table.get_by_text("Back").click()
+    assert table.locator("nav small").inner_text() == f"{steps - 1} of {steps}"
+    frame = table.bounding_box()
+    for seat in (seat.bounding_box() for seat in table.locator(".seat").all()):
+        assert frame["x"] - 1 <= seat["x"] <= frame["x"] + frame["width"] - seat["width"] + 1
 
 
 def test_hostile_names_stay_text(page):

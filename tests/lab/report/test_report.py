@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sixmax.lab.histories.phh import parse_history
 from sixmax.lab.report.calibration import Comparison, Prediction, predictions
 from sixmax.lab.report.charts import profit_curve, rolling_rate
+from sixmax.lab.report.pots import rounds
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import summarize
 from sixmax.lab.report.verdict import checks, judge
@@ -110,7 +111,7 @@ def test_the_biggest_pots_come_first_with_every_action_and_reason(tmp_path, play
     assert sizes[0] == max(each.seen.pot for each in played if abs(each.raw_profit) > 200)
     for pot in pots:
         hand = pot.stored.hand
-        steps = [step for betting in pot.rounds() for step in betting.steps]
+        steps = [step for betting in rounds(pot.stored.hand, pot.stored.decisions) for step in betting.steps]
         assert [step.player.seat for step in steps] == [move.seat for move in hand.moves]
         assert tuple(step.decision for step in steps if step.player.name == "hero") == pot.stored.decisions
 

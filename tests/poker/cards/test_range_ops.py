@@ -78,7 +78,7 @@ def test_a_read_carries_one_over_the_wire_and_equity_takes_it():
     assert "AhQh" not in hands
     assert "AsQs" in hands
     assert len(repr(hands)) < 150
-    assert "% of hands, likeliest" in repr(reads)
+    assert ": any two cards>" in repr(reads)
     assert (
         sixmax.equity("AhKd", "7dTs2c", hands & "TT").equity == sixmax.equity("AhKd", "7dTs2c", "TT").equity
     )

@@ -19,7 +19,9 @@ from sixmax_schemas.errors import SixmaxError
 _LOG_BYTES = 100 * 2**20
 
 
-def run_node(address: str, token_file: Path, say: Callable[[str], None], *, is_head: bool) -> None:
+def run_node(
+    address: str, token_file: Path, say: Callable[[str], None], on_ready: Callable[[], None], *, is_head: bool
+) -> None:
     own_ip, port = _listening_address(address) if is_head else (None, None)
     if is_head and not token_file.exists():
         _make_token(token_file)
@@ -32,7 +34,7 @@ def run_node(address: str, token_file: Path, say: Callable[[str], None], *, is_h
             with warming_up(workspace, say):
                 pass
             cluster.serve(own_ip, port)
-            say(f"This node {'is the head at' if is_head else 'has joined'} {address}.")
+            on_ready()
             while cluster.is_alive() and (logs := cluster.log_folder):
                 prune_ray_logs(logs, _LOG_BYTES)
                 time.sleep(1)
