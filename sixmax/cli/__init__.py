@@ -16,6 +16,7 @@ from sixmax.cli.equity import equity
 from sixmax.cli.field import field
 from sixmax.cli.hands import hands
 from sixmax.cli.init import init
+from sixmax.cli.leaks import leaks
 from sixmax.cli.node import node
 from sixmax.cli.operate import release, restart, scale, start, status, stop
 from sixmax.cli.opponents import opponents
@@ -59,6 +60,7 @@ _add(node, OPERATE, "node --join 10.0.0.1:6379 --token-file ray-token")
 app.add_typer(release, name="release", rich_help_panel=OPERATE, epilog=example("release promote"))
 
 _add(report, STUDY, "report --bot ann --since 2026-12-01")
+_add(leaks, STUDY, "leaks sixmax-demo")
 _add(hands, STUDY, "hands --sort lost --top 10")
 _add(opponents, STUDY, "opponents --top 5")
 _add(spot, STUDY, "spot AJo --position BB --moves 'CO raise 60'")

@@ -48,7 +48,7 @@ def stats(
     from sixmax.lab.study.stats import StatsTally
 
     tally = StatsTally()
-    for found in _read(find_sources(files)):
+    for found in read_sources(find_sources(files)):
         tally.add(found)
     if tally.partial_hands:
         say(f"Left out {counted(tally.partial_hands, 'hand')} in which some actions were missed.")
@@ -84,7 +84,7 @@ def export(
 
     form = FORMATS[format_name]
     path = out_file or Path(f"hands{form.suffix}")
-    hands = _read(_export_sources(files or [], data_dir, bot), bot)
+    hands = read_sources(_export_sources(files or [], data_dir, bot), bot)
     written, left_out = export_hands(hands, path, form, force=force)
     if left_out:
         omitted = counted(left_out, "hand")
@@ -176,7 +176,9 @@ def _export_sources(files: list[Path], data_dir: Path | None, bot: str | None) -
     return sources
 
 
-def _read(sources: list["Source"], bot: str | None = None) -> Iterator["SourcedHand"]:
+def read_sources(
+    sources: list["Source"], bot: str | None = None, *, decisions: bool = False
+) -> Iterator["SourcedHand"]:
     """The hands, with progress and problems on standard error."""
     from sixmax.lab.histories.sources import HandReader
 
@@ -188,7 +190,7 @@ def _read(sources: list["Source"], bot: str | None = None) -> Iterator["SourcedH
         if problems <= PROBLEMS_SHOWN:
             say(printable(problem))
 
-    reader = HandReader(tell)
+    reader = HandReader(tell, decisions=decisions)
     with progress_bar() as bar:
         task = bar.add_task("Hands", total=None)
         for found in reader.read(sources, bot):

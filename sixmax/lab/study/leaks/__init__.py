@@ -1,0 +1,1 @@
+"""Where a policy loses: `pricing` prices its turns again, `calibration` checks that, and `ranking` sums."""
