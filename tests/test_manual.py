@@ -30,7 +30,7 @@ from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 QUICK = ("init", "equity", "replay", "solve", "hands", "opponents", "spot")
-SLOW = ("demo", "duel", "tune", "field", "stats", "export", "report")
+SLOW = ("demo", "duel", "tune", "field", "stats", "export", "report", "leaks")
 MADE_BY = {DEMO_DATA_DIR: "demo", "duel-hands": "duel"}
 FEWER_HANDS = {"demo": 10, "duel": 60, "tune": 30, "field": 500}
 

@@ -38,12 +38,16 @@ def found(folder):
 def test_a_station_is_told_to_fold_rivers_and_shown_where(found, folder):
     costs = [leak["cost_bb_per_100"] for leak in found]
     assert costs == sorted(costs, reverse=True)
-    assert all(leak.keys() >= KEYS and leak["ci95"][0] < leak["cost_bb_per_100"] < leak["ci95"][1] for leak in found)
+    assert all(
+        leak.keys() >= KEYS and leak["ci95"][0] < leak["cost_bb_per_100"] < leak["ci95"][1] for leak in found
+    )
     leak = next(leak for leak in found if (leak["street"], leak["action"]) == ("river", "call"))
     assert "fold more often" in leak["advice"].lower()
     for hand_id in leak["hand_ids"]:
         opened = json.loads(run("hands", hand_id, "--data-dir", folder, "--json").stdout)
-        assert ("river", "call") in [(each["snapshot"]["street"], each["action"]) for each in opened["decisions"]]
+        assert ("river", "call") in [
+            (each["snapshot"]["street"], each["action"]) for each in opened["decisions"]
+        ]
 
 
 def test_bare_frames_on_side_a_of_a_duel_give_what_the_store_does(taped, found, tmp_path, monkeypatch):

@@ -73,7 +73,9 @@ def test_results_show_a_leak_that_the_model_shares():
     price_bb = (true_bb + 10) * 1.8 - 10
     [leak] = leaks_of(facing_bets(rng, true_bb, price_bb, price_bb > 0))
     assert leak.action == "call"
-    assert leak.cost_bb_per_100 == pytest.approx(-100 * ((price_bb > 0) * true_bb.clip(max=0)).mean(), rel=0.35)
+    assert leak.cost_bb_per_100 == pytest.approx(
+        -100 * ((price_bb > 0) * true_bb.clip(max=0)).mean(), rel=0.35
+    )
 
 
 def test_a_play_is_not_blamed_for_a_later_mistake():
