@@ -11,6 +11,7 @@ import typer
 
 from sixmax.cli.arena import arena
 from sixmax.cli.backup import backup, restore
+from sixmax.cli.clone import clone
 from sixmax.cli.duel import duel
 from sixmax.cli.equity import equity
 from sixmax.cli.field import field
@@ -72,6 +73,7 @@ _add(solve, STUDY, "solve --board Ks7d2c9h4s --oop AA,65o --ip QQ --pot 100 --st
 _add(replay, IMPROVE, "replay hands.jsonl --policy my_bot.py:MyPolicy")
 _add(duel, IMPROVE, "duel my_bot.py:MyPolicy default --hands 3000")
 _add(tune, IMPROVE, "tune my_bot.py:MyPolicy --param open_bb=2,3,4 --out tuned.toml")
+_add(clone, IMPROVE, "clone sixmax-data --out clones.json")
 _add(field, IMPROVE, "field hostile --out mine.json")
 
 

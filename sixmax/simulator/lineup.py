@@ -60,7 +60,7 @@ def lineups(field: Field, seed: int | str, opponents: Sequence[HouseBot] | None 
             if opponents is None:
                 if rng.random() < field.move_probability:
                     break
-                _come_and_go(field, rng, by_seat, seats[: field.seats])
+                _come_and_go(field, rng, by_seat, seats[: len(seated) if field.table_sizes else field.seats])
 
 
 def _new_id(rng: Random) -> str:

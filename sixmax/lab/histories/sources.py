@@ -41,6 +41,8 @@ class SourcedHand(NamedTuple):
     phh_table: dict[str, Any] | None = None
     """Every field of a hand that came from a PHH file."""
     decisions: tuple[DecisionRecord, ...] = ()
+    holes: dict[int, tuple[str, str]] | None = None
+    """By seat, the hole cards that a PHH file gives, shown at the table or not."""
     scale: int = 1
     """How many of the hand's chips make one of the source's unit."""
 
@@ -135,7 +137,9 @@ class HandReader:
     def _hands(self, source: Source, bot: str | None) -> Iterator[SourcedHand]:
         if source.kind == "phh":
             for history in read_phh(source.path, self._on_problem):
-                yield SourcedHand(history.hand, history.net, history.table, scale=history.scale)
+                yield SourcedHand(
+                    history.hand, history.net, history.table, scale=history.scale, holes=history.holes
+                )
         elif source.kind == "recording":
             yield from self._recorded_hands(source.path)
         else:

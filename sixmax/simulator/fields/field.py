@@ -5,12 +5,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from random import Random
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from sixmax.simulator.fields import preset, regular, simple
 from sixmax.simulator.fields.bot import HouseBot, Probability
+from sixmax.simulator.fields.clone.curve import CHOICES, Choice, layout_of
+from sixmax.simulator.fields.clone.holdings import Floats
+from sixmax.simulator.fields.clone.player import Clone
+from sixmax.simulator.fields.clone.situation import SizeKind
 from sixmax.simulator.fields.exploiter import Exploiter
 from sixmax.simulator.rules import BIG_BLIND, SEATS
 from sixmax_schemas.requests import PolicySpec
@@ -28,6 +32,7 @@ SECOND_WORDS = (
 
 _BigBlinds = Annotated[float, Meta(ge=1, le=100_000)]
 _Variant = Annotated[int, Meta(ge=0, le=1)]
+_Sizes = Annotated[tuple[Annotated[float, Meta(ge=0, le=100_000)], ...], Meta(min_length=1, max_length=1000)]
 _Shift = Annotated[float, Meta(ge=-1, le=1)]
 
 
@@ -154,6 +159,28 @@ class Policies(OpponentKind, frozen=True, kw_only=True, tag="policy"):
         return PolicyBot(player, stack, self.name, self.policy, rng.getrandbits(62))
 
 
+class Clones(OpponentKind, frozen=True, kw_only=True, tag="clone", dict=True):
+    sizes: dict[SizeKind, _Sizes]
+    choices: dict[Choice, dict[str, Annotated[float, Meta(ge=-100, le=100)]]]
+    """The coefficients of `clone.curve`. One that is left out is zero."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for key in {*get_args(SizeKind), *CHOICES} - {*self.sizes, *self.choices}:
+            raise ValueError(f"`{'choices' if key in CHOICES else 'sizes'}` lacks `{key}`")
+        for choice, coefficients in self.choices.items():
+            for name in coefficients.keys() - layout_of(choice).places.keys():
+                raise ValueError(f"`{choice}` has no coefficient {name[:40]!r}")
+
+    def make(self, player: str, stack: int, rng: Random) -> HouseBot:
+        sizes = {kind: sorted(sizes) for kind, sizes in self.sizes.items()}
+        return Clone(player, stack, self.name, self._matrices, sizes)
+
+    @cached_property
+    def _matrices(self) -> Mapping[Choice, Floats]:
+        return {choice: layout_of(choice).matrix(each) for choice, each in self.choices.items()}
+
+
 AnyKind = (
     Presets
     | Regulars
@@ -164,6 +191,7 @@ AnyKind = (
     | Readers
     | SimpleBots
     | Policies
+    | Clones
 )
 
 
@@ -185,6 +213,8 @@ class Field(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=
     """That a simulated hero is moved to a new table, after each hand."""
     short_probability: Probability = 0.0
     """That a new table is not full."""
+    table_sizes: Annotated[tuple[Probability, ...], Meta(min_length=1)] | UnsetType = UNSET
+    """In its place: how likely a new table is to have one opponent, two, and so on. It stays that size."""
     roster: Annotated[str, Meta(max_length=100)] = ""
     """The seed of the players' names. Fields that share it have the same players, so their runs pair up."""
     opponents: Annotated[tuple[AnyKind, ...], Meta(min_length=1, max_length=PLAYERS)]
@@ -197,6 +227,8 @@ class Field(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=
             raise ValueError("the opponents' `at_least` add up to more than `seats`")
         if self.short_probability and self.seats == 1:
             raise ValueError("`short_probability` needs `seats` to be 2 or more")
+        if self.table_sizes and (len(self.table_sizes) != self.seats or not any(self.table_sizes)):
+            raise ValueError("`table_sizes` needs a share for each of the `seats`, and one above zero")
 
     @property
     def policies(self) -> list[PolicySpec]:
@@ -209,6 +241,8 @@ class Field(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=
         for _ in range(self.seats):
             bots.append(self.newcomer(rng, taken, bots))
         rng.shuffle(bots)
+        if self.table_sizes:
+            return bots[: rng.choices(range(1, self.seats + 1), self.table_sizes)[0]]
         return bots[: rng.randint(1, self.seats - 1)] if rng.random() < self.short_probability else bots
 
     def newcomer(self, rng: Random, taken: Collection[str], beside: Sequence[HouseBot] = ()) -> HouseBot:

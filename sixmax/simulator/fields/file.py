@@ -52,11 +52,11 @@ def field_key(field: Field) -> str:
 
 
 def field_text(field: Field) -> str:
-    """As a file to edit: a key a line, but for lists of numbers."""
+    """As a file to edit: a key a line, but for lists of numbers and a clone's coefficients."""
 
     def laid_out(value: Any, indent: str) -> str:
         inner = indent + "  "
-        if isinstance(value, dict):
+        if isinstance(value, dict) and "threshold always" not in value:
             lines = [f'{inner}"{key}": {laid_out(each, inner)}' for key, each in value.items()]
             return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
         if isinstance(value, tuple) and isinstance(value[0], dict):

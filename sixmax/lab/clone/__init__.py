@@ -1,0 +1,1 @@
+"""Fits a field of clones to real hands, and checks it."""

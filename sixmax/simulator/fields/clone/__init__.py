@@ -1,0 +1,1 @@
+"""Opponents that `sixmax clone` fitted to real hands. Field files go by the names in here."""
