@@ -86,6 +86,8 @@ def test_trouble_is_on_the_first_screen_and_links_to_its_details(page):
     assert fallbacks.bounding_box()["y"] < 800
     fallbacks.locator("a").click()
     assert page.locator("section.conduct:target").is_visible()
+    links = page.locator("article:visible .contents a").evaluate_all("all => all.map(a => a.hash)")
+    assert [page.locator(link).is_visible() for link in links] == [True] * 5
 
 
 def test_charts_are_drawn_in_the_pages_colours(page):
@@ -138,7 +140,8 @@ def test_hostile_names_stay_text(page):
 def test_nothing_spills_over_a_small_screen_and_chart_labels_stay_readable(page, width):
     page.set_viewport_size({"width": width, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.locator(".bots .scroll").evaluate("table => table.scrollWidth <= table.clientWidth")
+    for table in page.locator("article:visible :is(.bots, .opponents) .scroll:visible").all():
+        assert table.evaluate("table => table.scrollWidth <= table.clientWidth")
     labels = page.locator("article:visible svg:visible text:not([transform*='-90'])")
     heights_px = labels.evaluate_all("all => all.map(text => text.getBoundingClientRect().height)")
     assert round(min(heights_px), 2) >= 9
