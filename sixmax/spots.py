@@ -10,13 +10,17 @@ from sixmax_poker.cards.deck import parse_cards, require_distinct
 from sixmax_schemas.decision import DecisionSnapshot
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.frames import ListedPlayer
-from sixmax_schemas.poker import ACTIONS, POSITIONS_BY_TABLE_SIZE, STREETS, Action
+from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE, STREETS, Action
 
 # By seat, with the button last.
 _POSITIONS = POSITIONS_BY_TABLE_SIZE[SEATS]
 _MOVE = re.compile(
-    rf"({'|'.join(_POSITIONS)}) (fold|check|call|all_in|(?:raise|bet) \d{{1,9}})", re.IGNORECASE
+    rf"(?P<seat>{'|'.join(_POSITIONS)}):? (?:(?P<plain>fold|check|call|limp)s?"
+    r"|(?:is |goes )?all[-_ ]?in|shoves?|jams?"
+    r"|(?:(?:re-?)?raise|open|(?:[3-6]-?)?bet)s?(?: to)? (?P<size>\d{1,9}(?:\.\d{1,9})?) ?(?P<unit>bb|x|%)?)",
+    re.IGNORECASE,
 )
+_PLAIN: dict[str, Action] = {"fold": "fold", "check": "check", "call": "call", "limp": "call"}
 _DEEPEST_BB = 1_000_000
 
 
@@ -61,10 +65,11 @@ def spot(
     frames = view.opening()
     while waiting or (hand.actor, hand.street) != (hero, street):
         if hand.actor is None or hand.street > (waiting[-1][0] if waiting else street):
-            what = (
-                f"{waiting[-1][1]!r:.40}" if waiting else f"a turn of {position}'s on the {STREETS[street]}"
+            where = f" on the {STREETS[street]}" if street else ""
+            what = f"{waiting[-1][1]!r:.40}" if waiting else f"a turn of {position}'s{where}"
+            raise SixmaxError(
+                f"the betting is over before {what}, since whoever is not named checks or folds"
             )
-            raise SixmaxError(f"the betting is over before {what}")
         _play_next(hand, waiting)
         frames += view.acted() + view.dealt()
     table = Table(seed)
@@ -75,16 +80,25 @@ def spot(
 def _play_next(hand: Hand, waiting: list[tuple[int, str]]) -> None:
     """The last of `waiting`, if its turn has come."""
     action: Action = "fold" if hand.to_call else "check"
-    amount, text = "", ""
+    amount, text = None, ""
     if waiting:
         street, text = waiting[-1]
         if not (move := _MOVE.fullmatch(text)):
             raise SixmaxError(f"cannot read the move {text!r:.40}: write them as in 'CO raise 50, BB call'")
-        if (street, _POSITIONS.index(move[1].upper())) == (hand.street, hand.actor):
-            word, _, amount = move[2].lower().replace("bet", "raise").partition(" ")
-            action = ACTIONS[ACTIONS.index(word)]
+        if (street, _POSITIONS.index(move["seat"].upper())) == (hand.street, hand.actor):
+            if move["size"]:
+                action, amount = "raise", _total(hand, float(move["size"]), (move["unit"] or "").lower())
+            else:
+                action = _PLAIN[move["plain"].lower()] if move["plain"] else "all_in"
             waiting.pop()
     try:
-        hand.act(action, int(amount) if amount else None)
+        hand.act(action, amount)
     except IllegalAction as error:
         raise SixmaxError(f"{text!r} cannot be played: {error}") from None
+
+
+def _total(hand: Hand, size: float, unit: str) -> int:
+    """A percentage is of the pot after a call, and comes on top of the call."""
+    if unit == "%":
+        return hand.current_bet + round(size / 100 * (hand.pot + hand.to_call))
+    return round(size * {"": 1, "bb": BIG_BLIND, "x": hand.current_bet or hand.pot}[unit])

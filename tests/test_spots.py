@@ -11,6 +11,12 @@ from sixmax import SixmaxError, spot
         (("BB", "HJ raise 60, BTN call"), ("preflop", 150, 40, 2, 1980)),
         (("CO", "CO raise 50, BTN raise 150"), ("preflop", 230, 100, 1, 1950)),
         (("BTN", "BTN raise 50, BB call / BB bet 60", "Kc7d2s"), ("flop", 170, 60, 1, 1950)),
+        (("BB", "UTG limps, CO raises to 4bb, BTN 3-bets 3x, SB folds"), ("preflop", 370, 220, 3, 1980)),
+        (
+            ("BB", "btn opens 2.5x, BB calls / BB bets 50%, BTN raises 100%", "Kc7d2s"),
+            ("flop", 440, 220, 1, 1895),
+        ),
+        (("BB", "CO shoves, BTN: is all-in"), ("preflop", 4030, 1980, 2, 1980)),
         (("BB", "BTN raise 50, BB call / / / BTN all_in", "Kc7d2s3h3d"), ("river", 2060, 1950, 1, 1950)),
     ],
 )

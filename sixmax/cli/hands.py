@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -61,12 +62,12 @@ def hands(
     cards: Annotated[str | None, Option(metavar="RANGE", help="The bot's, such as AhKd or QQ+,AK.")] = None,
     min_pot: Annotated[int, Option(min=0, metavar="CHIPS", help="At least this pot.")] = 0,
     max_pot: Annotated[int | None, Option(min=0, metavar="CHIPS", help="At most this pot.")] = None,
-    result: Annotated[Result | None, Option(help="One of won, lost, even and unpriced.")] = None,
+    result: Annotated[
+        Result | None, Option(metavar="KIND", help="One of won, lost, even and unpriced.")
+    ] = None,
     policy: Annotated[str, Option(metavar="VERSION", help="Played by a version that begins so.")] = "",
-    sort: Annotated[
-        Order, Option(help="First the latest, the biggest pot, the most won or lost.")
-    ] = "latest",
-    top: Annotated[int, Option(min=1, max=10**9, help="How many to list.")] = 20,
+    sort: Annotated[Order, Option(metavar="BY", help="One of latest, pot, won and lost.")] = "latest",
+    top: Annotated[int, Option(min=1, metavar="N", help="How many to list.")] = 20,
     case: Annotated[
         Path | None, Option(metavar="FILE", help="With an ID: write the hand as a recording for `replay`.")
     ] = None,
@@ -98,7 +99,9 @@ def hands(
         if data_dir is not None and data_dir.is_file():
             raise SixmaxError(f"{data_dir} is not a data folder: give an ID to open one of its hands")
         with working("Reading hands"):
-            found = look_up(store_in(data_dir), lambda store: wanted.find(store, sort, top), say)
+            found = look_up(
+                store_in(data_dir), lambda store: wanted.find(store, sort, min(top, sys.maxsize)), say
+            )
         _list(found, as_json)
         return
 

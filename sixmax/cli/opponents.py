@@ -42,19 +42,19 @@ def opponents(
         print_json(ranked) if as_json else _show_list(ranked, top)
         return
 
+    found = look_up(path, lambda store: dossier(store, name, bot, top), say)
+    if not as_json:
+        # First, since the read has to wait for Numba to load.
+        _show_dossier(found)
+        show()
+
     from sixmax.lab.study.reads import stored_read
 
-    def study(store: StoreReader) -> tuple[Dossier, "StoredRead | None"]:
-        found = dossier(store, name, bot, top)
-        return found, stored_read(store, next(iter(found.hands_by_bot)), name)
-
-    found, read = look_up(path, study, say)
+    read = look_up(path, lambda store: stored_read(store, next(iter(found.hands_by_bot)), name), say)
     if as_json:
         print_json(asdict(found) | {"read": read})
-        return
-    _show_dossier(found)
-    show()
-    _show_read(read) if read else show("The model keeps no read of this player.")
+    else:
+        _show_read(read) if read else show("The model keeps no read of this player.")
 
 
 def _show_list(ranked: list[Account], top: int) -> None:

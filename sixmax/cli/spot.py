@@ -41,7 +41,8 @@ def spot(
     ] = None,
     position: Annotated[str, Option(help="Whose turn it is.")] = "BTN",
     moves: Annotated[
-        str, Option(help="So far, such as 'BTN raise 50, BB call / BB bet 60'. The blinds are 10 and 20.")
+        str,
+        Option(help="So far, such as 'BTN opens 2.5bb, BB calls / BB bets 60'. The blinds are 10 and 20."),
     ] = "",
     board: Annotated[str, Option(metavar="CARDS", help="Three to five cards, after the flop.")] = "",
     stack_bb: Annotated[float, Option(help="Everyone's stack at the start, in big blinds.")] = 100,
@@ -61,6 +62,8 @@ def spot(
         raise SixmaxError("--bot and --data-dir say where to find a read, so they go with --opponent")
     holes = _one_of_each_kind(parse_cards(board))
     kind = (hole or "")[:2].upper() + (hole or "")[2:].lower()
+    if f"{kind}s" in CLASS_NAMES:
+        raise SixmaxError(f"say whether {kind} is suited: {kind}s or {kind}o")
     cards = holes.get(kind, hole) if hole is not None else next(iter(holes.values()))
     turn = spots.spot(cards, position, moves, board, stack_bb=stack_bb, seed=seed)
     reads = _stored_reads(opponent, data_dir, bot) if opponent else None

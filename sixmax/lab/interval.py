@@ -13,6 +13,7 @@ must be ((1.96 + 0.84) SE / R)^2 times as large.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import msgspec
 
@@ -21,6 +22,7 @@ from sixmax.simulator.rules import BIG_BLIND
 Z95 = 1.96
 """The t of a large sample."""
 _Z80 = 0.84
+_SERIES_FROM_DEGREES = 200
 
 
 @dataclass(slots=True)
@@ -92,7 +94,17 @@ def samples_to_decide(rate: WinRate, samples: int) -> int | None:
 
 
 def student_t(quantile: float, degrees: int) -> float:
-    # SciPy takes 30 MB and a quarter of a second to load, which a duel's workers are spared.
+    # SciPy takes 30 MB and a quarter of a second to load, which a duel's workers and a look-up are spared.
+    if degrees >= _SERIES_FROM_DEGREES:
+        # The Cornish-Fisher expansion about the normal quantile.
+        z = NormalDist().inv_cdf(quantile)
+        terms = (
+            z,
+            (z**3 + z) / 4,
+            (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+            (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        )
+        return sum(term / degrees**power for power, term in enumerate(terms))
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees, quantile))

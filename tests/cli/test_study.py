@@ -180,8 +180,9 @@ def test_a_hand_opens_from_frames_a_history_or_one_side_of_a_duel(tmp_path):
 
     sixmax.duel("value", "math", hands=60, workers=1, record=tmp_path / "duel")
     hand = next(hand for hand in sixmax.read_hands(tmp_path / "duel/a") if hand.decisions)
-    with pytest.raises(sixmax.SixmaxError, match=r"(?s)one --source.*duel/a/.*duel/b/"):
-        run("hands", hand.hand_id, "--source", tmp_path / "duel")
+    assert re.search(
+        "duel/a/.* also in .*duel/b/", run("hands", hand.hand_id, "--source", tmp_path / "duel").stderr
+    )
     told = ask("hands", hand.hand_id, "--source", tmp_path / "duel/a", "--case", tmp_path / "case.jsonl")
     assert [each.hand_id for each in sixmax.read_hands(told["case"])] == [hand.hand_id]
 
@@ -297,6 +298,8 @@ def test_the_read_is_the_stored_one(released):
     read = one["read"]
     assert read["hands"] == pytest.approx(one["account"]["hands"], rel=0.05)
     assert sum(read["styles"].values()) == pytest.approx(1)
+    with pytest.raises(sixmax.SixmaxError, match="did you mean hazel_summit31"):
+        run("opponents", "Hazel_summit", "--data-dir", released)
     assert read["sizes"] != read["strangers_sizes"]
     assert all(each["weights"]["AQs"] > each["weights"]["72o"] for each in read["ranges"].values())
 
@@ -329,6 +332,8 @@ def test_a_spot_is_decided_as_the_engine_decides_it():
         record.amount,
         record.intent.reason,
     )
+    with pytest.raises(sixmax.SixmaxError, match="AKs or AKo"):
+        run("spot", "ak")
     with pytest.raises(sixmax.SixmaxError, match="'CO raise 25' cannot be played"):
         run("spot", "--moves", "CO raise 25")
 

@@ -1,6 +1,7 @@
 from random import Random
 
 import pytest
+from scipy.special import stdtrit
 
 from sixmax.lab.interval import student_t, win_rate
 from sixmax.simulator.tally import Tally, latency_s
@@ -38,3 +39,9 @@ def test_the_interval_covers_the_truth_when_sittings_differ_in_size():
 def test_latency_quantiles_span_sittings():
     tallies = [Tally(decisions=98, latencies={-80: 98}), Tally(decisions=2, latencies={8: 2})]
     assert [latency_s(tallies, quantile) for quantile in (0.5, 0.98, 0.99)] == [2**-10, 2**-10, 2]
+
+
+@pytest.mark.parametrize("degrees", [199, 200, 26_000])
+@pytest.mark.parametrize("quantile", [0.975, 1 - 0.025 / 2000])
+def test_students_t_is_scipys(quantile, degrees):
+    assert student_t(quantile, degrees) == pytest.approx(stdtrit(degrees, quantile), rel=1e-6)

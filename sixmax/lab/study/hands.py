@@ -107,20 +107,18 @@ class OpenedHand(NamedTuple):
 
 def open_hand(path: Path, prefix: str, bot: str | None, warn: Callable[[str], None]) -> OpenedHand:
     """By its id, or by as much of the id's beginning as tells it from the rest. `path` is any source."""
-    sources = find_sources([path])
-    found = [opened for source in sources for opened in _hands_beginning(source, prefix, bot, warn)]
+    found = [
+        opened for source in find_sources([path]) for opened in _hands_beginning(source, prefix, bot, warn)
+    ]
     found = [each for each in found if each.hand_id == prefix] or found
     if not found:
         raise SixmaxError(f"no hand in {path} has an id that begins {prefix!r:.60}")
-    if len(found) > 1:
-        places = (
-            f"\n  {printable(each.hand_id)} ({each.bot}{f' in {each.source.path}' * (len(sources) > 1)})"
-            for each in found[:_CANDIDATES_NAMED]
-        )
-        remedy = "one --source" if len({each.source for each in found}) > 1 else "--bot"
-        raise SixmaxError(
-            f"{prefix!r:.60} fits several hands: give more of the id, or {remedy}{''.join(places)}"
-        )
+    if len({(each.hand_id, each.bot) for each in found}) > 1:
+        listed = "".join(f"\n  {printable(each.hand_id)} ({each.bot})" for each in found[:_CANDIDATES_NAMED])
+        raise SixmaxError(f"{prefix!r:.60} fits several hands: give more of the id, or --bot{listed}")
+    if found[1:]:
+        # As on both sides of a duel.
+        warn(f"This is the hand in {found[0].source.path}. It is also in {found[1].source.path}.")
     return found[0]
 
 

@@ -10,6 +10,7 @@ opportunities has Wilson's score interval:
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from difflib import get_close_matches
 from itertools import islice
 from typing import Literal
 
@@ -18,13 +19,14 @@ import msgspec
 from sixmax.lab.interval import Z95, Ratio
 from sixmax.lab.study.hands import hero_of, move_letter, require_bot
 from sixmax_actors.storage.store_reader import StoredHand, StoreReader
+from sixmax_actors.support.text import printable
 from sixmax_poker.model.counts import SIZE, Stat, count_into, rate
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.hands import FinishedHand
 
 MIN_HANDS_TO_JUDGE = 300
 """Fewer may hold none of the big pots that make most of a result, and so give too narrow an interval."""
-FIELD_HANDS = 2000
+FIELD_HANDS = 1000
 """The field's counts are from this many of the latest hands."""
 
 
@@ -128,10 +130,13 @@ def dossier(store: StoreReader, name: str, bot: str | None, most_shown: int) -> 
             count_into(counts, hand)
             if len(shown) < most_shown:
                 shown += _shown(hand, name)
+    others = _others_counts(islice(store.hands(bot, decisions=False, latest_first=True), FIELD_HANDS), name)
     if not seen_by:
         require_bot(store, bot)
-        raise SixmaxError(f"no hand here has an opponent called {name!r:.60}: `sixmax opponents` lists them")
-    field = _field_counts(islice(store.hands(bot, decisions=False, latest_first=True), FIELD_HANDS), name)
+        like = " or ".join(map(printable, get_close_matches(name[:100], list(others))))
+        hint = f"did you mean {like}?" if like else "`sixmax opponents` lists them"
+        raise SixmaxError(f"no hand here has an opponent called {name!r:.60}: {hint}")
+    field = [sum(column) for column in zip([0] * SIZE, *others.values(), strict=True)]
     frequencies = {}
     for stat in (stat for stat in Stat if stat is not Stat.WALK):
         times, opportunities = map(int, rate(counts.get(name, [0] * SIZE), stat))
@@ -149,15 +154,14 @@ def wilson_interval(times: int, opportunities: int) -> tuple[float, float] | Non
     return (centre - margin) / (opportunities + Z95**2), (centre + margin) / (opportunities + Z95**2)
 
 
-def _field_counts(hands: Iterable[StoredHand], but: str) -> list[float]:
+def _others_counts(hands: Iterable[StoredHand], but: str) -> dict[str, list[float]]:
     counts: dict[str, list[float]] = {}
     left_out = {but}
     for stored in hands:
         count_into(counts, stored.hand)
         if hero := hero_of(stored.hand):
             left_out.add(hero.name)
-    others = (each for name, each in counts.items() if name not in left_out)
-    return [sum(column) for column in zip([0] * SIZE, *others, strict=True)]
+    return {name: each for name, each in counts.items() if name not in left_out}
 
 
 def _shown(hand: FinishedHand, name: str) -> list[ShownHand]:
