@@ -1,223 +1,148 @@
-"""Each seat rule against always staying, in final chips over paired simulated seasons.
+"""What decides the seat rules: the win rate by own stack and by table, and the time that a move costs.
 
-    python benchmarks/seat.py                               # a cheap policy and short seasons
-    python benchmarks/seat.py --policy default --days 14    # hours: narrow it with --rule
+    python benchmarks/seat.py depth --checkpoint seat.jsonl
+    python benchmarks/seat.py tables bank spells --sittings 12 --checkpoint seat.jsonl
 
-Stacks carry over, buy-ins are limited by the balance, and the season is a span of time at the venue's pace,
-so the queue and the wait for a rebuy cost hands. The runs of a pair give the bot the same cards and position
-in every hand, and meet the same players again whenever the venue moves the bot.
+Final scores vary too much to show a seat rule's worth, so this measures its parts. The rates have the luck of
+the cards taken out, and those that differ only in the hero's stack are from the same deals.
 """
 
 import argparse
-import os
-import sys
-from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import redirect_stdout
-from functools import partial
-from random import Random
-from typing import NamedTuple
+from itertools import groupby
+from pathlib import Path
+from statistics import fmean
 
-import msgspec
-from rich.console import Console
-from rich.table import Table
+import numpy as np
+from msgspec.structs import replace
 
-from sixmax.arena import settings as venue
-from sixmax.arena.clock import Clock
-from sixmax.arena.house import Seating
-from sixmax.arena.season import ArenaSeason
-from sixmax.cli.output import print_json, progress_bar
-from sixmax.engine import Engine
-from sixmax.lab.interval import ratio_with_margin
-from sixmax.simulator.fields import get_field
-from sixmax.simulator.lineup import HERO, Lineup
-from sixmax.simulator.rules import SEATS, Deal, next_button, shuffle
-from sixmax.simulator.sitting import play_hand
-from sixmax.simulator.view import BETWEEN_HANDS_S
-from sixmax_actors.connection.seating.seat import CHANGE_TABLE_WAIT_S, SeatPolicy
+from sixmax.arena.settings import QUEUE_S
+from sixmax.cli.simulating import simulating
+from sixmax.lab.interval import ratio_with_margin, win_rate
+from sixmax.lab.season.day import HOUR_S, Day, Season, Setup
+from sixmax.simulator.fields import Field, get_field
+from sixmax.simulator.fields.field import Presets
+from sixmax.simulator.rules import BIG_BLIND
+from sixmax.simulator.sitting import Played
+from sixmax.simulator.tally import Sitting
 from sixmax_actors.policy.loader import resolve_policy
 from sixmax_schemas.config import SeatRules
-from sixmax_schemas.connection import LeaderboardRow
-from sixmax_schemas.errors import SixmaxError
 
-STAY = "stay"
-_only = partial(SeatRules, top_up=False, bank=False, change_table=False)
-RULES = {
-    STAY: _only(),
-    "top-up-50": _only(top_up=True, top_up_below_bb=50),
-    "top-up-120": _only(top_up=True, top_up_below_bb=120),
-    "bank-500": _only(bank=True, bank_above_bb=500),
-    "weak-2": _only(change_table=True, min_weak_seats=2),
-    "weak-3": _only(change_table=True, min_weak_seats=3),
-    "weak-4": _only(change_table=True, min_weak_seats=4),
-}
-# A newcomer waits out the hand in progress.
-HALF_A_HAND_S = 20.0
-HANDS_BETWEEN_LEADERBOARDS = 500
+FULL_BB = 250.0
+DEEP_BB = 1000.0
+RECOVERED_BB = 150.0
+SPELLS_PER_SITTING = 4
 
 
-class Outcome(NamedTuple):
-    chips: int
-    adjusted_chips: float
-    """With all-ins at their expected value."""
-    hands: int
-    moves: int
-    waited_s: float
+def compare(arms: dict[str, Field], options: argparse.Namespace) -> list[list[float]]:
+    """Prints each arm's rate and its difference from the first's. Returns bb a hand, by sitting and arm."""
+    hands = [options.sitting_hands] * options.sittings
+    groups = [
+        [Sitting(options.policy, field, options.seed, index, size) for field in arms.values()]
+        for index, size in enumerate(hands)
+    ]
+    with simulating(options.workers, options.checkpoint, None, None) as simulation:
+        played = dict(simulation.play("Sittings", groups))
+    rows = [[each.tally.less_luck().chips for each in played[index]] for index in sorted(played)]
+    for place, name in enumerate(arms):
+        rate = win_rate([row[place] for row in rows], hands)
+        difference = win_rate([row[place] - row[0] for row in rows], hands)
+        print(f"  {name:16}{rate!s:32}{difference if place else ''}")
+    return [[chips / BIG_BLIND / options.sitting_hands for chips in row] for row in rows]
 
 
-class SimulatedSeason:
-    def __init__(self, options: argparse.Namespace, rules: SeatRules, number: int) -> None:
-        self._seed = f"{options.seed}/{number}"
-        self._field = get_field(options.field)
-        self._engine = Engine(options.policy, Random(self._seed).getrandbits(62))
-        self._policy = SeatPolicy(rules)
-        self._board = ArenaSeason(1, venue.ArenaSettings(field=options.field), Clock(1.0, paced=False))
-        self._length_s = options.days * 24 * 3600
-        self._balance = venue.STARTING_CHIPS
-        self._now_s = self._waited_s = self._next_rebuy_s = self._luck = 0.0
-        self._hands = 0
-        self._choices: Counter[str] = Counter()
-
-    def play(self) -> Outcome:
-        while self._now_s < self._length_s:
-            self._play_a_table()
-        moves = self._choices.total() - self._choices[STAY]
-        return Outcome(self._balance, self._balance - self._luck, self._hands, moves, self._waited_s)
-
-    def _wait(self, seconds: float) -> None:
-        self._now_s += seconds
-        self._waited_s += seconds
-
-    def _play_a_table(self) -> None:
-        table_id = f"{self._seed}/table/{self._hands}"
-        rng = Random(table_id)
-        if self._balance < venue.MIN_BUY_IN:
-            self._wait(max(0.0, self._next_rebuy_s - self._now_s))
-            self._balance += venue.REBUY_CHIPS
-            self._next_rebuy_s = self._now_s + venue.REBUY_COOLDOWN_S
-        self._wait(rng.uniform(*venue.QUEUE_S) + HALF_A_HAND_S)
-        seating = Seating(self._field, rng)
-        buy_in = min(self._balance, venue.MAX_BUY_IN)
-        self._balance -= buy_in
-        seating.seat_client(HERO, buy_in)
-        while self._now_s < self._length_s and self._play_a_hand(seating, table_id):
-            pass
-        self._balance += seating.stacks[seating.client_seat]
-
-    def _play_a_hand(self, seating: Seating, table_id: str) -> bool:
-        """Whether the bot keeps its seat."""
-        if self._hands % HANDS_BETWEEN_LEADERBOARDS == 0:
-            self._policy.mark(msgspec.convert(self._board.house_rows(), list[LeaderboardRow]))
-        hand_id, hero, stacks = f"{self._seed}/{self._hands}", seating.client_seat, seating.stacks
-        rng = Random(hand_id)
-        holes, board = shuffle(rng)
-        deal = Deal(tuple(holes[(seat - hero) % SEATS] for seat in range(SEATS)), board)
-        button = next_button(stacks, (hero + self._hands) % SEATS)
-        bots = [seating.bots.get(seat) for seat in range(SEATS)]
-        lineup = Lineup(table_id, hand_id, hero, bots, tuple(stacks), button, deal, rng.getrandbits(63))
-        played = play_hand(self._engine, lineup)
-
-        self._hands += 1
-        self._now_s += venue.ACTION_PAUSE_S * len(played.hand.moves) + BETWEEN_HANDS_S
-        self._luck += played.raw_profit - played.profit
-        stacks[:] = played.hand.settle().final_stacks
-        for seat, bot in seating.bots.items():
-            self._board.record(bot, stacks[seat] - lineup.stacks[seat])
-        seating.departures()
-        seating.arrivals(1.0)
-
-        chosen = played.seen and self._policy.after_hand(played.seen, self._balance)
-        choice = chosen.choice if chosen else STAY
-        self._choices[choice] += 1
-        if choice == "change_table":
-            self._wait(CHANGE_TABLE_WAIT_S)
-        moved_by_venue = rng.random() < self._field.move_probability or not seating.bots
-        return choice == STAY and stacks[hero] > 0 and not moved_by_venue
+def by_depth(field: Field, depths_bb: list[float]) -> dict[str, Field]:
+    return {f"{depth:g} bb": replace(field, hero_stack_bb=depth) for depth in (FULL_BB, *depths_bb)}
 
 
-def play_season(options: argparse.Namespace, run: tuple[int, str]) -> Outcome:
-    with redirect_stdout(sys.stderr):
-        return SimulatedSeason(options, RULES[run[1]], run[0]).play()
+def staying(options: argparse.Namespace) -> Setup:
+    rules = SeatRules(top_up=False, bank=False, change_table=False)
+    return Setup(policy=options.policy, field=options.field, seed=options.seed, days=1 / 3, seat=rules)
 
 
-class Row(msgspec.Struct):
-    """Means per season. A gain is over always staying, with its 95% interval."""
-
-    rule: str
-    chips: float
-    hands: float
-    moves: float
-    hours_waiting: float
-    gain: tuple[float, float, float]
-    adjusted_gain: tuple[float, float, float]
-    wins: bool
+def stack_bb(played: Played) -> float:
+    return played.lineup.stacks[played.lineup.hero_seat] / BIG_BLIND
 
 
-def compare(rule: str, outcomes: list[Outcome], staying: list[Outcome], tests: int) -> Row:
-    def gain(field: str) -> tuple[float, float, float]:
-        gains = [
-            getattr(ours, field) - getattr(base, field) for ours, base in zip(outcomes, staying, strict=True)
-        ]
-        mean, margin = ratio_with_margin(gains, [1] * len(gains), tests)
-        assert margin is not None
-        return mean, mean - margin, mean + margin
-
-    chips, _, hands, moves, waited_s = (sum(column) / len(outcomes) for column in zip(*outcomes, strict=True))
-    adjusted = gain("adjusted_chips")
-    return Row(rule, chips, hands, moves, waited_s / 3600, gain("chips"), adjusted, adjusted[1] > 0)
+def spell(setup: Setup, number: int) -> list[float]:
+    """The stack in each hand, from the buy-in until it has recovered or the seat is gone."""
+    _, at_first_table = next(groupby(Day(setup, Season(number=number)).hands(), lambda p: p.lineup.table_id))
+    stacks = []
+    for played in at_first_table:
+        if stack_bb(played) >= RECOVERED_BB:
+            break
+        stacks.append(stack_bb(played))
+    return stacks
 
 
-def show(rows: list[Row], title: str) -> None:
-    table = Table("Rule", title=title, box=None)
-    for heading in ("Final chips", "Hands", "Moves", "Hours waiting", "Gain", "All-in adjusted gain", "Wins"):
-        table.add_column(heading, justify="right")
-    for row in rows:
-        counts = (f"{figure:,.0f}" for figure in (row.chips, row.hands, row.moves))
-        gains = ["{:+,.0f} ({:+,.0f} to {:+,.0f})".format(*gain) for gain in (row.gain, row.adjusted_gain)]
-        verdict = ("", "", "") if row.rule == STAY else (*gains, "yes" if row.wins else "no")
-        table.add_row(row.rule, *counts, f"{row.hours_waiting:.1f}", *verdict)
-    Console(width=150, markup=False).print(table)
+def depth(options: argparse.Namespace) -> None:
+    """The win rate by stack, and then what one top-up gains: the losses of a short spell, less a move's cost.
+
+    Each sitting's rates price spells of their own, so the interval allows for the error in both. A stack
+    under the least measured one loses only as much as that, which understates the gain.
+    """
+    depths = sorted(options.depths, reverse=True)
+    rates = compare(by_depth(options.field, depths), options)
+    setup = staying(options)
+    move_hands = fmean(QUEUE_S) * setup.hands_per_hour / HOUR_S + 0.5
+    print(f"  a move takes the time of {move_hands:.2f} hands")
+    for start_bb in options.top_ups:
+        short, gains, lengths = replace(setup, buy_in=round(start_bb * BIG_BLIND)), [], []
+        for index, row in enumerate(rates):
+            spells = [spell(short, index * SPELLS_PER_SITTING + n) for n in range(SPELLS_PER_SITTING)]
+            stacks = [stack for each in spells for stack in each]
+            lost = (row[0] - np.interp(stacks, [*depths[::-1], FULL_BB], row[::-1])).sum()
+            gains.append(lost / SPELLS_PER_SITTING - move_hands * row[0])
+            lengths.append(len(stacks) / SPELLS_PER_SITTING)
+        gain, margin = ratio_with_margin(gains, [1] * len(gains))
+        print(f"  a top-up at {start_bb:g} bb gains {gain:+.1f} +- {margin:.1f} bb", end=", ")
+        print(f"and spares a spell of {fmean(lengths):.0f} hands")
 
 
-def read_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+def tables(options: argparse.Namespace) -> None:
+    usual = replace(options.field, hero_stack_bb=FULL_BB)
+    others = tuple(kind for kind in usual.opponents if not isinstance(kind, Presets))
+    compare({"the usual mix": usual, "no presets": replace(usual, opponents=others)}, options)
+
+
+def bank(options: argparse.Namespace) -> None:
+    """Beside one of `venue`'s winners, who covers a deep stack."""
+    kinds = tuple(
+        replace(kind, at_least=1, stack_bb=DEEP_BB) if kind.name == "winner" else kind
+        for kind in options.field.opponents
     )
-    parser.add_argument("--policy", default="value")
-    parser.add_argument("--field", default="league")
-    parser.add_argument("--seasons", type=int, default=40)
-    parser.add_argument("--days", type=float, default=0.5, help="a season's length; the venue's is 14")
-    parser.add_argument("--rule", action="append", choices=list(RULES)[1:], help="repeat it; all by default")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--workers", type=int, default=os.cpu_count())
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
-    if options.seasons < 2:
-        parser.error("an interval needs two seasons or more")
-    try:
-        get_field(options.field)
-        options.policy = resolve_policy(options.policy)
-    except SixmaxError as error:
-        parser.error(str(error))
-    return options
+    compare(by_depth(replace(options.field, opponents=kinds, short_probability=0.0), [DEEP_BB]), options)
+
+
+def spells(options: argparse.Namespace) -> None:
+    """How often a bot with chips to spare, and with every rule off, gets short."""
+    days = (Day(staying(options), Season(number=n, balance=10**6)) for n in range(options.sittings))
+    runs = [list(map(stack_bb, day.hands())) for day in days]
+    hands = sum(map(len, runs))
+    for depth_bb in options.depths:
+        shorts = [[stack < depth_bb for stack in run] for run in runs]
+        count = sum(short for run in shorts for short, _ in groupby(run))
+        print(f"  under {depth_bb:g} bb: {count} spells, {sum(map(sum, shorts))} of {hands:,} hands")
 
 
 def main() -> None:
-    options = read_options()
-    outcomes: dict[str, list[Outcome]] = {rule: [] for rule in (STAY, *(options.rule or RULES))}
-    runs = [(number, rule) for number in range(options.seasons) for rule in outcomes]
-    with ProcessPoolExecutor(options.workers) as pool:
-        # The workers are forked before the progress bar starts its thread.
-        played = zip(runs, pool.map(partial(play_season, options), runs), strict=True)
-        with progress_bar() as bar:
-            for (_, rule), outcome in bar.track(played, len(runs), description="Seasons"):
-                outcomes[rule].append(outcome)
-    rows = [compare(rule, each, outcomes[STAY], len(outcomes) - 1) for rule, each in outcomes.items()]
-    if options.json:
-        print_json(rows)
-    else:
-        seasons = f"{options.seasons} seasons of {options.days:g} days"
-        show(rows, f"{options.policy.version} in {options.field}, {seasons}; the 95% intervals hold together")
+    parts = {part.__name__: part for part in (depth, tables, bank, spells)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--policy", type=resolve_policy, default="default")
+    parser.add_argument("--field", type=get_field, default="venue")
+    parser.add_argument("--depths", type=float, nargs="+", default=[150.0, 100.0, 75.0, 50.0], help="in bb")
+    parser.add_argument("--top-ups", type=float, nargs="*", default=[75.0, 50.0], help="stacks, in bb")
+    parser.add_argument("--sittings", type=int, default=30)
+    parser.add_argument("--sitting-hands", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=1601)
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--checkpoint", type=Path)
+    options = parser.parse_args()
+    for name in options.parts:
+        print(f"{name}: {options.policy.version} in {options.field.name}")
+        parts[name](options)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 QUICK = ("init", "equity", "replay", "solve", "hands", "opponents", "spot")
-SLOW = ("demo", "duel", "tune", "field", "stats", "export", "report", "leaks")
+SLOW = ("demo", "duel", "tune", "field", "stats", "export", "report", "leaks", "season")
 MADE_BY = {DEMO_DATA_DIR: "demo", "duel-hands": "duel"}
 FEWER_HANDS = {"demo": 10, "duel": 60, "tune": 30, "field": 500}
 
@@ -120,6 +120,8 @@ def run(words):
         words += ["--hands", str(FEWER_HANDS[words[0]])]
     if words[0] in ("duel", "tune"):
         words += ["--workers", "1"]
+    if words[0] == "season":
+        words += ["--days", "0.02", "--seasons", "2", "--workers", "1"]
     if words[0] != "demo":
         result = CliRunner().invoke(app, words, catch_exceptions=False)
         assert result.exit_code == 0, result.output
@@ -141,7 +143,7 @@ def test_the_demos_and_duels_run_too(page):
     follow(page, QUICK + SLOW)
 
 
-@pytest.mark.parametrize("page", ["measuring", "results"])
+@pytest.mark.parametrize("page", ["measuring", "results", "seasons"])
 def test_the_duel_and_report_examples_run(page):
     follow(ROOT / "docs" / f"{page}.md", QUICK + SLOW)
 

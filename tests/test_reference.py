@@ -29,6 +29,7 @@ VERSIONS = {
     "Recording": "sixmax_schemas.recording:RECORDING_VERSION",
     "Approved decisions": "sixmax.lab.replay.approval:FORMAT",
     "Duel checkpoint": "sixmax.lab.duel.checkpoint:FORMAT",
+    "Season checkpoint": "sixmax.lab.season.checkpoint:FORMAT",
 }
 LIMITS = {
     "Bots in a config": "sixmax_actors.fleet.config:MOST_BOTS",
@@ -45,6 +46,7 @@ LIMITS = {
     "Lines that a policy prints in one turn": "sixmax_actors.policy.output:MOST_LINES",
     "Bytes in a policy's intent": "sixmax_actors.policy.checks:MAX_INTENT_BYTES",
     "Sittings in a duel": "sixmax.lab.duel.pairing:MOST_SITTINGS",
+    "Seasons in one run": "sixmax.cli.season:MOST_SEASONS",
     "Candidates in a tune": "sixmax.lab.duel.tune:MOST_CANDIDATES",
     "A config file": "sixmax_actors.fleet.config:MAX_CONFIG_BYTES",
     "Dotted parts in a TOML key": "sixmax_actors.support.toml:MAX_KEY_PARTS",

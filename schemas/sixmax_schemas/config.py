@@ -54,8 +54,8 @@ class ReleaseLimits(Section, frozen=True, kw_only=True):
 class SeatRules(Section, frozen=True, kw_only=True):
     """When to give up a seat between hands."""
 
-    top_up: bool = False
-    top_up_below_bb: Amount = 50.0
+    top_up: bool = True
+    top_up_below_bb: Amount = 75.0
     bank: bool = False
     bank_above_bb: Amount = 500.0
     change_table: bool = False

@@ -2,14 +2,34 @@
 
 import random
 
+from msgspec import Struct
+
 from sixmax.simulator.fields import Field, HouseBot
 from sixmax.simulator.rules import SEATS
 from sixmax_schemas import frames
 from sixmax_schemas.frames import ListedPlayer
 
 
+class KeptBot(Struct, frozen=True):
+    seat: int
+    name: str
+    kind: str
+    buy_in: int
+    stack: int
+
+
+class KeptSeating(Struct, frozen=True):
+    """A table between hands, less what its bots have learned."""
+
+    client_seat: int
+    client_name: str
+    client_stack: int
+    bots: list[KeptBot]
+    most_bots: int
+
+
 class Seating:
-    def __init__(self, field: Field, rng: random.Random) -> None:
+    def __init__(self, field: Field, rng: random.Random, kept: KeptSeating | None = None) -> None:
         self._field = field
         self._rng = rng
         self.client_seat, *others = rng.sample(range(SEATS), SEATS)
@@ -19,8 +39,25 @@ class Seating:
         self.names = [""] * SEATS
         self.stacks = [0] * SEATS
         """As the hand in play began."""
-        for seat, bot in zip(others, field.table(rng), strict=False):
-            self._seat_bot(seat, bot)
+        if kept:
+            self._restore(kept)
+        else:
+            for seat, bot in zip(others, field.table(rng), strict=False):
+                self._seat_bot(seat, bot)
+            self._most_bots = len(self.bots) if field.table_sizes else field.seats
+
+    def kept(self) -> KeptSeating:
+        bots = [KeptBot(seat, b.name, b.kind, b.stack, self.stacks[seat]) for seat, b in self.bots.items()]
+        seat = self.client_seat
+        return KeptSeating(seat, self.names[seat], self.stacks[seat], bots, self._most_bots)
+
+    def _restore(self, kept: KeptSeating) -> None:
+        self.client_seat, self._most_bots = kept.client_seat, kept.most_bots
+        self.seat_client(kept.client_name, kept.client_stack)
+        kinds = {kind.name: kind for kind in self._field.opponents}
+        for bot in kept.bots:
+            self._seat_bot(bot.seat, kinds[bot.kind].make(bot.name, bot.buy_in, random.Random(bot.name)))
+            self.stacks[bot.seat] = bot.stack
 
     def seat_client(self, name: str, stack: int) -> None:
         self.names[self.client_seat] = name
@@ -49,7 +86,7 @@ class Seating:
         """Fill empty seats, with this share of the field's probability for a whole hand."""
         joined = [self._seat_bot(*self._returning.popitem()) for _ in range(len(self._returning))]
         for seat in range(SEATS):
-            is_free = not self.names[seat] and len(self.bots) < self._field.seats
+            is_free = not self.names[seat] and len(self.bots) < self._most_bots
             if is_free and self._rng.random() < share * self._field.join_probability:
                 bot = self._field.newcomer(self._rng, self.names, list(self.bots.values()))
                 joined.append(self._seat_bot(seat, bot))

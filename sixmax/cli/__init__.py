@@ -25,6 +25,7 @@ from sixmax.cli.output import example, out, say
 from sixmax.cli.play import demo, play
 from sixmax.cli.replay import replay
 from sixmax.cli.results import export, report, stats
+from sixmax.cli.season import season
 from sixmax.cli.solve import solve
 from sixmax.cli.spot import spot
 from sixmax.cli.tune import tune
@@ -74,6 +75,7 @@ _add(replay, IMPROVE, "replay hands.jsonl --policy my_bot.py:MyPolicy")
 _add(duel, IMPROVE, "duel my_bot.py:MyPolicy default --hands 3000")
 _add(tune, IMPROVE, "tune my_bot.py:MyPolicy --param open_bb=2,3,4 --out tuned.toml")
 _add(clone, IMPROVE, "clone sixmax-data --out clones.json")
+_add(season, IMPROVE, "season default --field venue --bots 5")
 _add(field, IMPROVE, "field hostile --out mine.json")
 
 

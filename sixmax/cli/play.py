@@ -12,7 +12,7 @@ from typer import Option
 
 from sixmax.cli.field import FieldOption, TrustOption
 from sixmax.cli.output import JsonOption, say
-from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS, Config, MetricsConfig
+from sixmax_schemas.config import DEMO_DATA_DIR, MOST_EQUITY_WORKERS, Config, MetricsConfig, SeatRules
 
 MOST_DEMO_BOTS = 10
 _PID_VARIABLE = "SIXMAX_PLAY_PID"
@@ -49,6 +49,8 @@ def demo(
         equity_workers=equity_workers,
         metrics=MetricsConfig(port=metrics_port),
         data_dir=str(data_dir),
+        # The arena deals with no pause, so a leave would race the next hand, and a seed would not repeat.
+        seat=SeatRules(top_up=False),
     )
     opponents = get_field(field, [policy, *(trust or ())])
     # An opponent's policy runs in this process, and what it prints must not spoil the JSON.

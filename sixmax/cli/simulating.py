@@ -1,8 +1,8 @@
-"""What the commands that play many sittings share: their options, progress, and going on after a stop."""
+"""What the commands that simulate share: their options, progress, and going on after a stop."""
 
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +14,7 @@ from sixmax_schemas.errors import SixmaxError
 
 if TYPE_CHECKING:
     from sixmax.lab.duel.simulation import Simulation
+    from sixmax.lab.parallel import JobRunner
 
 RESCUE_FILE = Path("duel-checkpoint.jsonl")
 LOG_EVERY_S = 15.0
@@ -35,21 +36,47 @@ RayTokenOption = Annotated[Path | None, Option(help="The file with that cluster'
 def simulating(
     workers: int | None, checkpoint: Path | None, ray_address: str | None, ray_token_file: Path | None
 ) -> Iterator["Simulation"]:
-    """SIGTERM counts as Ctrl-C. After either, or an error, it keeps what was played and raises again."""
     from sixmax.lab.duel.checkpoint import Checkpoint
     from sixmax.lab.duel.simulation import Simulation
-    from sixmax.lab.parallel import open_runner
 
     kept = Checkpoint(checkpoint, say) if checkpoint else None
+
+    def rescue() -> Path:
+        file = kept or Checkpoint(RESCUE_FILE, say)
+        for sitting, tally in simulation.unsaved:
+            file.add(sitting, tally)
+        return file.path
+
+    with running("sittings", rescue, workers, ray_address, ray_token_file) as (runner, on_progress):
+        simulation = Simulation(runner, kept, on_progress)
+        yield simulation
+
+
+@contextmanager
+def running(
+    units: str,
+    rescue: Callable[[], Path],
+    workers: int | None,
+    ray_address: str | None,
+    ray_token_file: Path | None,
+) -> Iterator[tuple["JobRunner", Callable[[str, int, int], None]]]:
+    """A runner, and what shows its progress. SIGTERM counts as Ctrl-C.
+
+    After either, or an error, `rescue` keeps what was played in a checkpoint, and the exception goes on.
+    """
+    from sixmax.lab.parallel import open_runner
+
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with open_runner(workers, ray_address, ray_token_file) as runner, _Progress() as progress:
-            simulation = Simulation(runner, kept, progress.show)
+        with open_runner(workers, ray_address, ray_token_file) as runner, _Progress(units) as progress:
             try:
-                yield simulation
+                yield runner, progress.show
             except (KeyboardInterrupt, SixmaxError):
                 if progress.has_played:
-                    _rescue(simulation)
+                    try:
+                        say(f"Stopped. To go on, run the same command with --checkpoint {rescue()}")
+                    except SixmaxError as error:
+                        say(f"Stopped, and the {units} so far are not kept: {error}")
                 raise
     finally:
         signal.signal(signal.SIGTERM, handler)
@@ -58,7 +85,8 @@ def simulating(
 class _Progress:
     """A bar on a terminal, and now and then a line in a log."""
 
-    def __init__(self) -> None:
+    def __init__(self, units: str) -> None:
+        self._units = units
         self._bar = progress_bar()
         self._task = self._bar.add_task("Starting", total=None)
         self._stage = ""
@@ -78,21 +106,8 @@ class _Progress:
             self._stage = stage
             self._bar.reset(self._task, description=stage, total=planned)
             if done:
-                say(f"{stage}: {done} of {planned} sittings come from the checkpoint")
+                say(f"{stage}: {done} of {planned} {self._units} come from the checkpoint")
         elif not err.is_terminal and time.monotonic() - self._logged_at > LOG_EVERY_S:
             self._logged_at = time.monotonic()
-            say(f"{stage}: {done} of {planned} sittings played")
+            say(f"{stage}: {done} of {planned} {self._units} played")
         self._bar.update(self._task, completed=done)
-
-
-def _rescue(simulation: "Simulation") -> None:
-    from sixmax.lab.duel.checkpoint import Checkpoint
-
-    try:
-        kept = simulation.checkpoint or Checkpoint(RESCUE_FILE, say)
-        for sitting, tally in simulation.unsaved:
-            kept.add(sitting, tally)
-    except SixmaxError as error:
-        say(f"Stopped, and the sittings so far are not kept: {error}")
-    else:
-        say(f"Stopped. To go on, run the same command with --checkpoint {kept.path}")

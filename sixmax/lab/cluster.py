@@ -44,7 +44,7 @@ class ClusterRunner:
                     yield running.pop(done), results.decode(ray.get(done))
         except ray.exceptions.RayError as error:
             cause = getattr(error, "cause", None) or type(error).__name__
-            raise SixmaxError(f"the cluster could not play a sitting: {cause}") from None
+            raise SixmaxError(f"the cluster could not finish a job: {cause}") from None
         finally:
             for task in running:
                 ray.cancel(task, force=True)

@@ -28,7 +28,8 @@ class JobRunner(Protocol):
         """Each job with its result, as they finish. Closing the generator stops the work.
 
         `work` is a function at the top of a module, with annotations that msgspec can encode. Jobs are
-        taken only as workers come free, so memory does not grow with their number.
+        taken only as workers come free, so memory does not grow with their number. One more is asked for
+        after each result, even if there was none before, so a result can lead to a job.
         """
 
 

@@ -37,7 +37,7 @@ class _Line(msgspec.Struct):
     tally: Tally
 
 
-def _key(sitting: Sitting) -> _Key:
+def sitting_key(sitting: Sitting) -> _Key:
     policy = sitting.policy
     field = get_field(sitting.field)
     leans_on = max(map(_leans_on, (policy, *field.policies)))
@@ -45,7 +45,7 @@ def _key(sitting: Sitting) -> _Key:
 
 
 def sitting_digest(sitting: Sitting) -> str:
-    return hashlib.sha256(msgspec.json.encode(_key(sitting))).hexdigest()[:8]
+    return hashlib.sha256(msgspec.json.encode(sitting_key(sitting))).hexdigest()[:8]
 
 
 def _leans_on(policy: PolicySpec) -> str:
@@ -68,13 +68,13 @@ class Checkpoint:
             self._append(_Header(FORMAT))
 
     def get(self, sitting: Sitting) -> Tally | None:
-        tally = self._tallies.get(_key(sitting))
+        tally = self._tallies.get(sitting_key(sitting))
         return None if tally is None or tally.fallbacks else tally
 
     def add(self, sitting: Sitting, tally: Tally) -> None:
         if self.get(sitting) is None and not tally.fallbacks:
-            self._tallies[_key(sitting)] = tally
-            self._append(_Line(_key(sitting), tally))
+            self._tallies[sitting_key(sitting)] = tally
+            self._append(_Line(sitting_key(sitting), tally))
 
     def _read(self, on_problem: Callable[[str], None]) -> bool:
         """False if the file is empty."""

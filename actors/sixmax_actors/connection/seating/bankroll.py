@@ -20,6 +20,11 @@ _READS_BEFORE_GUESSING = 3
 _GUESSES = (MOST_BUY_IN, 3000, 2000, REBUY_CHIPS, LEAST_BUY_IN, 0)
 
 
+def affordable_buy_in(wanted: int, balance: int) -> int | None:
+    """None if it takes a rebuy first."""
+    return min(wanted, balance) if balance >= LEAST_BUY_IN else None
+
+
 class Bankroll:
     """Works out a buy-in afresh for every join, and rebuys first if that is what it takes."""
 
@@ -70,7 +75,7 @@ class Bankroll:
     def rebuy_refused(self) -> None:
         """The server says that there are still chips."""
         if self._search:
-            self._buy_in(max(self._guess, LEAST_BUY_IN))
+            self._buy_in(self._guess)
 
     def _call(self, endpoint: Endpoint, then: Callable[[Reply], None]) -> None:
         search = self._search
@@ -86,9 +91,9 @@ class Bankroll:
             self._buy_in(MOST_BUY_IN)
         elif isinstance(entry, SeasonEntry):
             self._guess = entry.chip_balance
-            if entry.chip_balance >= LEAST_BUY_IN or entry.chips_at_table:
+            if affordable_buy_in(self.wanted, entry.chip_balance) or entry.chips_at_table:
                 # Chips still at a table rule out a rebuy. The answer to a join tells where they are.
-                self._buy_in(max(entry.chip_balance, LEAST_BUY_IN))
+                self._buy_in(entry.chip_balance)
             else:
                 self._rebuy_when_due(automatic=entry.auto_rebuy is not False)
         elif self._failed_reads < _READS_BEFORE_GUESSING - 1 and (reply.retry_after_s or 0) <= 60:
@@ -102,7 +107,7 @@ class Bankroll:
 
     def _buy_in(self, balance: int) -> None:
         self.cancel()
-        self._join(min(self.wanted, balance))
+        self._join(affordable_buy_in(self.wanted, balance) or LEAST_BUY_IN)
 
     def _rebuy_when_due(self, *, automatic: bool) -> None:
         agenda = self._agenda

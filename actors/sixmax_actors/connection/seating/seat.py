@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, Protocol
 
 from sixmax_actors.connection.effects import Agenda
-from sixmax_actors.connection.seating.bankroll import LEAST_BUY_IN, MOST_BUY_IN, REBUY_CHIPS
+from sixmax_actors.connection.seating.bankroll import MOST_BUY_IN, REBUY_CHIPS, affordable_buy_in
 from sixmax_actors.connection.seating.lobby import Lobby
 from sixmax_actors.connection.seating.standing import Standings
 from sixmax_poker.model.counts import Stat, count_into, hands_dealt, rate
@@ -119,9 +119,9 @@ class SeatPolicy:
     def _top_up(self, stack: int, balance: int | None, big_blind: int) -> SeatChosen | None:
         if not self._rules.top_up or stack >= self._rules.top_up_below_bb * big_blind or balance is None:
             return None
-        chips = stack + balance
-        refilled = min(self._buy_in, chips + REBUY_CHIPS if chips < LEAST_BUY_IN else chips)
-        if refilled < _LEAST_TOP_UP_GAIN * stack:
+        # A rebuy is not counted on: the venue can refuse it, and then the chips that were left buy no seat.
+        refilled = affordable_buy_in(self._buy_in, stack + balance)
+        if refilled is None or refilled < _LEAST_TOP_UP_GAIN * stack:
             return None
         return SeatChosen("top_up", f"a stack of {stack:,} can be refilled to {refilled:,}")
 
@@ -141,6 +141,10 @@ class SeatPolicy:
         if weak >= self._rules.min_weak_seats:
             return None
         return SeatChosen("change_table", f"the table has {weak} weak of {len(opponents)} opponents")
+
+
+def stay_away_s(move: SeatChosen) -> float:
+    return CHANGE_TABLE_WAIT_S if move.choice == "change_table" else 0.0
 
 
 class SeatChooser(Protocol):
@@ -168,5 +172,4 @@ class Reseating:
             return
         self._agenda.put(chosen)
         if chosen.choice != "stay":
-            away_s = CHANGE_TABLE_WAIT_S if chosen.choice == "change_table" else 0.0
-            lobby.leave(chosen.reason, stay_away_s=away_s)
+            lobby.leave(chosen.reason, stay_away_s=stay_away_s(chosen))

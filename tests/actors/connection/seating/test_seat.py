@@ -52,6 +52,11 @@ def test_with_every_rule_off_the_bot_stays():
     assert [choice(policy, hand(stack, 90_000)) for stack in (100, 50_000)] == [None, None]
 
 
+def test_by_default_only_a_stack_under_75_big_blinds_moves():
+    choices = [choice(policy_with(WINNER), hand(stack, 90_000)) for stack in (1499, 1500, 50_000)]
+    assert choices == ["top_up", None, None]
+
+
 @pytest.mark.parametrize(
     ("stack", "balance", "expected"),
     [
@@ -59,10 +64,11 @@ def test_with_every_rule_off_the_bot_stays():
         (2000, 10_000, None),
         (1500, 100, None),
         (1500, None, None),
-        (600, 0, "top_up"),
+        (600, 399, None),
+        (600, 400, "top_up"),
         (0, 10_000, None),
     ],
-    ids=["short", "not short", "little to add", "balance unknown", "a rebuy is due", "bust"],
+    ids=["short", "not short", "little to add", "balance unknown", "needs a rebuy", "just enough", "bust"],
 )
 def test_a_short_stack_is_topped_up_when_there_are_chips_for_it(stack, balance, expected):
     policy = policy_with(None, top_up=True, top_up_below_bb=100, change_table=False)

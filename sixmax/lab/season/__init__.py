@@ -1,0 +1,1 @@
+"""Whole seasons, with carried stacks and the live seat rules, and what their scores forecast."""
