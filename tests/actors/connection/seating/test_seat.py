@@ -132,7 +132,14 @@ def test_moves_back_off_and_a_long_stay_forgives_them():
     assert [choice(policy, hand(5000)) for _ in range(6)] == choices[:6]
 
 
-async def test_a_bot_in_the_arena_changes_table_and_says_why():
+@pytest.mark.parametrize(
+    ("rules", "move", "reason"),
+    [
+        (SeatRules(top_up=False, change_table=True, min_weak_seats=1), "change_table", "0 weak"),
+        (SeatRules(), "top_up", "can be refilled to"),
+    ],
+)
+async def test_a_bot_in_the_arena_moves_and_says_why(rules, move, reason):
     async def fold(request):
         turn = {"hand_id": request.snapshot.hand_id, "turn_token": request.snapshot.turn_token}
         return Decided(**turn, policy_version="fold", intent=DecisionIntent("fold"))
@@ -146,11 +153,11 @@ async def test_a_bot_in_the_arena_changes_table_and_says_why():
                 asyncio.get_running_loop().call_soon(runner.leave)
 
     choices, tables = [], set()
-    rules = SeatRules(top_up=False, bank=False, change_table=True, min_weak_seats=1)
     async with open_arena(
         ArenaSettings(field="hostile", time_scale=0.01, turn_s=1e9, seat_hold_s=1e9)
     ) as arena:
-        setup = ConnectionSetup(url=arena.url, rest_url=arena.rest_url, seat=rules, time_scale=0.01)
+        # It sits down short, with chips in its balance.
+        setup = ConnectionSetup(url=arena.url, rest_url=arena.rest_url, buy_in=1000, time_scale=0.01)
         runner = Runner(setup, "key", fold, note, SeatPolicy(rules))
         await runner.run()
-    assert choices[0].choice == "change_table" and "0 weak" in choices[0].reason
+    assert choices[0].choice == move and reason in choices[0].reason
