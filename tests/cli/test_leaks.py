@@ -85,7 +85,7 @@ def test_every_size_is_priced_and_a_hand_with_missed_moves_is_left_out():
     played[0] = replace(played[0][0], whole=False), played[0][1]
     priced = price_hands(played)
     assert (priced.hands, len(priced.turns)) == (29, sum(len(records) for _, records in played[1:]))
-    assert {Kind.RAISE, Kind.OVERBET} <= set(priced.turns["kind"])
+    assert {Kind.RAISE, Kind.HUGE_BET} <= set(priced.turns["kind"])
     assert (priced.turns["price_bb"][:, OWN] > -1e6).all()
 
 

@@ -17,6 +17,9 @@ covariance S, clustered by hand. With the prior's mean m and covariance K, the p
     mean = m + G (y - A m)        covariance = K - G A K        G = K A' (A K A' + S)^-1
 
 Which plays are mistakes depends on the biases, so the two are found in turn, as in policy iteration.
+
+Prices that are too high all round are the mark of sound opponents, against whom the solver's values are
+nearer the truth. Against others they are far off. So on a solved river the two are mixed, by the mean bias.
 """
 
 from itertools import product
@@ -37,7 +40,9 @@ _CELLS = np.array(list(product(*map(range, _SHAPE))))
 _PRIOR_MEAN = -0.07
 # The standard deviation of the part that cells share if they agree on these of street, kind and tier.
 _PRIOR_PARTS = {(): 0.07, (0,): 0.04, (1,): 0.035, (2,): 0.035, (1, 2): 0.035, (0, 1, 2): 0.05}
-_PRIOR_COVARIANCE = sum(
+# Little is known of how anyone answers a huge bet, and its price carries a margin for that.
+_HUGE_BET_SD = 0.2 * (_CELLS[:, 1] == Kind.HUGE_BET)
+_PRIOR_COVARIANCE = np.outer(_HUGE_BET_SD, _HUGE_BET_SD) + sum(
     sd**2 * (_CELLS[:, None, shared] == _CELLS[None, :, shared]).all(axis=2)
     for shared, sd in _PRIOR_PARTS.items()
 )
@@ -49,6 +54,8 @@ _LEAST_RETURN = 0.1
 _LEAST_NOISE = 0.5
 _BORROWED_PLAYS = 50
 _ROUNDS = 3
+_BELIEVED_LOSS = 0.75
+_SOLVER_SHARE_BY_BIAS = (-0.2, -0.1), (0.7, 0.0)
 
 
 class Mistakes(NamedTuple):
@@ -64,10 +71,14 @@ class Mistakes(NamedTuple):
 class Calibration(NamedTuple):
     bias: Doubles
     covariance: Doubles
+    solver_share: float = 0.0
 
     def mistakes(self, turns: Turns) -> Mistakes:
         cells, scales = _cells_and_scales(turns)
-        values = turns["price_bb"] + self.bias[cells] * scales
+        share = self.solver_share * np.isfinite(turns["solved_bb"])
+        scales *= 1 - share
+        values = (1 - share) * _prices(turns) + self.bias[cells] * scales
+        values += share * np.nan_to_num(turns["solved_bb"])
         gains = values - values[:, [OWN]]
         apart = turns["pot_bb"][:, None] + abs(turns["risk_bb"] - turns["risk_bb"][:, [OWN]])
         clear = gains - _CLOSE_CALL * apart
@@ -79,7 +90,7 @@ class Calibration(NamedTuple):
 
 
 def calibrate(turns: Turns) -> Calibration:
-    prior = found = Calibration(np.full(len(_CELLS), _PRIOR_MEAN), np.asarray(_PRIOR_COVARIANCE))
+    prior = found = Calibration(np.full(len(_CELLS), _PRIOR_MEAN), _PRIOR_COVARIANCE)
     cells, scales = _cells_and_scales(turns)
     cell, scale = cells[:, OWN], scales[:, OWN]
     weight = turns["weight"] * (turns["kind"] != Kind.FOLD)
@@ -92,7 +103,7 @@ def calibrate(turns: Turns) -> Calibration:
 
     for _ in range(_ROUNDS):
         mistakes = found.mistakes(turns)
-        value = turns["price_bb"][:, OWN] + found.bias[cell] * scale
+        value = _prices(turns)[:, OWN] + found.bias[cell] * scale
         residual = turns["made_bb"] + later(mistakes.cost_bb) - value
         design = np.diag(np.bincount(cell, weight * scale, len(_CELLS)))
         np.add.at(design, cell, -weight[:, None] * later(mistakes.exposure_bb))
@@ -100,8 +111,16 @@ def calibrate(turns: Turns) -> Calibration:
         noise = _noise(turns, cell, weight * scale, weight * residual)
         spread = design @ prior.covariance
         gain = np.linalg.solve(spread @ design.T + noise, spread).T
-        found = Calibration(prior.bias + gain @ surprise, prior.covariance - gain @ spread)
+        bias = prior.bias + gain @ surprise
+        mean_bias = bias[cell] @ weight / max(weight.sum(), 1)
+        solver_share = float(np.interp(mean_bias, *_SOLVER_SHARE_BY_BIAS))
+        found = Calibration(bias, prior.covariance - gain @ spread, solver_share)
     return found
+
+
+def _prices(turns: Turns) -> Doubles:
+    """Regression to the mean: the plays that are priced below a fold are partly those priced too low."""
+    return np.maximum(turns["price_bb"], _BELIEVED_LOSS * turns["price_bb"])
 
 
 def _cells_and_scales(turns: Turns) -> tuple[NDArray[np.intp], Doubles]:

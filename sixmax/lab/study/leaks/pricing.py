@@ -1,5 +1,7 @@
 """Prices each turn's options again with `default`, on reads learned from the hands before it.
 
+A heads-up river that looks misplayed is solved too, for the values against an opponent who makes no mistake.
+
 Pricing is the slow part, so a large source is sampled by whole hands. A hand is priced with a probability
 in proportion to its stake, and weighs the inverse of that (Horvitz and Thompson, 1952).
 """
@@ -16,9 +18,11 @@ from numpy.typing import NDArray
 from sixmax.lab.study.leaks import situations
 from sixmax.simulator.luck import seen_luck
 from sixmax_actors.connection.ladder import playable
+from sixmax_actors.policy.api import Decision
 from sixmax_actors.policy.driver import decide
 from sixmax_actors.policy.loader import shared_built_in
 from sixmax_actors.policy.local import LocalAnswers
+from sixmax_actors.policy.solving import ask_solver, play_solved
 from sixmax_poker.equity.all_in import adjusted_profit
 from sixmax_schemas.advice import Advice
 from sixmax_schemas.decision import DecisionRecord, DecisionSnapshot, Option
@@ -26,16 +30,18 @@ from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.poker import ACTIONS, STREETS, Action
 from sixmax_schemas.requests import Answer, Request
 from sixmax_schemas.search import SearchJob
+from sixmax_schemas.solve import can_solve
 
-USUAL_TURNS = 14_000
-_EFFORT = 0.25
-_OVERBET_POTS = 2.5
+USUAL_TURNS = 10_000
+_SEARCH_EFFORT, _SOLVER_EFFORT = 0.25, 0.1
+_WORTH_SOLVING_POTS = 0.03
+_HUGE_BET_POTS = 4
 # A size that was priced stands for the one played if it is within this share of it.
 _SAME_SIZE = 0.1
 
 
 class Kind(IntEnum):
-    FOLD, CHECK, CALL, RAISE, OVERBET = range(5)
+    FOLD, CHECK, CALL, RAISE, HUGE_BET = range(5)
 
 
 OWN = len(Kind)
@@ -55,11 +61,18 @@ TURN = np.dtype(
         ("risk_bb", "f4", OWN + 1),
         # Prices and results are gains over folding. An empty slot's price is minus infinity.
         ("price_bb", "f4", OWN + 1),
+        ("solved_bb", "f4", OWN + 1),  # NaN, unless the turn was solved.
         ("made_bb", "f4"),
     ]
 )
 Turns = NDArray[Any]
 Played = tuple[FinishedHand, Sequence[DecisionRecord]]
+
+
+class PricedTurn(NamedTuple):
+    record: DecisionRecord
+    options: Sequence[Option]
+    solved: Sequence[Option]
 
 
 class Priced(NamedTuple):
@@ -98,7 +111,7 @@ def price_hands(played: Iterable[Played], certain_bb: float = 1.0) -> Priced:
             probability = min(_stake_bb(hand) / certain_bb, 1)
             if zlib.crc32(ascii(hand.hand_id).encode()) < probability * 2**32:
                 turns = [
-                    (record, _options(record, answers.answer))
+                    price_turn(record, answers.answer)
                     for record in records
                     if record.snapshot.whole and playable(record.snapshot)
                 ]
@@ -109,11 +122,11 @@ def price_hands(played: Iterable[Played], certain_bb: float = 1.0) -> Priced:
 
 
 def turn_rows(
-    hand: FinishedHand, turns: Iterable[tuple[DecisionRecord, Sequence[Option]]], number: int, weight: float
+    hand: FinishedHand, turns: Iterable[PricedTurn], number: int, weight: float
 ) -> Iterator[tuple[object, ...]]:
     """A `TURN` for each decision whose own play is among the options, or is a fold."""
     profit, luck = adjusted_profit(hand) or 0, seen_luck(hand)
-    for record, options in turns:
+    for record, options, solved in turns:
         turn, own_risk = record.snapshot, risked(record.snapshot, record.action, record.amount)
         own_kind = kind_of(turn, record.action, own_risk)
         risks, prices = [0] * (OWN + 1), [-np.inf] * (OWN + 1)
@@ -122,8 +135,7 @@ def turn_rows(
             risk = risked(turn, option.action, option.amount)
             if option.value_bb > prices[kind := kind_of(turn, option.action, risk)]:
                 risks[kind], prices[kind] = risk, option.value_bb
-        own = Option("fold", None, 0.0) if own_kind == Kind.FOLD else _as_played(record, options)
-        if own is None:
+        if not (own := _as_played(record, options)):
             continue
         risks[OWN], prices[OWN] = own_risk, own.value_bb
         sunk = next(player.put_in for player in turn.players if player.seat == turn.seat)
@@ -141,6 +153,7 @@ def turn_rows(
             turn.to_call / big_blind,
             [risk / big_blind for risk in risks],
             prices,
+            _by_slot(turn, solved, risks, own_kind) if solved else np.nan,
             (profit + sunk - later_luck) / big_blind,
         )
 
@@ -156,13 +169,13 @@ def kind_of(turn: DecisionSnapshot, action: Action, risk: int) -> Kind:
         return Kind.FOLD
     if risk <= turn.to_call:
         return Kind.CALL if turn.to_call else Kind.CHECK
-    large = situations.pot_share(risk, turn.to_call, turn.winnable_pot) > _OVERBET_POTS
-    return Kind.OVERBET if large else Kind.RAISE
+    large = situations.pot_share(risk, turn.to_call, turn.winnable_pot) > _HUGE_BET_POTS
+    return Kind.HUGE_BET if large else Kind.RAISE
 
 
-def _options(record: DecisionRecord, answer: Callable[[Request], Answer]) -> tuple[Option, ...]:
-    """Those that `default` weighs, and the size that was played."""
-    turn, judge = record.snapshot, shared_built_in("default", effort=_EFFORT)
+def price_turn(record: DecisionRecord, answer: Callable[[Request], Answer]) -> PricedTurn:
+    """The options that `default` weighs, and the size that was played."""
+    turn, judge = record.snapshot, shared_built_in("default", effort=_SEARCH_EFFORT)
 
     def priced(answer: Callable[[Request], Answer]) -> tuple[Option, ...]:
         intent = decide(judge, "", turn, answer).intent
@@ -174,11 +187,45 @@ def _options(record: DecisionRecord, answer: Callable[[Request], Answer]) -> tup
         options += priced(
             lambda r: answer(replace(r, raise_totals=totals) if isinstance(r, SearchJob) else r)
         )
-    return options
+    return PricedTurn(record, options, second_opinion(record, options, answer))
+
+
+def second_opinion(
+    record: DecisionRecord, options: Sequence[Option], answer: Callable[[Request], Answer]
+) -> tuple[Option, ...]:
+    turn, own = record.snapshot, _as_played(record, options)
+    if not (own and turn.street == "river" and can_solve(turn)):
+        return ()
+    regret_bb = max((option.value_bb for option in options), default=0) - own.value_bb
+    if regret_bb < _WORTH_SOLVING_POTS * turn.winnable_pot / turn.big_blind:
+        return ()
+    decided = decide(_Equilibrium(), "", turn, answer)
+    return decided.intent.options if decided.intent and decided.rung == "policy" else ()
+
+
+class _Equilibrium:
+    def decide(self, snapshot: DecisionSnapshot) -> Decision:
+        return play_solved(snapshot, (yield from ask_solver(snapshot, effort=_SOLVER_EFFORT)))
+
+
+def _by_slot(turn: DecisionSnapshot, solved: Sequence[Option], risks: list[int], own: Kind) -> list[float]:
+    """The solver has its own sizes, so the nearest stands in."""
+    values = {
+        risked(turn, each.action, each.amount): each.value_bb for each in solved if each.action != "fold"
+    }
+    bets = [risk for risk in values if risk > turn.to_call] or list(values)
+    return [
+        0
+        if kind == Kind.FOLD
+        else values[min(values if kind < Kind.RAISE else bets, key=lambda r: abs(r - risk))]
+        for kind, risk in zip((*Kind, own), risks, strict=True)
+    ]
 
 
 def _as_played(record: DecisionRecord, options: Sequence[Option]) -> Option | None:
     turn = record.snapshot
+    if record.action == "fold":
+        return Option("fold", None, 0.0)
     own = risked(turn, record.action, record.amount)
     for option in options:
         miss = abs(risked(turn, option.action, option.amount) - own)

@@ -77,8 +77,8 @@ POSTFLOP = (
     _POT_PERCENT,
     _DEPTH_BB,
 )
-HAND_CLASS, LINE = 0, 1
-"""Places in both of those."""
+HAND_CLASS = 0
+"""Its place in both of those."""
 
 TIERS = 3
 _PREFLOP_TIERS, _POSTFLOP_TIERS = (2, 2, 1, 0, 0), (0, 0, 1, 1, 2, 2)
