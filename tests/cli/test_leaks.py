@@ -1,15 +1,17 @@
 """`leaks`, on a policy that calls everything."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 from msgspec.structs import replace
 
 import sixmax
 from sixmax.cli.output import out
-from sixmax.lab.study.leaks.pricing import OWN, Kind, certain_stake_bb, price_hands
+from sixmax.lab.study.leaks.pricing import OWN, Kind, certain_stake_bb, price_hands, price_turn
+from sixmax_actors.policy.local import LocalAnswers
 from tests.conftest import ROOT
-from tests.lab.played import Gambler, TapedEngine, entries, run, simulate, write_store
+from tests.lab.played import START, Gambler, TapedEngine, entries, run, simulate, write_store
 
 KEYS = {"street", "action", "situation", "hands", "cost_bb_per_100", "ci95", "hand_ids"}
 
@@ -97,3 +99,20 @@ def test_a_sample_keeps_the_large_pots_and_stands_for_the_rest(taped):
     pots = [record.snapshot.winnable_pot / 20 for _, records in played for record in records]
     assert sample.turns["weight"] @ sample.turns["pot_bb"] == pytest.approx(sum(pots), rel=0.15)
     assert sample.turns["pot_bb"].max() == pytest.approx(max(pots))
+
+
+def test_the_report_lists_the_leaks_of_its_selection(found, folder, tmp_path):
+    run("report", "--data-dir", folder, "--out", page := tmp_path / "report.html")
+    section = page.read_text().split("<h2>Leaks</h2>")[1].split("</section>")[0]
+    assert all(leak["advice"] in section and leak["hand_ids"][0] in section for leak in found)
+    later = datetime.fromtimestamp(START + 3600, UTC).strftime("%Y-%m-%dT%H:%M")
+    run("report", "--data-dir", folder, "--out", page, "--since", later)
+    assert "<h2>Leaks</h2>" not in page.read_text()
+
+
+def test_a_misplayed_heads_up_river_is_solved():
+    """The nuts, facing a bet of 100 into 110: calling wins the 210 whatever the opponent holds."""
+    turn = sixmax.spot("AsKs", "BTN", "BTN raise 50, BB call / / / BB bet 100", "QsJsTs2d3c")
+    record = replace(sixmax.Engine(Station()).decide(turn), action="fold")
+    priced = price_turn(record, LocalAnswers(None, None).answer)
+    assert next(o.value_bb for o in priced.solved if o.action == "call") == pytest.approx(10.5, abs=0.01)

@@ -56,7 +56,7 @@ def test_a_leak_is_narrowed_to_where_it_is_and_costed_against_the_alternative():
     [leak] = leaks_of(turns)
     assert (leak.street, leak.action, leak.situation) == ("river", "call", "Calls on the river, in position")
     assert leak.hands == in_position.sum()
-    assert leak.ci95[0] < -100 * (calls * true_bb.clip(max=0)).mean() < leak.ci95[1] < 1.5 * leak.ci95[0]
+    assert leak.ci95[0] < -100 * (calls * true_bb.clip(max=0)).mean() < leak.ci95[1] < 2.5 * leak.ci95[0]
     assert leak.advice.startswith("Fold more often")
     assert leak.hand_ids[0] == f"h{np.where(calls, true_bb, 0).argmin()}"
 
@@ -116,3 +116,16 @@ def test_one_huge_mistake_is_not_a_habit():
 def test_a_turn_in_words(turn, risked, words):
     placed = zip(POSTFLOP if turn.board else PREFLOP, levels(turn, risked), strict=True)
     assert ", ".join(dimension.words((level, level)) for dimension, level in placed) == words
+
+
+@pytest.mark.parametrize(("made_of_price", "least", "most"), [(1, 0.8, 1.2), (0.6, 0.05, 0.45)])
+def test_the_solver_counts_only_where_results_fall_short_of_prices(made_of_price, least, most):
+    """A tenth of the hands fold a call that the search prices at 15 bb, and the solver at 0."""
+    rng = np.random.default_rng(6)
+    price_bb, calls = np.full(HANDS, 15), np.arange(HANDS) % 10 > 0
+    turns = facing_bets(rng, (price_bb + 10) * made_of_price - 10, price_bb, calls)
+    turns["solved_bb"][~calls] = 0
+    alone = turns.copy()
+    alone["solved_bb"] = np.nan
+    [with_solver], [without] = leaks_of(turns), leaks_of(alone)
+    assert least < with_solver.cost_bb_per_100 / without.cost_bb_per_100 < most

@@ -120,7 +120,8 @@ def calibrate(turns: Turns) -> Calibration:
 
 def _prices(turns: Turns) -> Doubles:
     """Regression to the mean: the plays that are priced below a fold are partly those priced too low."""
-    return np.maximum(turns["price_bb"], _BELIEVED_LOSS * turns["price_bb"])
+    prices: Doubles = turns["price_bb"]
+    return np.maximum(prices, _BELIEVED_LOSS * prices)
 
 
 def _cells_and_scales(turns: Turns) -> tuple[NDArray[np.intp], Doubles]:

@@ -11,7 +11,8 @@ The last two terms are for mistakes that are unlike the other plays of their cel
 best of several imprecise prices finds in any play. A leak must clear zero after Bonferroni's correction.
 
 One opponent can make a leak costly for as long as they stay. So the interval takes its luck from batches of
-consecutive hands, where that is larger.
+consecutive hands, where that is larger. It also allows for an error in proportion to the cost, of about the
+size seen beside duels, which cannot make a leak out of nothing.
 """
 
 import math
@@ -40,6 +41,7 @@ _KEPT_COST = 0.85
 _LEAST_CUT = 0.2
 _UNLIKE_ITS_CELL = 0.03
 _PHANTOM_COST = 0.004
+_RELATIVE_ERROR = 0.15
 _BATCHES = 20
 _LEAST_ADVISED = 0.2
 _ADVISED_COST = 0.75
@@ -68,9 +70,8 @@ class Situation(NamedTuple):
     box: Box
 
     def holds(self, turns: Turns) -> Mask:
-        return (
-            _inside(turns, self.box) & (turns["street"] == self.street) & np.isin(turns["kind"], self.kinds)
-        )
+        family: Mask = (turns["street"] == self.street) & np.isin(turns["kind"], self.kinds)
+        return family & _inside(turns, self.box)
 
 
 class Cost(NamedTuple):
@@ -87,7 +88,7 @@ class Cost(NamedTuple):
 
     @property
     def margin(self) -> float:
-        return Z95 * math.hypot(max(self.by_hand, self.by_batch), self.doubt)
+        return Z95 * math.hypot(max(self.by_hand, self.by_batch), self.doubt, _RELATIVE_ERROR * self.value)
 
 
 def find_leaks(priced: Priced) -> list[Leak]:
