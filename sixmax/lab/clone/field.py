@@ -6,15 +6,16 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import xlogy
+from scipy.special import logit, xlogy
 
 from sixmax.lab.clone.fit import MOVE_CHOICES, Fit
 from sixmax.lab.clone.player_types import player_types
 from sixmax.lab.clone.prior import USUAL_SIZES
-from sixmax.lab.clone.sample import Integers, Sample
+from sixmax.lab.clone.sample import UNKNOWN, Integers, Sample
 from sixmax.simulator.fields.clone.situation import SizeKind
 from sixmax.simulator.fields.field import Clones, Field
 from sixmax_actors.support.text import counted, printable
+from sixmax_poker.model.counts import Stat, rate
 
 OWN_CLONE_HANDS = 200
 MOST_OWN_CLONES = 40
@@ -23,6 +24,7 @@ _HELD_OUT_SHARE = 0.1
 _QUANTILES = 40
 # How many of a clone's own bets its type's sizes, the field's and the usual one count for.
 _TYPE_SIZES_WORTH, _FIELD_SIZES_WORTH, _USUAL_SIZE_WORTH = 3.0, 0.3, 0.03
+_USUAL_VPIP_WORTH, _CLEAR_LOG_ODDS = 30, 0.4
 _SAME_SIZE = 0.03
 _RATE, _FINAL_RATE = 0.15, 0.04
 _LEAST_SHARE = 1e-6
@@ -57,9 +59,12 @@ def clone_field(sample: Sample, on_step: Callable[[], None] = lambda: None) -> C
     clone_of, type_of = _clones(sample, player_types(sample, used))
     sizes = _sizes(sample, clone_of, type_of)
     fit, steps = Fit(sample, clone_of, type_of), steps_for(sample)
-    fit.train(np.flatnonzero(used), steps - steps // 5, _RATE, on_step)
+    fit.train(np.flatnonzero(used), sample.seats["combo"].copy(), steps - steps // 5, _RATE, on_step)
     log_loss = _log_loss(sample, fit, used)
-    fit.train(np.arange(hands), steps // 5, _FINAL_RATE, on_step)
+    # Where a file gives every card, a fit to them would play as a player would have with average cards.
+    # Ending on the shown ones alone brings its frequencies to those that were seen.
+    shown = np.where(sample.seats["shown"], sample.seats["combo"], UNKNOWN)
+    fit.train(np.arange(hands), shown, steps // 5, _FINAL_RATE, on_step)
 
     clone_in, kinds, players = clone_of[sample.seats["player"]], [], dict[str, list[str]]()
     for clone, seats in enumerate(np.bincount(clone_in).tolist()):
@@ -94,15 +99,23 @@ def clone_field(sample: Sample, on_step: Callable[[], None] = lambda: None) -> C
 
 
 def _clones(sample: Sample, types: Integers) -> tuple[Integers, Integers]:
-    """Each player's clone, the commonest first, and each clone's type. A type's rare players share one."""
+    """Each player's clone, the commonest first, and each clone's type. Rare players are pooled."""
     dealt = np.bincount(sample.seats["player"])
     most_seen = np.argsort(-dealt, kind="stable")[:MOST_OWN_CLONES]
     own = most_seen[dealt[most_seen] >= OWN_CLONE_HANDS]
-    groups = -1 - types
+    groups = -1 - (3 * types + _looseness(sample, types))
     groups[own] = own
     _, first, group_of = np.unique(groups, return_index=True, return_inverse=True)
     order = np.argsort(-np.bincount(group_of, dealt), kind="stable")
     return np.argsort(order)[group_of], types[first[order]]
+
+
+def _looseness(sample: Sample, types: Integers) -> Integers:
+    """By player: 0 if clearly tighter than their type, 2 if clearly looser, and otherwise 1."""
+    played, dealt = np.array([rate(sample.counts[name], Stat.VPIP) for name in sample.names]).T
+    usual = ((np.bincount(types, played) + 0.5) / (np.bincount(types, dealt) + 1))[types]
+    own = (played + _USUAL_VPIP_WORTH * usual) / (dealt + _USUAL_VPIP_WORTH)
+    return np.digitize(logit(own) - logit(usual), (-_CLEAR_LOG_ODDS, _CLEAR_LOG_ODDS))
 
 
 def _quantiles(values: ArrayLike, weights: ArrayLike | None = None) -> tuple[float, ...]:

@@ -1,7 +1,7 @@
 """Fits the clones' curves by maximum a posteriori, with unseen hole cards summed out.
 
     likelihood of a player's hand = mean over the combos c that they could hold of prod over rows P(row | c)
-    a clone's coefficients        = prior mean + spread * (field's + 0.7 type's + 0.3 own), each N(0, 1)
+    a clone's coefficients        = prior mean + spread * (field's + 0.7 type's + 0.2 own), each N(0, 1)
 
 A shown hand leaves one combo. Every hand counts, shown or not, so the bias in which hands are shown is part
 of the model. The gradient is that of each holding's log-likelihood, weighted by its posterior probability
@@ -24,7 +24,7 @@ from sixmax_poker.compiled.jit import jit
 MOVE_CHOICES: tuple[Choice, ...] = ("enters", "opens", "defends", "reraises", "bets", "continues", "raises")
 """Those that tell a fold from a call from a raise."""
 
-_TYPE_SPREAD, _OWN_SPREAD = 0.7, 0.3
+_TYPE_SPREAD, _OWN_SPREAD = 0.7, 0.2
 _BATCH_HANDS = 250
 _LEAST_LIKELIHOOD = 1e-4
 _MOMENTUM, _SCALE_MEMORY = 0.9, 0.99
@@ -72,14 +72,16 @@ class Fit:
 
     def __init__(self, sample: Sample, clone_of: Integers, type_of: Integers) -> None:
         self._sample, self._clone_in = sample, clone_of[sample.seats["player"]]
-        self._hand_of, self._combo_of = sample.seats["hand"].copy(), sample.seats["combo"].copy()
+        self._hand_of = sample.seats["hand"].copy()
         types, own = np.eye(type_of.max() + 1)[type_of], np.eye(len(type_of))
         levels = np.column_stack((np.ones(len(type_of)), _TYPE_SPREAD * types, _OWN_SPREAD * own))
         self._curves = {choice: _Curves(choice, levels.astype(np.float32)) for choice in CHOICES}
         self._steps = 0
 
-    def train(self, hands: Integers, steps: int, rate: float, on_step: Callable[[], None]) -> None:
-        """The rate falls to zero along a cosine."""
+    def train(
+        self, hands: Integers, combos: Integers, steps: int, rate: float, on_step: Callable[[], None]
+    ) -> None:
+        """`combos` are by seat. The rate falls to zero along a cosine."""
         rng = np.random.default_rng(self._steps)
         batches = self._batches(rng.permutation(hands), CHOICES)
         for step in range(steps):
@@ -89,7 +91,7 @@ class Fit:
             now = rate * (1 + math.cos(math.pi * step / steps)) / 2
             batch = batches[order[step % len(batches)]]
             curves, likelihood = self._forward(batch)
-            posterior = self._posterior(batch, likelihood, self._combo_of)[1]
+            posterior = self._posterior(batch, likelihood, combos)[1]
             by_likelihood, start = posterior / likelihood, 0
             for choice, places in batch.rows.items():
                 rows = self._sample.rows[choice]
@@ -101,9 +103,9 @@ class Fit:
                 start = end
             on_step()
 
-    def log_likelihood(self, hands: Integers, *, cards: bool = False) -> float:
-        """Of the folds, calls and raises in these hands. Without `cards`, no opponent's are known."""
-        combos = self._combo_of if cards else np.full_like(self._combo_of, UNKNOWN)
+    def log_likelihood(self, hands: Integers) -> float:
+        """Of the folds, calls and raises in these hands, with no opponent's cards known."""
+        combos = np.full_like(self._hand_of, UNKNOWN)
         batches = self._batches(hands, MOVE_CHOICES)
         return sum(self._posterior(batch, self._forward(batch)[1], combos)[0] for batch in batches)
 
@@ -162,6 +164,7 @@ def _sum_out_cards(
     """The log-likelihood of all the rows, and the posterior probability of each holding at each row."""
     posterior = np.empty_like(likelihood)
     factor, mass = np.empty((4, HOLDINGS + 1)), np.empty((4, HOLDINGS + 1))
+    combos, counted_hand = np.empty(HOLDINGS + 1), -1
     log_likelihood, first = 0.0, 0
     while first < len(by_seat):
         who, end, last_street = seat[by_seat[first]], first, 0
@@ -172,19 +175,26 @@ def _sum_out_cards(
                 factor[street[row], holding] *= likelihood[row, holding]
             last_street, end = max(last_street, street[row]), end + 1
         held, known = holdings[hand_of[who]], combo_of[who]
+        if hand_of[who] != counted_hand:
+            counted_hand = hand_of[who]
+            combos.fill(0.0)
+            for start in held[0]:
+                combos[start] += 1
+        factor[0, RULED_OUT] = 0
         mass.fill(0.0)
-        total, possible = 1e-300, 0
-        for combo in range(held.shape[1]) if known == UNKNOWN else range(known, known + 1):
-            start = held[0, combo]
-            if start != RULED_OUT:
-                weight = factor[0, start]
-                for later in range(1, last_street + 1):
-                    weight *= factor[later, held[later, combo]]
-                mass[0, start] += weight
-                for later in range(1, last_street + 1):
-                    mass[later, held[later, combo]] += weight
-                total, possible = total + weight, possible + 1
-        log_likelihood += math.log(total / max(possible, 1))
+        if known == UNKNOWN and last_street == 0:
+            # Most hands end here, where the combos of one starting hand are all alike.
+            for start in range(HOLDINGS):
+                mass[0, start] = combos[start] * factor[0, start]
+        else:
+            for combo in range(held.shape[1]) if known == UNKNOWN else range(known, known + 1):
+                weight = 1.0
+                for each in range(last_street + 1):
+                    weight *= factor[each, held[each, combo]]
+                for each in range(last_street + 1):
+                    mass[each, held[each, combo]] += weight
+        total = mass[0].sum() + 1e-300
+        log_likelihood += math.log(total / (held.shape[1] - combos[RULED_OUT] if known == UNKNOWN else 1))
         for row in by_seat[first:end]:
             for holding in range(HOLDINGS):
                 posterior[row, holding] = mass[street[row], holding] / total

@@ -16,7 +16,7 @@ from sixmax.lab.clone.sample import Integers, Sample
 MOST_TYPES = 12
 
 _CHOICES_WORTH, _SIZES_WORTH, _STACKS_WORTH = 60, 4, 3
-_PRIOR_WORTH = 3
+_PRIOR_WORTH = 10
 _SWEEPS = 4
 # In logs: sizes within 15% are alike, and stacks within 60%.
 _SIZE_STEP, _STACK_STEP = 0.14, 0.47

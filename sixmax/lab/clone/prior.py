@@ -34,18 +34,20 @@ def _slopes(parameter: str, **by_feature: float) -> dict[str, float]:
 
 
 _MEANS: dict[Choice, dict[str, float]] = {
-    "enters": _curve(0.8, 1.5, -4, 4)
+    "enters": _curve(0.8, 1.5, -4, 6)
     | _slopes("threshold", utg=0.4, hj=0.2, btn=-0.4, sb=-0.4, heads_up=-0.6),
     "opens": _curve(0.9, 1.5, -3, 3) | _slopes("threshold", btn=-0.4, sb=-0.3, bb=0.6, heads_up=-0.6),
-    "defends": _curve(1.2, 1.5, -4, 4)
+    "defends": _curve(1.2, 1.5, -4, 6)
     | _slopes("threshold", vs_3bet=0.8, vs_4bet=0.6, cold=0.8, raised=-0.4, bb_vs_open=-0.4, heads_up=-0.5)
-    | _slopes("threshold", small=0.3, large=0.4, overbet=0.6, huge=0.5)
-    | _slopes("floor", overbet=-0.5, huge=-0.5),
-    "reraises": _curve(3, 1.3, -3.5, 2.5) | _slopes("threshold", vs_3bet=0.6, vs_4bet=0.3, overbet=0.3),
+    | _slopes("threshold", small=0.3, large=0.4, overbet=0.6, huge=0.5, priced_in=-0.5)
+    | _slopes("floor", overbet=-0.5, huge=-0.5, priced_in=0.7),
+    "reraises": _curve(3, 1.3, -3.5, 3.5)
+    | _slopes("threshold", vs_3bet=0.6, vs_4bet=0.3, vs_5bet=0.4, overbet=0.3)
+    | _slopes("floor", vs_3bet=-0.7, vs_4bet=-0.3),
     "preflop_all_in": _curve(5, 0.5, -4, -2) | _slopes("floor", room=-3, much_room=-0.5),
     "preflop_larger": _curve(2, 0.5, -0.4, -1),
     "bets": _curve(1.4, 1, -2, 1) | {"bluff_draw always": 0.5} | _slopes("floor", multiway=-0.4),
-    "continues": _curve(0, 1.2, -3, 4)
+    "continues": _curve(0, 1.2, -3, 6)
     | {"value_draw always": 1.2, "value_gutshot always": 0.4}
     | _slopes("threshold", small=0.4, large=0.4, overbet=0.4, huge=0.7, vs_raise=0.4, narrowed=0.3)
     | _slopes("floor", overbet=-0.3, huge=-0.7),
@@ -58,15 +60,17 @@ _MEANS: dict[Choice, dict[str, float]] = {
 
 # Standard deviations by parameter: of its intercept, and of its slope on a situation feature.
 _SPREADS = {
-    "threshold": (1.0, 0.3),
-    "sharpness": (0.7, 0.2),
-    "floor": (2.0, 0.6),
-    "ceiling": (1.5, 0.5),
-    "value": (0.3, 0.15),
-    "bluff": (0.6, 0.3),
+    "threshold": (1.0, 0.22),
+    "sharpness": (0.3, 0.08),
+    "floor": (2.0, 0.45),
+    "ceiling": (1.5, 0.35),
+    "value": (0.14, 0.05),
+    "bluff": (0.4, 0.15),
 }
 # The shape of a curve takes many shown hands to learn, so it varies with these features alone.
 _SHAPING = {"flop", "turn", "river", "vs_raise", "vs_3bet"}
+# Only a player who ignores their cards folds the best hand, and the floor expresses that one.
+_STAYS = ("enters", "defends", "continues")
 
 
 class Prior(NamedTuple):
@@ -84,6 +88,8 @@ def prior_of(choice: Choice) -> Prior:
         intercept, slope = _SPREADS[parameter.partition("_")[0]]
         if feature == "always":
             spreads[name] = intercept
+        elif parameter == "ceiling" and choice in _STAYS:
+            continue
         elif feature in _SHAPING or parameter in ("threshold", "floor", "ceiling"):
             spreads[name] = slope
     means = [_MEANS[choice].get(name, 0) for name in spreads]

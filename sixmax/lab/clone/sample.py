@@ -25,7 +25,9 @@ UNKNOWN = -1
 RULED_OUT = HOLDINGS
 """In place of a starting hand, for a combo that holds one of the board's cards or the hero's."""
 
-SEAT = np.dtype([("hand", "i8"), ("player", "i8"), ("combo", "i8"), ("stack_bb", "f8"), ("moves", "i8")])
+SEAT = np.dtype(
+    [("hand", "i8"), ("player", "i8"), ("combo", "i8"), ("shown", "?"), ("stack_bb", "f8"), ("moves", "i8")]
+)
 """One opponent in one hand."""
 ROW = np.dtype([("seat", "i8"), ("street", "i8"), ("raises", "i8"), ("yes", "f4"), ("size", "f4")])
 
@@ -105,7 +107,7 @@ def sample_of(hands: list[tuple[FinishedHand, Mapping[int, tuple[str, str]]]]) -
     holdings = np.zeros((len(hands), len(STREETS), COMBOS), np.uint8)
     sample = Sample([], np.empty(0, SEAT), {}, holdings)
     players: dict[str, int] = {}
-    seats: list[tuple[int, int, int, float, int]] = []
+    seats: list[tuple[int, int, int, bool, float, int]] = []
     rows: dict[Choice, list[tuple[int, int, int, bool, float]]] = defaultdict(list)
     features: dict[Choice, array[float]] = defaultdict(lambda: array("f"))
     size_kinds: dict[Choice, list[SizeKind]] = defaultdict(list)
@@ -123,7 +125,8 @@ def sample_of(hands: list[tuple[FinishedHand, Mapping[int, tuple[str, str]]]]) -
             hole = holes.get(player.seat)
             combo = combo_index(*map(card_index, hole)) if hole and hole[0] != hole[1] else UNKNOWN
             moves = sum(move.seat == player.seat and not move.forced for move in hand.moves)
-            seats.append((number, players.setdefault(player.name, len(players)), combo, stack_bb, moves))
+            who = players.setdefault(player.name, len(players))
+            seats.append((number, who, combo, bool(player.shown), stack_bb, moves))
         for situation, move in turns(hand):
             vector = layout_of(chain_for(situation).stays).vector(situation).tobytes()
             for choice, yes in choices_in(situation, move):

@@ -23,7 +23,6 @@ Choice = Literal[PreflopChoice, "bets", "continues", "raises", "all_in", "larger
 """A move is a chain of these: stay in? raise? all-in? with one of the larger half of its sizes?"""
 CHOICES: tuple[Choice, ...] = get_args(Choice)
 
-_MOST_LOG_ODDS = 30
 _MOST_SHARPNESS = 4
 
 
@@ -78,8 +77,11 @@ def layout_of(choice: Choice) -> Layout:
 
 
 def _sigmoid(log_odds: Floats) -> Floats:
-    odds_against: Floats = np.exp(-np.minimum(np.maximum(log_odds, -_MOST_LOG_ODDS), _MOST_LOG_ODDS))
-    return 1 / (1 + odds_against)
+    """By tanh, which cannot overflow."""
+    p: Floats = np.tanh(0.5 * log_odds)
+    p *= 0.5
+    p += 0.5
+    return p
 
 
 class Curve:

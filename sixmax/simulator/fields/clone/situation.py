@@ -14,7 +14,7 @@ SizeKind = Literal["open_bb", "isolate_bb", "three_bet", "four_bet", "flop", "tu
 PREFLOP_SITUATION = (
     "always", "utg", "hj", "co", "btn", "sb", "bb", "heads_up", "callers", "late_raiser", "in_position",
     "vs_3bet", "vs_4bet", "vs_5bet", "cold", "called", "raised", "raised_vs_4bet", "bb_vs_open",
-    "small", "large", "overbet", "huge", "odds", "stake", "all_in", "depth", "room", "much_room",
+    "small", "large", "overbet", "huge", "odds", "priced_in", "stake", "all_in", "depth", "room", "much_room",
 )
 POSTFLOP_SITUATION = (
     "always", "flop", "turn", "river", "multiway", "callers", "last_to_act", "leader", "flop_leader",
@@ -129,6 +129,7 @@ class Situation:
             "overbet": _ramp(times_usual, 2, 5),
             "huge": _ramp(times_usual, 5, 40),
             "odds": _ramp(price, 0.15, 1.5) - math.log(0.6 / 0.15),
+            "priced_in": _ramp(1 / max(price, 0.01), 3, 12) * ("raise" in own),
         }
 
     def _add_postflop(self, order: Sequence[int], seat: int, rivals: Sequence[int], price: float) -> None:
