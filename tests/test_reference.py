@@ -47,6 +47,7 @@ LIMITS = {
     "Bytes in a policy's intent": "sixmax_actors.policy.checks:MAX_INTENT_BYTES",
     "Sittings in a duel": "sixmax.lab.duel.pairing:MOST_SITTINGS",
     "Seasons in one run": "sixmax.cli.season:MOST_SEASONS",
+    "Hands that `clone` and `refit` learn from": "sixmax.lab.clone.hands:MOST_HANDS",
     "Candidates in a tune": "sixmax.lab.duel.tune:MOST_CANDIDATES",
     "A config file": "sixmax_actors.fleet.config:MAX_CONFIG_BYTES",
     "Dotted parts in a TOML key": "sixmax_actors.support.toml:MAX_KEY_PARTS",

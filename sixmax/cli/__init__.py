@@ -23,6 +23,7 @@ from sixmax.cli.operate import release, restart, scale, start, status, stop
 from sixmax.cli.opponents import opponents
 from sixmax.cli.output import example, out, say
 from sixmax.cli.play import demo, play
+from sixmax.cli.refit import refit
 from sixmax.cli.replay import replay
 from sixmax.cli.results import export, report, stats
 from sixmax.cli.season import season
@@ -76,6 +77,7 @@ _add(duel, IMPROVE, "duel my_bot.py:MyPolicy default --hands 3000")
 _add(tune, IMPROVE, "tune my_bot.py:MyPolicy --param open_bb=2,3,4 --out tuned.toml")
 _add(clone, IMPROVE, "clone sixmax-data --out clones.json")
 _add(season, IMPROVE, "season default --field venue --bots 5")
+_add(refit, IMPROVE, "refit sixmax-data --field clones.json --out model.json")
 _add(field, IMPROVE, "field hostile --out mine.json")
 
 

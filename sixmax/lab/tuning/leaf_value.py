@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from sixmax.engine import Engine
-from sixmax.simulator.fields import get_field
+from sixmax.simulator.fields import Field, get_field
 from sixmax.simulator.lineup import lineups
 from sixmax.simulator.sitting import Played, play_hand
 from sixmax_actors.policy.api import Decision
@@ -56,7 +56,7 @@ class _Explorer:
         return (yield from self._policy.decide(snapshot))
 
 
-def sample_sitting(field: str, seed: str, hands: int, fitted: FittedModel) -> Samples:
+def sample_sitting(field: str | Field, seed: str, hands: int, fitted: FittedModel) -> Samples:
     engine, model = Engine(_Explorer(), model=fitted), OpponentModel(model=fitted)
     rows: list[list[float]] = []
     for lineup in islice(lineups(get_field(field), seed), hands):

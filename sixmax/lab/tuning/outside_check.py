@@ -20,6 +20,7 @@ from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.terms import Choice
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.model import FittedModel
+from sixmax_schemas.poker import Move
 
 _SIZE_CHOICES = (Choice.PREFLOP_SIZE, Choice.SIZE)
 _BOARD_CARDS = (0, 3, 4, 5)
@@ -38,17 +39,27 @@ class Score(NamedTuple):
 def score(
     hands: Iterable[tuple[FinishedHand, Mapping[int, tuple[str, str]]]], fitted: FittedModel | None = None
 ) -> Score:
-    """Each hand comes with the true hole cards by seat. The model never sees one, not even at a showdown."""
+    """Each hand comes with the true hole cards that are known, by seat. The model sees no opponent's."""
     model, gains = OpponentModel(model=fitted), []
     pooled: defaultdict[tuple[str, int, bool], dict[str, float]] = defaultdict(dict)
     moves, model_loss, pooled_loss = 0, 0.0, 0.0
     for hand, holes in hands:
         loss, hand_gains = _score_model(model, hand, holes)
-        moves, model_loss = moves + len(hand.moves), model_loss + loss
+        moves, model_loss = moves + len(_chosen(hand)), model_loss + loss
         pooled_loss += _score_pool(pooled, hand)
         gains += hand_gains
         model.learn(replace(hand, players=tuple(replace(player, shown=None) for player in hand.players)))
-    return Score(moves, model_loss / moves, pooled_loss / moves, len(gains), float(np.mean(gains)))
+    return Score(
+        moves,
+        model_loss / max(moves, 1),
+        pooled_loss / max(moves, 1),
+        len(gains),
+        sum(gains) / max(len(gains), 1),
+    )
+
+
+def _chosen(hand: FinishedHand) -> list[Move]:
+    return [move for move in hand.moves if move.seat != hand.hero_seat and not move.forced]
 
 
 def _score_model(
@@ -61,6 +72,8 @@ def _score_model(
     scored = ~np.isin(made.choice, _SIZE_CHOICES)
     loss, gains = 0.0, []
     for index, player in enumerate(hand.players):
+        if player.seat == hand.hero_seat:
+            continue
         beta, own = model.estimate(player.name).coefficients, made.player == index
         # Street by street, so that no prediction knows a card that is still to come.
         for street in np.unique(made.street[own]):
@@ -71,18 +84,19 @@ def _score_model(
             rows = own & scored & (made.street == street)
             yes = (shares * p_yes).sum(axis=1)[rows]
             loss -= float(np.log(np.where(made.yes[rows], yes, 1 - yes)).sum())
-        if (made.street[own] > 0).any():
+        if player.seat in holes and (made.street[own] > 0).any():
             true_weight = weights[combo_index(*parse_cards(holes[player.seat]))]
             gains.append(math.log(true_weight / weights.sum() * possible.sum()))
     return loss, gains
 
 
 def _score_pool(pooled: defaultdict[tuple[str, int, bool], dict[str, float]], hand: FinishedHand) -> float:
-    loss, raises = 0.0, defaultdict[str, int](int)
+    loss, raises, chosen = 0.0, defaultdict[str, int](int), _chosen(hand)
     for move in hand.moves:
         seen = pooled[move.street, min(raises[move.street], 3), move.to_call > 0]
         choices = 3 if move.to_call else 2
-        loss -= math.log((seen.get(move.kind, 0) + 0.5) / (sum(seen.values()) + 0.5 * choices))
-        seen[move.kind] = seen.get(move.kind, 0) + 1
+        if move in chosen:
+            loss -= math.log((seen.get(move.kind, 0) + 0.5) / (sum(seen.values()) + 0.5 * choices))
+            seen[move.kind] = seen.get(move.kind, 0) + 1
         raises[move.street] += move.kind == "raise"
     return loss
