@@ -31,6 +31,8 @@ class PolicySpec(Message, frozen=True, kw_only=True):
     """The text of a user's file."""
     model: FittedModel | None = None
     """Behind its reads and searches. None is the shipped one, or in a fleet, the bot's own."""
+    former_params: str = ""
+    """The digest of its parameters as they were stored, if a migration has taken some out."""
 
 
 class PolicySetup(Message, frozen=True, kw_only=True):

@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 from msgspec.structs import replace
 
 from sixmax_actors.policy.loader import as_installed, with_model
+from sixmax_actors.policy.migration import editions, migrated
 from sixmax_actors.policy.model_file import require_model
 from sixmax_actors.policy.version import edition
 from sixmax_schemas.config import ReleaseLimits
@@ -34,9 +35,11 @@ class Releases:
         self._configured_shadows = configured_shadows
         self._limits = limits
         self._changed = changed
-        self.state = _valid_shadows(
-            _valid_pins(saved or ReleaseState(), configured), configured_shadows, configured
-        )
+        saved = saved or ReleaseState()
+        current = _migrated(saved)
+        self.state = _valid_shadows(_valid_pins(current, configured), configured_shadows, configured)
+        if current != saved:
+            changed(self.state, None)
 
     def policy(self, bot: str) -> PolicySpec:
         pin = self.state.pins.get(bot)
@@ -161,6 +164,20 @@ class Releases:
         self._changed(self.state, step)
 
 
+def _migrated(saved: ReleaseState) -> ReleaseState:
+    return replace(
+        saved,
+        pins={
+            bot: replace(pin, policy=migrated(pin.policy, f"{bot}'s release"))
+            for bot, pin in saved.pins.items()
+        },
+        before={bot: migrated(policy, f"{bot}'s rollback") for bot, policy in saved.before.items()},
+        shadows={
+            bot: policy and migrated(policy, f"{bot}'s shadow") for bot, policy in saved.shadows.items()
+        },
+    )
+
+
 def _valid_pins(saved: ReleaseState, configured: Mapping[str, PolicySpec]) -> ReleaseState:
     """Forget what the owner has since overruled in the config. An upgrade changes only the versions."""
     pins = {
@@ -185,7 +202,8 @@ def _valid_shadows(
     shadows = {
         bot: policy and _as_now(policy, policies.get(bot, policy))
         for bot, policy in saved.shadows.items()
-        if edition(saved.configured_shadows.get(bot, "")) == edition(versions.get(bot, ""))
+        if edition(saved.configured_shadows.get(bot, ""))
+        in (editions(configured[bot]) if bot in configured else {""})
     }
     return replace(saved, shadows=shadows, configured_shadows=versions)
 
@@ -195,5 +213,5 @@ def _as_now(saved: PolicySpec, configured: PolicySpec) -> PolicySpec:
 
 
 def _overruled(pin: Pin, configured: PolicySpec) -> bool:
-    edited = edition(configured.version) not in map(edition, pin.known_versions)
+    edited = editions(configured).isdisjoint(map(edition, pin.known_versions))
     return configured.name != pin.configured or (configured.name == pin.policy.name and edited)

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from sixmax_actors.policy.api import Decision, Policy
 from sixmax_actors.policy.checks import describe_fault, last_place, summary
+from sixmax_actors.policy.migration import migrated, refuse_removed
 from sixmax_actors.policy.model_file import read_model_file
 from sixmax_actors.policy.params import Params, checked_params, did_you_mean, read_policy_file, spaced
 from sixmax_actors.policy.version import dependency_digest, digest, sixmax_digest
@@ -48,18 +49,20 @@ def resolve_policy(name: str, folder: Path | None = None) -> PolicySpec:
     """
     folder = folder or Path()
     if not name.lower().endswith(".toml"):
-        return _tried_spec(name, folder, {})
+        return _tried_spec(PolicySpec(name=name, version=""), folder)
     path = _within(folder, name)
     policy, params, model_file = read_policy_file(path)
+    named = migrated(PolicySpec(name=policy, version="", params=params), path)
     try:
         model = None if model_file is None else read_model_file(_within(path.parent, model_file))
-        return with_model(_tried_spec(policy, path.parent, params), model)
+        return with_model(_tried_spec(named, path.parent), model)
     except SixmaxError as error:
         raise SixmaxError(f"{path}: {error}") from None
 
 
 def build_policy(spec: PolicySpec) -> Policy:
     """A new policy that shares no state with any other."""
+    refuse_removed(spec)
     # What a user's file prints must not spoil a command's JSON.
     with redirect_stdout(sys.stderr):
         if spec.source is None:
@@ -120,17 +123,14 @@ def with_model(spec: PolicySpec, model: FittedModel | None) -> PolicySpec:
     return spec if spec.model == model else as_installed(replace(spec, model=model))
 
 
-def _tried_spec(name: str, folder: Path, params: Params) -> PolicySpec:
-    file, _, class_name = name.rpartition(":")
+def _tried_spec(spec: PolicySpec, folder: Path) -> PolicySpec:
+    file, _, class_name = spec.name.rpartition(":")
     if file.lower().endswith(".py"):
         path = _within(folder, file)
-        source = read_text(path, max_bytes=4 * MB)
-        name = f"{path.name}:{class_name}"
-        spec = as_installed(PolicySpec(name=name, version="", params=params, source=source))
-    elif name.lower().endswith(".py"):
-        raise SixmaxError(f"name the class too, as in {name}:MyPolicy")
-    else:
-        spec = spec_for_built_in(name, params)
+        spec = replace(spec, name=f"{path.name}:{class_name}", source=read_text(path, max_bytes=4 * MB))
+    elif spec.name.lower().endswith(".py"):
+        raise SixmaxError(f"name the class too, as in {spec.name}:MyPolicy")
+    spec = as_installed(spec)
     build_policy(spec)
     return spec
 

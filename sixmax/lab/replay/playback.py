@@ -14,6 +14,7 @@ from sixmax_actors.connection.wire import FrameError, UnknownFrame
 from sixmax_actors.policy.api import Policy
 from sixmax_actors.policy.loader import BUILT_IN, as_installed, build_policy, resolve_policy, with_model
 from sixmax_actors.policy.local import LocalAnswers
+from sixmax_actors.policy.migration import migrated
 from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.disk import recordings_in
 from sixmax_actors.storage.recording import Line, read_recording
@@ -205,7 +206,7 @@ class _ReplayEngine(Engine):
             )
         if spec.source is None and spec.name not in BUILT_IN:
             raise SixmaxError(f"{self._path} was played by an unknown policy: name one with --policy")
-        current = as_installed(spec)
+        current = as_installed(migrated(spec, self._path, self._warn))
         if current.version != version:
             self._warn(f"{self._path} was played by {version[:200]}, and is replayed by {current.version}")
         return current

@@ -123,7 +123,7 @@ def test_a_check_that_was_seen_counts_when_other_moves_were_missed():
     assert record.intent.options[0].value_bb == pytest.approx(5 * record.intent.features["equity"], abs=0.002)
 
 
-@pytest.mark.parametrize(("name", "value"), [("effort", 0), ("doubt", 2), ("largest_open_bb", math.nan)])
+@pytest.mark.parametrize(("name", "value"), [("effort", 0), ("caution", 2), ("largest_open_bb", math.nan)])
 def test_a_parameter_out_of_range_is_named(name, value):
     with pytest.raises(SixmaxError, match=name):
         DefaultPolicy(**{name: value})
