@@ -29,6 +29,9 @@ _SIDE_ROWS: dict[str, Callable[[DuelSide], str]] = {
     "Median, p99 in ms": lambda side: "{median:,.2f}, {p99:,.2f}".format(**side.latency_ms),
 }
 
+KINDS_SHOWN = 12
+"""Of opponent. A field of clones has dozens, and the JSON has them all."""
+
 
 def print_verdict(verdict: Verdict, names: Mapping[str, str]) -> None:
     """`names` has each side's policy as the user named it."""
@@ -42,7 +45,8 @@ def print_verdict(verdict: Verdict, names: Mapping[str, str]) -> None:
             sides.add_row(label, show(verdict.a), show(verdict.b))
         out.print("", sides)
         out.print("", _parts(verdict.by_position, "Position", "Hands", lambda hands: f"{hands:,}"))
-        out.print("", _parts(verdict.by_opponent, "Won from", "Seats", lambda n: f"{n / verdict.hands:.2f}"))
+        commonest = verdict.by_opponent[:KINDS_SHOWN]
+        out.print("", _parts(commonest, "Won from", "Seats", lambda n: f"{n / verdict.hands:.2f}"))
         _print_explanation(verdict.explanation)
     if verdict.a.big_plays.count or verdict.b.big_plays.count:
         out.print(f"\nPlays that risk {BIG_PLAY_BB} bb or more, as gains over folding:")

@@ -90,7 +90,7 @@ def play_clones(
         counts = {kind: _summed([counts, result.counts], [kind]) for kind in {*counts, *result.counts}}
         chips[job.index] = result.chips
         on_hands(job.hands)
-    return counts, win_rate(chips, sizes) if policy else None
+    return counts, win_rate(chips, sizes) if policy and hands else None
 
 
 def _play(job: _Job) -> _Result:

@@ -115,7 +115,7 @@ def _looseness(sample: Sample, types: Integers) -> Integers:
     played, dealt = np.array([rate(sample.counts[name], Stat.VPIP) for name in sample.names]).T
     usual = ((np.bincount(types, played) + 0.5) / (np.bincount(types, dealt) + 1))[types]
     own = (played + _USUAL_VPIP_WORTH * usual) / (dealt + _USUAL_VPIP_WORTH)
-    return np.digitize(logit(own) - logit(usual), (-_CLEAR_LOG_ODDS, _CLEAR_LOG_ODDS))
+    return np.asarray(np.digitize(logit(own) - logit(usual), (-_CLEAR_LOG_ODDS, _CLEAR_LOG_ODDS)))
 
 
 def _quantiles(values: ArrayLike, weights: ArrayLike | None = None) -> tuple[float, ...]:

@@ -39,8 +39,8 @@ _MEANS: dict[Choice, dict[str, float]] = {
     "opens": _curve(0.9, 1.5, -3, 3) | _slopes("threshold", btn=-0.4, sb=-0.3, bb=0.6, heads_up=-0.6),
     "defends": _curve(1.2, 1.5, -4, 6)
     | _slopes("threshold", vs_3bet=0.8, vs_4bet=0.6, cold=0.8, raised=-0.4, bb_vs_open=-0.4, heads_up=-0.5)
-    | _slopes("threshold", small=0.3, large=0.4, overbet=0.6, huge=0.5, priced_in=-0.5)
-    | _slopes("floor", overbet=-0.5, huge=-0.5, priced_in=0.7),
+    | _slopes("threshold", small=0.3, large=0.4, overbet=0.6, huge=0.5, priced_in=-0.2)
+    | _slopes("floor", overbet=-0.5, huge=-0.5, priced_in=0.3),
     "reraises": _curve(3, 1.3, -3.5, 3.5)
     | _slopes("threshold", vs_3bet=0.6, vs_4bet=0.3, vs_5bet=0.4, overbet=0.3)
     | _slopes("floor", vs_3bet=-0.7, vs_4bet=-0.3),

@@ -12,7 +12,7 @@ from sixmax.simulator.fields.clone.curve import CHOICES, Choice, chain_for, layo
 from sixmax.simulator.fields.clone.holdings import HOLDINGS, Floats, holdings_on
 from sixmax.simulator.fields.clone.situation import Situation, SizeKind
 from sixmax.simulator.rules import BOARD_SIZES, SEATS
-from sixmax_poker.cards.deck import COMBOS_WITH_CARD, card_index, combo_index
+from sixmax_poker.cards.deck import CARD_NAMES, COMBOS_WITH_CARD, card_index, combo_index
 from sixmax_poker.model import counts
 from sixmax_poker.rules.betting import Betting
 from sixmax_schemas.equity import COMBOS
@@ -34,8 +34,10 @@ ROW = np.dtype([("seat", "i8"), ("street", "i8"), ("raises", "i8"), ("yes", "f4"
 
 def can_be_followed(hand: FinishedHand) -> bool:
     seats = {player.seat for player in hand.players if player.start_stack and player.seat >= 0}
+    cards = [*hand.board, *(card for player in hand.players for card in player.shown or ())]
     return (
         hand.whole
+        and len(set(CARD_NAMES).intersection(cards)) == len(cards)
         and hand.big_blind > 0
         and 2 <= len(seats) == len(hand.players) <= SEATS
         and all(
@@ -123,7 +125,7 @@ def sample_of(hands: list[tuple[FinishedHand, Mapping[int, tuple[str, str]]]]) -
                 continue
             row_of[player.seat] = len(seats)
             hole = holes.get(player.seat)
-            combo = combo_index(*map(card_index, hole)) if hole and hole[0] != hole[1] else UNKNOWN
+            combo = combo_index(*map(card_index, hole)) if hole else UNKNOWN
             moves = sum(move.seat == player.seat and not move.forced for move in hand.moves)
             who = players.setdefault(player.name, len(players))
             seats.append((number, who, combo, bool(player.shown), stack_bb, moves))

@@ -242,6 +242,8 @@ class Field(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=
             bots.append(self.newcomer(rng, taken, bots))
         rng.shuffle(bots)
         if self.table_sizes:
+            certain = {kind.name for kind in self.opponents if kind.at_least}
+            bots.sort(key=lambda bot: bot.kind not in certain)
             return bots[: rng.choices(range(1, self.seats + 1), self.table_sizes)[0]]
         return bots[: rng.randint(1, self.seats - 1)] if rng.random() < self.short_probability else bots
 

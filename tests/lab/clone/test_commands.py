@@ -96,8 +96,13 @@ def test_a_damaged_file_of_clones_is_refused_with_the_cause(sources, old, new, c
 
 def test_tables_have_the_sizes_that_a_field_gives():
     field = {"sixmax_field": 1, "table_sizes": [0.3, 0, 0, 0, 0.7], "move_probability": 0.3}
-    Path("f.json").write_text(json.dumps(field | {"opponents": [{"bot": "preset", "name": "p"}]}))
-    sizes = Counter(sum(map(bool, each.bots)) for each in islice(lineups(get_field("f.json"), 0), 3000))
+    kinds = [{"bot": "preset", "name": "p"}, {"bot": "preset", "name": "fixture", "at_least": 1}]
+    Path("f.json").write_text(json.dumps(field | {"opponents": kinds}))
+    tables = [
+        [bot.kind for bot in each.bots if bot] for each in islice(lineups(get_field("f.json"), 0), 3000)
+    ]
+    sizes = Counter(map(len, tables))
+    assert all("fixture" in table for table in tables)
     assert sizes.keys() == {1, 5}
     assert sizes[1] / 3000 == pytest.approx(0.3, abs=0.05)
 
