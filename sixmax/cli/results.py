@@ -105,7 +105,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write one HTML page on how the bots are doing. It opens offline."""
-    from sixmax.lab.report.leaks import leaks_in
+    from sixmax.lab.report.leaks import latest_leaks
     from sixmax.lab.report.page import is_report, render_page
     from sixmax.lab.report.selection import Selection
     from sixmax.lab.report.summary import summarize
@@ -127,7 +127,7 @@ def report(
         if selection.cuts_time and results.together.first_at is None and not (total.hands or total.chips):
             raise SixmaxError("no stored hand is in that period: check --since and --season")
         bar.add_task("Leaks", total=None)
-        leaks = leaks_in(store, selection, total.hands)
+        leaks = latest_leaks(store, selection)
         draft.write_text(render_page(results, made_at, leaks), "utf-8")
     if lost := results.together.lost:
         say(f"Hands that were played and are missing from the store: {lost:,}.")

@@ -8,8 +8,12 @@ from msgspec.structs import replace
 
 import sixmax
 from sixmax.cli.output import out
+from sixmax.lab.report.leaks import latest_leaks
+from sixmax.lab.report.selection import EVERYTHING
 from sixmax.lab.study.leaks.pricing import OWN, Kind, certain_stake_bb, price_hands, price_turn
 from sixmax_actors.policy.local import LocalAnswers
+from sixmax_actors.storage.datadir import DataDir
+from sixmax_actors.storage.store_reader import StoreReader
 from tests.conftest import ROOT
 from tests.lab.played import START, Gambler, TapedEngine, entries, run, simulate, write_store
 
@@ -108,6 +112,15 @@ def test_the_report_lists_the_leaks_of_its_selection(found, folder, tmp_path):
     later = datetime.fromtimestamp(START + 3600, UTC).strftime("%Y-%m-%dT%H:%M")
     run("report", "--data-dir", folder, "--out", page, "--since", later)
     assert "<h2>Leaks</h2>" not in page.read_text()
+
+
+def test_the_report_prices_only_the_latest_hands(taped, folder, monkeypatch):
+    monkeypatch.setattr("sixmax.lab.report.leaks._LEAST_HANDS", 1)
+    monkeypatch.setattr("sixmax.lab.report.leaks._MOST_HANDS", 80)
+    with StoreReader(DataDir(folder).store) as store:
+        latest = latest_leaks(store, EVERYTHING)
+    assert latest.hands == 80
+    assert set(latest.rows[0].hand_ids) <= {each.seen.hand_id for each in taped[0][-80:]}
 
 
 def test_a_misplayed_heads_up_river_is_solved():

@@ -1,26 +1,35 @@
-"""The report's leaks, from a smaller sample of the selected hands than `sixmax leaks` takes."""
+"""The report's leaks, from a smaller sample than `sixmax leaks` takes, of the latest selected hands."""
 
 from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from sixmax.lab.report.selection import Selection
-from sixmax.lab.study.leaks.pricing import Played, certain_stake_bb, price_hands
+from sixmax.lab.study.leaks.pricing import certain_stake_bb, price_hands
 from sixmax.lab.study.leaks.ranking import Leak, find_leaks
-from sixmax_actors.storage.store_reader import StoreReader
+from sixmax_actors.storage.store_reader import StoredHand, StoreReader
+from sixmax_schemas.decision import DecisionRecord
 
-LEAST_HANDS = 300
+_LEAST_HANDS = 300
+_MOST_HANDS = 13_000  # About one bot's season.
 _USUAL_TURNS = 4000
 
 
-def leaks_in(store: StoreReader, selection: Selection, hands: int) -> list[Leak] | None:
-    """None if the selection's `hands` are too few to look."""
+class LatestLeaks(NamedTuple):
+    hands: int
+    rows: list[Leak]
 
-    def played(*, decisions: bool) -> Iterator[Played]:
-        for stored in store.hands(selection.bot, decisions=decisions, since=selection.since):
-            if selection.covers(stored.at, stored.hand.season):
-                yield stored.hand, stored.decisions
 
-    if hands < LEAST_HANDS:
+def latest_leaks(store: StoreReader, selection: Selection) -> LatestLeaks | None:
+    """None if there are too few hands to look."""
+    stored = store.hands(selection.bot, decisions=False, since=selection.since, latest_first=True)
+    latest = list(islice((s for s in stored if selection.covers(s.at, s.hand.season)), _MOST_HANDS))
+    if len(latest) < _LEAST_HANDS:
         return None
-    certain_bb = certain_stake_bb((hand for hand, _ in played(decisions=False)), _USUAL_TURNS)
-    priced = price_hands(played(decisions=True), certain_bb)
-    return find_leaks(priced) if len(priced.turns) else None
+
+    def decisions(of: StoredHand) -> Iterator[DecisionRecord]:
+        yield from store.decisions(of.bot, of.hand.hand_id)
+
+    played = ((each.hand, decisions(each)) for each in reversed(latest))
+    priced = price_hands(played, certain_stake_bb((each.hand for each in latest), _USUAL_TURNS))
+    return LatestLeaks(priced.hands, find_leaks(priced)) if len(priced.turns) else None

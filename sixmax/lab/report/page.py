@@ -7,11 +7,11 @@ from pathlib import Path
 import jinja2
 
 from sixmax.lab.report import big_plays, calibration, charts, opponents, replayer, wording
+from sixmax.lab.report.leaks import LatestLeaks
 from sixmax.lab.report.pots import shown_hand
 from sixmax.lab.report.splits import splits
 from sixmax.lab.report.summary import Results
 from sixmax.lab.report.verdict import checks, judge
-from sixmax.lab.study.leaks.ranking import Leak
 from sixmax_actors.support.text import counted, printable
 from sixmax_poker.cards.range_ops import describe_chart
 from sixmax_schemas.decision import RUNGS, VIOLATIONS
@@ -21,7 +21,7 @@ MAX_OPPONENTS = 100
 _MAX_TEXT_CHARS = 400
 
 
-def render_page(results: Results, made_at: float, leaks: list[Leak] | None = None) -> str:
+def render_page(results: Results, made_at: float, leaks: LatestLeaks | None = None) -> str:
     busiest = sorted(results.bots.values(), key=lambda bot: -bot.total.hands)[:MAX_BOT_TABS]
     own_tabs = [bot for bot in results.bots.values() if bot in busiest and bot is not results.together]
     template = _environment().get_template("page.html")

@@ -66,7 +66,8 @@ TURN = np.dtype(
     ]
 )
 Turns = NDArray[Any]
-Played = tuple[FinishedHand, Sequence[DecisionRecord]]
+Played = tuple[FinishedHand, Iterable[DecisionRecord]]
+"""The decisions are read only if the hand is priced."""
 
 
 class PricedTurn(NamedTuple):
