@@ -10,7 +10,7 @@ import argparse
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from pathlib import Path
 from commit_engine import run_either
 
 from sixmax.lab.duel.checkpoint import Checkpoint
-from sixmax.lab.duel.verdict import add_up, faults_of
+from sixmax.lab.duel.verdict import Match, add_up, faults_of
 from sixmax.lab.interval import WinRate
 from sixmax.lab.parallel import LocalRunner
 from sixmax.simulator.fields import get_field
@@ -45,20 +45,21 @@ def worktree(commit: str) -> Iterator[Path]:
             git("worktree", "remove", "--force", tree)
 
 
-def compare(options: argparse.Namespace) -> None:
+def compare(options: argparse.Namespace, hands_by_field: Mapping[str, int]) -> Iterator[Match]:
+    """Prints each field's result, and yields it."""
     commit = git("rev-parse", "--verify", f"{options.commit}^{{commit}}")
     old = PolicySpec(name="commit", version=f"default@commit-{commit[:12]}")
     sides = [old] if options.commit_only else [resolve_policy(options.policy), old]
-    fields = [get_field(name, [options.policy]) for name in options.field or ["league"]]
+    fields = [(get_field(name, [options.policy]), hands) for name, hands in hands_by_field.items()]
     kept = Checkpoint(options.checkpoint, print)
     print(" against ".join(side.version for side in sides) + f", seed {options.seed}, 95% intervals")
     with worktree(commit) as tree:
-        for field in fields:
+        for field, hands in fields:
             # Sittings of one length, so that a longer run reuses all of a shorter one's.
             length = options.sitting_hands or field.sitting_hands
             pairs = [
                 [Sitting(side, field, options.seed, index, length) for side in sides]
-                for index in range(max(options.hands // length, 2))
+                for index in range(max(hands // length, 2))
             ]
             tallies = {id(sitting): kept.get(sitting) for pair in pairs for sitting in pair}
             left = [sitting for pair in pairs for sitting in pair if tallies[id(sitting)] is None]
@@ -76,6 +77,7 @@ def compare(options: argparse.Namespace) -> None:
                 for fault in faults_of(side):
                     print(f"  {name:6} {fault}")
             sys.stdout.flush()
+            yield match
 
 
 def main() -> None:
@@ -89,8 +91,9 @@ def main() -> None:
     parser.add_argument("--workers", type=int, help="by default one a core")
     parser.add_argument("--checkpoint", type=Path, default=Path("duel-checkpoint.jsonl"))
     parser.add_argument("--commit-only", action="store_true", help="play and keep only the commit's side")
+    options = parser.parse_args()
     try:
-        compare(parser.parse_args())
+        list(compare(options, dict.fromkeys(options.field or ["league"], options.hands)))
     except SixmaxError as error:
         sys.exit(str(error))
 
