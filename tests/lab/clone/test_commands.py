@@ -124,7 +124,8 @@ def walk(operate):
     done = []
     for block in manual.blocks(ROOT / "docs/loop.md"):
         if block.file_name:
-            Path(block.file_name).write_text(block.text)
+            # So small a tuning keeps the old values, which would leave the release nothing to change.
+            Path(block.file_name).write_text(block.text + "[params]\neffort = 0.3\n")
         elif block.language == "text":
             operate(["edit", block.text])
         for program, *words in (shlex.split(line) for line, _ in block.commands()):
