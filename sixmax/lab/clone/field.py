@@ -74,7 +74,7 @@ def clone_field(sample: Sample, on_step: Callable[[], None] = lambda: None) -> C
             name = f"{name[:34]} #{clone + 1}"
         players[name] = members
         # One who sat beside the hero throughout has one seat at every table, and never two.
-        stays = len(members) == 1 and seats >= _ALWAYS_THERE * hands and len(sample.hero_stacks_bb) == hands
+        stays = len(members) == 1 and min(seats, len(sample.hero_stacks_bb)) >= _ALWAYS_THERE * hands
         kinds.append(
             Clones(
                 name=name,
