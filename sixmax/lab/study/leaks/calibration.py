@@ -50,10 +50,11 @@ _PRIOR_COVARIANCE = np.outer(_HUGE_BET_SD, _HUGE_BET_SD) + sum(
 _CLOSE_CALL = 0.05
 # Errors add up over the streets to come.
 _REACH = np.array([1.6, 1.3, 1.0, 0.8])
-_LEAST_RETURN = 0.1
-_LEAST_NOISE = 0.5
+# Shares of the pot and risk, and of the scale: no price is sure, and no play's result is steady.
+_LEAST_RETURN, _LEAST_NOISE = 0.1, 0.5
 _BORROWED_PLAYS = 50
 _ROUNDS = 3
+# Like the prior, these two are set by judgement from duels of planted leaks in loose and in sound fields.
 _BELIEVED_LOSS = 0.75
 _SOLVER_SHARE_BY_BIAS = (-0.2, -0.1), (0.7, 0.0)
 
