@@ -43,6 +43,8 @@ class FittedModel(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     """How it was made, for a person to read."""
     terms: Annotated[dict[str, Positive], Meta(min_length=1, max_length=MAX_TERMS)]
     """The action model's terms, each with its standard deviation among players of one style."""
+    pooled_terms: Annotated[dict[str, Positive], Meta(max_length=MAX_TERMS)] = {}
+    """Those that one player shows too rarely. Each has the standard deviation of the styles' common shift."""
     styles: Annotated[dict[str, Style], Meta(min_length=1, max_length=64)]
     leaf_weights: dict[LeafStreet, Coefficients]
     """By the street at whose end the search stops."""

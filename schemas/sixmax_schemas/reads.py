@@ -1,5 +1,7 @@
 """What the opponent model answers, and what it keeps."""
 
+from typing import Annotated
+
 import msgspec
 
 from sixmax_schemas.decision import DecisionSnapshot
@@ -7,11 +9,16 @@ from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.message import Message
 from sixmax_schemas.model import BetSizes
 
+DRAWS = 4
+
 
 class ReadsRequest(Message, frozen=True, kw_only=True):
     snapshot: DecisionSnapshot
     priors_only: bool = False
     """Answer as a model that has seen no hand would."""
+    draw: Annotated[int, msgspec.Meta(ge=0, lt=DRAWS)] | None = None
+    """Answer with this one of the turn's draws from the posterior, and not with its mean."""
+    with_hero: bool = False
     budget_s: float | None = None
 
 
@@ -32,6 +39,12 @@ class OpponentRead(msgspec.Struct, frozen=True, kw_only=True):
     coefficients: dict[str, float] = {}
     """Of the action model, by the name of the term. The search predicts replies from them."""
     sizes: BetSizes | None = None
+    trust: float = 1.0
+    """After the flop: 0 if they are taken for a sound player, up to 1 if they are taken as learned."""
+    edge_nats: float = 0.0
+    """How much better than sound play the model has predicted each of their choices after the flop."""
+    optimism: float = 0.0
+    """The log-odds by which their ranges have overrated our chance at the showdown of a large pot."""
 
 
 class Reads(Message, frozen=True):
@@ -39,6 +52,10 @@ class Reads(Message, frozen=True):
     """In the order of `DecisionSnapshot.live_opponents`."""
     leaf_weights: dict[str, float] = {}
     """The same model's, for a search that stops when this street ends."""
+    hero: OpponentRead | None = None
+    """If asked for: how the bot looks to others, and its own range, from what it has really played."""
+    image: tuple[float, ...] = ()
+    """For the search: which of the bot's sizes have been bluffs more often than its others, by street."""
 
     @property
     def ranges(self) -> tuple[RangeSpec, ...]:

@@ -22,18 +22,16 @@ class SearchSettings(msgspec.Struct, frozen=True, kw_only=True):
     """Of the hero's later moves. A street that is left out has the usual few. No all-in is added."""
     caution: Share = 0.0
     """A margin charged on each chip risked."""
-    deep_caution: Share = 0.0
-    """A further margin on chips beyond 150 big blinds."""
     implied_odds: Share = 1.0
-    """How much of the leaf value is believed: the fitted worth of the streets that are not searched."""
-    doubt: Share = 0.0
-    """The share of predicted folds that a very large raise must be able to do without."""
+    """How much of the leaf value is believed against trusted reads: the worth of the streets not searched."""
 
 
 class SearchJob(Message, frozen=True, kw_only=True):
     snapshot: DecisionSnapshot
     reads: Reads
     raise_totals: tuple[int, ...] = ()
+    every_total: bool = False
+    """Price each of them, even where the larger ones look hopeless."""
     settings: SearchSettings = SearchSettings()
     budget_s: float | None = None
 

@@ -11,6 +11,7 @@ from sixmax_schemas.message import Message
 from sixmax_schemas.poker import MoveKind
 from sixmax_schemas.reads import OpponentRead
 
+SolvedStreet = Literal["turn", "river"]
 _Shares = Annotated[tuple[Annotated[float, msgspec.Meta(gt=0, le=1000)], ...], msgspec.Meta(max_length=20)]
 
 
@@ -29,7 +30,7 @@ class SolveSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     """Scales the work, which is counted in iterations, each by the size of the game."""
     target_percent: Annotated[float, msgspec.Meta(ge=0.001, le=100)] = 0.25
     """Stop early at this exploitability."""
-    sizes: dict[Literal["turn", "river"], Sizes] = {}
+    sizes: dict[SolvedStreet, Sizes] = {}
     """Without them, a turn has one bet on each street and a raise, and a river three bets and a raise."""
     max_raises: Annotated[int, msgspec.Meta(ge=0, le=5)] = 1
     """On each street. Raises that were really made are offered anyway, and so is an all-in over them."""
@@ -42,9 +43,11 @@ class SolveJob(Message, frozen=True, kw_only=True):
     read: OpponentRead | None = None
     """The model, for `p` and for a missing range."""
     hero: RangeSpec | None = None
-    """By default, what the model would give a stranger who had played as the hero has."""
-    stranger: OpponentRead | None = None
-    """A read on priors alone, for that default. Without it, the shipped model's priors are used."""
+    """By default, the range that `hero_read` gives to the hero's line."""
+    hero_read: OpponentRead | None = None
+    """`Reads.hero`. Without it, the hero is taken for a stranger under the shipped model."""
+    image: tuple[float, ...] = ()
+    """`Reads.image`."""
     opponent: RangeSpec | None = None
     settings: SolveSettings = SolveSettings()
     budget_s: float | None = None

@@ -40,15 +40,20 @@ class Reads(wire.Reads, frozen=True):
     """The opponent model's answer, as a policy sees it."""
 
     opponents: tuple[OpponentRead, ...]
+    hero: OpponentRead | None = None
 
     @property
     def ranges(self) -> tuple[Range, ...]:
         return tuple(read.range for read in self.opponents)
 
 
-def ask_reads(snapshot: DecisionSnapshot, *, priors_only: bool = False) -> Asking[Reads]:
-    """Each live opponent's rates and range."""
-    reads: wire.Reads = yield wire.ReadsRequest(snapshot=snapshot, priors_only=priors_only)
+def ask_reads(
+    snapshot: DecisionSnapshot, *, priors_only: bool = False, with_hero: bool = False
+) -> Asking[Reads]:
+    """Each live opponent's rates and range, and `with_hero` the bot's own."""
+    reads: wire.Reads = yield wire.ReadsRequest(
+        snapshot=snapshot, priors_only=priors_only, with_hero=with_hero
+    )
     return msgspec.convert(reads, Reads, from_attributes=True)
 
 

@@ -1,20 +1,24 @@
-"""The default policy: price a handful of options against the opponent model, and take the best."""
+"""The default policy: price a handful of options against the reads and take the best, or solve the street."""
 
 import random
 from itertools import combinations
 from typing import Unpack
 
 import msgspec
+from msgspec.structs import replace
 
-from sixmax_actors.policy.api import Decision, ask_reads
+from sixmax_actors.policy.api import Asking, Decision, ask_reads
 from sixmax_actors.policy.reasons import explain
-from sixmax_actors.policy.sizing import check_or_call, legal_raise, passive_action, pot_total
+from sixmax_actors.policy.restricted_nash import solved_shares, worth_solving
+from sixmax_actors.policy.sizing import check_or_call, legal_raise, passive_action
+from sixmax_actors.policy.stance import Stance
 from sixmax_actors.policy.steering import Steering, SteeringParams
-from sixmax_poker import bet_sizes
+from sixmax_actors.policy.uncertainty import discounted
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.cards.ranking import hand_rank
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.errors import SixmaxError
+from sixmax_schemas.poker import STREETS
 from sixmax_schemas.search import SearchJob, SearchResult, SearchSettings
 
 # Options within about this share of the pot are mixed, so that a size does not give the hand away.
@@ -22,9 +26,12 @@ _MIX_POTS = 0.01
 _DEEPEST_STACK_BB = 15_000
 _ACE = 12
 
+# The solver takes the read at its word. From this pot on, the search, which doubts it, can veto a play.
+_VETO_FROM_BB, _VETO_POTS = 120.0, 0.025
+
 
 class DefaultPolicy:
-    """Best-responds to the model of each opponent. With `reads=False` it takes everyone for a stranger."""
+    """Exploits each opponent as far as the evidence goes. With `reads=False` everyone is a stranger."""
 
     def __init__(
         self,
@@ -32,22 +39,16 @@ class DefaultPolicy:
         reads: bool = True,
         effort: float = 1.0,
         look_ahead: bool = True,
-        caution: float = 0.04,
-        deep_caution: float = 0.06,
+        caution: float = 0.1,
         implied_odds: float = 0.7,
-        doubt: float = 0.2,
         largest_open_bb: float = 10.0,
         **steering: Unpack[SteeringParams],
     ) -> None:
-        self._steering = Steering(steering)
         chosen = {
-            "sizes": self._steering.later_sizes,
             "effort": effort,
             "look_ahead": look_ahead,
             "caution": caution,
-            "deep_caution": deep_caution,
             "implied_odds": implied_odds,
-            "doubt": doubt,
         }
         try:
             self._settings = msgspec.convert(chosen, SearchSettings)
@@ -57,56 +58,80 @@ class DefaultPolicy:
             raise SixmaxError(
                 f"largest_open_bb must be from 2 to {_DEEPEST_STACK_BB:,}, not {largest_open_bb}"
             )
-        self._reads = reads
-        self._largest_open_bb = largest_open_bb
+        self._steering = Steering(steering, largest_open_bb)
+        self._priors_only = not reads
 
     def decide(self, snapshot: DecisionSnapshot) -> Decision:
         if not snapshot.live_opponents:
             return check_or_call(snapshot, "Nobody is left to beat.", code="unopposed")
-        reads = yield from ask_reads(snapshot, priors_only=not self._reads)
-        totals = self._steering.totals(snapshot, raise_totals(snapshot, self._largest_open_bb))
+        solvable = worth_solving(snapshot, self._settings.effort)
+        reads = yield from ask_reads(snapshot, priors_only=self._priors_only, with_hero=solvable)
+        stance, rng = Stance.toward(reads), random.Random(snapshot.seed)
         unbeatable = holds_the_best_hand(parse_cards(snapshot.hole), parse_cards(snapshot.board))
-        settings = self._settings
+        sizes = {street: self._steering.sizes(street, stance.menu.later) for street in STREETS}
+        settings = replace(stance.eased(self._settings), sizes=sizes)
         if unbeatable and snapshot.street == "river":
-            # The margins allow for a wrong model, and no error in it can lose these chips.
-            settings = msgspec.structs.replace(settings, caution=0.0, deep_caution=0.0)
-        priced: SearchResult = yield SearchJob(
-            snapshot=snapshot, reads=reads, raise_totals=totals, settings=settings
-        )
-        options = [_as_offered(snapshot, option) for option in priced.options]
+            # The margin allows for a wrong model, and no error in it can lose these chips.
+            settings = replace(settings, caution=0.0)
+        job = SearchJob(snapshot=snapshot, reads=reads, settings=settings)
+
+        if (
+            solvable
+            and not stance.loose
+            and (shares := (yield from solved_shares(job, stance.p, self._steering, unbeatable)))
+        ):
+            return (yield from self._play_solved(job, shares, unbeatable))
+
+        job = replace(job, raise_totals=self._steering.totals(snapshot, stance.menu))
+        equity, options = yield from self._price(job, unbeatable)
+        mix_bb = _MIX_POTS * _pot_bb(snapshot)
+        choice = max(options, key=lambda option: option.value_bb + mix_bb * rng.random())
+        return explain(snapshot, reads, equity, tuple(options), choice)
+
+    def _play_solved(self, job: SearchJob, shares: dict[Option, float], unbeatable: bool) -> Decision:
+        snapshot = job.snapshot
+        if _pot_bb(snapshot) >= _VETO_FROM_BB:
+            job = replace(job, raise_totals=tuple(o.amount for o in shares if o.amount), every_total=True)
+            equity, searched = yield from self._price(job, unbeatable)
+            shares = _at_worst(job, shares, searched)
+        else:
+            equity = (yield job).equity
+        options = tuple(shares)
+        if not any(shares.values()):
+            return explain(snapshot, job.reads, equity, options, max(options, key=lambda each: each.value_bb))
+        [choice] = random.Random(snapshot.seed).choices(options, list(shares.values()))
+        return explain(snapshot, job.reads, equity, options, choice, shares[choice] / sum(shares.values()))
+
+    def _price(self, job: SearchJob, unbeatable: bool) -> Asking[tuple[float, list[Option]]]:
+        """The hero's equity, and the options that may be played."""
+        priced: SearchResult = yield job
+        found, snapshot = priced.options, job.snapshot
+        if not unbeatable:
+            found = yield from discounted(job, found, self._priors_only)
+        options = [_as_offered(snapshot, option) for option in found]
         if "check" not in snapshot.legal and not unbeatable:
             options.insert(0, Option("fold", None, 0.0))
-        options = self._steering.allowed(snapshot, options)
-
-        rng = random.Random(snapshot.seed)
-        mix_bb = _MIX_POTS * snapshot.winnable_pot / max(snapshot.big_blind, 1)
-        choice = max(options, key=lambda option: option.value_bb + mix_bb * rng.random())
-        return explain(snapshot, reads, priced.equity, tuple(options), choice)
+        return priced.equity, self._steering.allowed(snapshot, options)
 
 
-def raise_totals(snapshot: DecisionSnapshot, largest_open_bb: float) -> tuple[int, ...]:
-    """A handful of legal street totals, smallest first. Empty when nobody can be raised."""
-    shove = snapshot.bet + snapshot.effective_stack
-    may_raise = "raise" in snapshot.legal or "all_in" in snapshot.legal
-    if not may_raise or snapshot.effective_stack <= snapshot.to_call:
-        return ()
-    big_blind, to_match = snapshot.big_blind, snapshot.bet + snapshot.to_call
-    if snapshot.street != "preflop":
-        wanted = [
-            pot_total(snapshot, size) for size in (bet_sizes.RAISES if snapshot.to_call else bet_sizes.BETS)
-        ]
-    elif to_match > big_blind:
-        wanted = [pot_total(snapshot, size) for size in bet_sizes.RERAISES]
-    else:
-        limps = sum(move.kind == "call" for move in snapshot.moves)
-        opens_bb = [size for size in bet_sizes.OPENS_BB if size < largest_open_bb] + [largest_open_bb]
-        wanted = [round((size + limps) * big_blind) for size in opens_bb]
-    if shove <= max(
-        pot_total(snapshot, bet_sizes.LARGEST_SHOVE_POTS), bet_sizes.LARGEST_SHOVE_BB * big_blind
-    ):
-        wanted = [total for total in wanted if total < 0.8 * shove] + [shove]
-    everything = snapshot.bet + snapshot.stack
-    return tuple(sorted({legal_raise(snapshot, total)[1] or everything for total in wanted}))
+def _at_worst(job: SearchJob, shares: dict[Option, float], searched: list[Option]) -> dict[Option, float]:
+    """Each option at the lower of the search's price and the solver's, where a raise pays the margin."""
+    snapshot, prices = job.snapshot, {(option.action, option.amount): option.value_bb for option in searched}
+
+    def repriced(option: Option) -> Option:
+        raised_bb = max((option.amount or 0) - snapshot.bet - snapshot.to_call, 0) / max(
+            snapshot.big_blind, 1
+        )
+        solved_bb = round(option.value_bb - job.settings.caution * raised_bb, 3)
+        return replace(option, value_bb=min(solved_bb, prices.get((option.action, option.amount), solved_bb)))
+
+    lower = {repriced(option): share for option, share in shares.items()}
+    least_bb = max(option.value_bb for option in lower) - _VETO_POTS * _pot_bb(snapshot)
+    return {option: share if option.value_bb >= least_bb else 0 for option, share in lower.items()}
+
+
+def _pot_bb(snapshot: DecisionSnapshot) -> float:
+    return snapshot.winnable_pot / max(snapshot.big_blind, 1)
 
 
 def holds_the_best_hand(hole: tuple[int, ...], board: tuple[int, ...]) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from sixmax_actors.policy.stance import Stance
 from sixmax_poker.cards.classify import HandClass, classify
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Option
 from sixmax_schemas.reads import OpponentRead, Reads
@@ -12,11 +13,17 @@ _READ_FROM_HANDS = 30
 
 
 def explain(
-    snapshot: DecisionSnapshot, reads: Reads, equity: float, options: tuple[Option, ...], choice: Option
+    snapshot: DecisionSnapshot,
+    reads: Reads,
+    equity: float,
+    options: tuple[Option, ...],
+    choice: Option,
+    solved_share: float | None = None,
 ) -> DecisionIntent:
-    """`equity` is against those who are in the pot."""
+    """`equity` is against those in the pot, and `solved_share` how often the solver plays the choice."""
     hand, rivals = classify(snapshot.hole, snapshot.board), _in_the_pot(snapshot, reads)
-    features = {"equity": round(equity, 4), "value_bb": choice.value_bb}
+    stance = Stance.toward(reads)
+    features = {"equity": round(equity, 4), "value_bb": choice.value_bb, "trust": round(stance.trust, 2)}
     facts = [str(hand)] if snapshot.board else []
     if rivals:
         names = [read.range.name for read in rivals]
@@ -27,7 +34,12 @@ def explain(
     if snapshot.to_call:
         features["pot_odds"] = round(snapshot.pot_odds, 4)
     if snapshot.to_call and rivals:
-        facts.append(f"pot odds {snapshot.pot_odds:.0%}{_beyond_the_odds(snapshot, equity, choice)}")
+        facts.append(
+            f"pot odds {snapshot.pot_odds:.0%}{_beyond_the_odds(snapshot, equity, choice, solved_share)}"
+        )
+    if solved_share is not None:
+        features |= {"probability": round(solved_share, 3), "p": round(stance.p, 2)}
+        facts.append(f"the solver plays it {solved_share:.0%} of the time")
     if choice.fold_chance is not None and _someone_is_all_in(snapshot):
         facts.append(f"{choice.fold_chance:.0%} that those with chips fold")
     elif choice.fold_chance is not None:
@@ -43,7 +55,7 @@ def explain(
         lead_pots = (choice.value_bb - second.value_bb) * snapshot.big_blind / max(snapshot.pot, 1)
         confidence = round(0.5 + math.tanh(5 * lead_pots) / 2, 2)
 
-    code, evidence = _code(snapshot, hand, choice, equity), _evidence(rivals or reads.opponents)
+    code, evidence = _code(snapshot, hand, choice, equity), _evidence(stance, rivals or reads.opponents)
     reason = f"{code.replace('_', ' ').capitalize()}: {'; '.join([*facts, worth])}. {evidence}."
     return DecisionIntent(choice.action, choice.amount, reason, code, confidence, features, options)
 
@@ -55,14 +67,29 @@ def _in_the_pot(snapshot: DecisionSnapshot, reads: Reads) -> list[OpponentRead]:
     return [read for player, read in players if player.put_in > least]
 
 
-def _evidence(reads: Sequence[OpponentRead]) -> str:
+def _evidence(stance: Stance, reads: Sequence[OpponentRead]) -> str:
     fewest, most = (round(pick(read.hands for read in reads)) for pick in (min, max))
     if most < _READ_FROM_HANDS:
-        return "Little or no read"
-    return f"Read of {most:,} hands" if fewest == most else f"Reads of {fewest:,} to {most:,} hands"
+        return (
+            "Exploits the usual field, with little or no read"
+            if stance.exploits
+            else "Sound play, with little or no read"
+        )
+    read = f"a read of {most:,} hands" if fewest == most else f"reads of {fewest:,} to {most:,} hands"
+    if not stance.exploits:
+        return f"Sound play: {read} would not justify more here"
+    return f"Exploits {read}"
 
 
-def _beyond_the_odds(snapshot: DecisionSnapshot, equity: float, choice: Option) -> str:
+def _raises(snapshot: DecisionSnapshot, choice: Option) -> bool:
+    return choice.action == "raise" or (
+        choice.action == "all_in" and snapshot.effective_stack > snapshot.to_call
+    )
+
+
+def _beyond_the_odds(
+    snapshot: DecisionSnapshot, equity: float, choice: Option, solved_share: float | None
+) -> str:
     """Why a call or a fold goes against a plain comparison of equity and pot odds."""
     to_match = snapshot.bet + snapshot.to_call
     bets_to_come = snapshot.street != "river" and snapshot.effective_stack > snapshot.to_call
@@ -71,9 +98,11 @@ def _beyond_the_odds(snapshot: DecisionSnapshot, equity: float, choice: Option) 
         if bets_to_come:
             return ", but later bets would keep it from realising that equity"
         return ", but others are still to act" if others_to_act else ", too thin a call on an unsure range"
-    if choice.action != "fold" and choice.fold_chance is None and equity < snapshot.pot_odds:
+    if choice.action != "fold" and not _raises(snapshot, choice) and equity < snapshot.pot_odds:
         if bets_to_come:
             return ", with implied odds"
+        if solved_share is not None:
+            return ", so as not to be bluffed too easily"
         if others_to_act:
             return ", before others call or fold"
         if len({player.put_in for player in snapshot.live_opponents}) > 1:
@@ -82,7 +111,7 @@ def _beyond_the_odds(snapshot: DecisionSnapshot, equity: float, choice: Option) 
 
 
 def _code(snapshot: DecisionSnapshot, hand: HandClass, choice: Option, equity: float) -> str:
-    if choice.fold_chance is None:
+    if not _raises(snapshot, choice):
         return "call" if choice.action == "all_in" else choice.action
     if snapshot.street == "preflop":
         return "reraise" if snapshot.bet + snapshot.to_call > snapshot.big_blind else "open"

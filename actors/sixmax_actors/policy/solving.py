@@ -40,18 +40,25 @@ def ask_solver(
         settings = msgspec.convert(chosen, SolveSettings)
     except msgspec.ValidationError as error:
         raise SixmaxError(f"an option of `ask_solver` is wrong: {error}") from None
-    read = (yield from ask_reads(snapshot)).opponents[0] if p or opponent is None else None
-    stranger = (yield from ask_reads(snapshot, priors_only=True)).opponents[0] if hero is None else None
+    modelled = p or opponent is None or hero is None
+    reads = (yield from ask_reads(snapshot, with_hero=hero is None)) if modelled else None
+    read, hero_read, image = (reads.opponents[0], reads.hero, reads.image) if reads else (None, None, ())
     hero, opponent = (Range(hands) if isinstance(hands, str) else hands for hands in (hero, opponent))
     solved: SolveResult = yield SolveJob(
-        snapshot=snapshot, read=read, hero=hero, stranger=stranger, opponent=opponent, settings=settings
+        snapshot=snapshot,
+        read=read,
+        hero=hero,
+        hero_read=hero_read,
+        image=image,
+        opponent=opponent,
+        settings=settings,
     )
     return solved
 
 
 def play_solved(snapshot: DecisionSnapshot, solved: SolveResult, reason: str = "") -> DecisionIntent:
     """Draw one of the solver's actions, by its probabilities and the turn's seed."""
-    options = tuple(_as_offered(snapshot, action) for action in solved.actions)
+    options = tuple(as_option(snapshot, action) for action in solved.actions)
     probabilities = [action.probability for action in solved.actions]
     drawn = random.Random(snapshot.seed).choices(range(len(options)), probabilities)[0]
     reason = reason or f"The solver plays this {probabilities[drawn]:.0%} of the time here."
@@ -60,7 +67,7 @@ def play_solved(snapshot: DecisionSnapshot, solved: SolveResult, reason: str = "
     return DecisionIntent(choice.action, choice.amount, reason, "solver", features=features, options=options)
 
 
-def _as_offered(snapshot: DecisionSnapshot, solved: SolvedAction) -> Option:
+def as_option(snapshot: DecisionSnapshot, solved: SolvedAction) -> Option:
     if solved.total is not None:
         return Option(*legal_raise(snapshot, solved.total), round(solved.value_bb, 3))
     return Option(

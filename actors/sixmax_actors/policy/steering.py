@@ -5,14 +5,14 @@ Each setting is one value of a policy file. A list is text with spaces, since co
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TypedDict
 
 from sixmax_actors.policy.sizing import legal_raise, pot_total
-from sixmax_poker.bet_sizes import LATER_BETS, LATER_RAISES
+from sixmax_poker.bet_sizes import LARGEST_SHOVE_BB, LARGEST_SHOVE_POTS, USUAL, Menu
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.errors import SixmaxError
-from sixmax_schemas.poker import ACTIONS, STREETS, Action, Street
+from sixmax_schemas.poker import ACTIONS, Action, Street
 from sixmax_schemas.solve import Sizes
 
 # Each size multiplies the search's tree, on every street that is still to come.
@@ -39,9 +39,10 @@ class SteeringParams(TypedDict, total=False):
 
 
 class Steering:
-    """With no settings, every method gives back what it is given."""
+    """With no settings, the sizes are a menu's, and every option is allowed."""
 
-    def __init__(self, params: SteeringParams) -> None:
+    def __init__(self, params: SteeringParams, largest_open_bb: float) -> None:
+        self._largest_open_bb = largest_open_bb
         self._limp = params.get("limp", True)
         self._actions = _read_actions(params["actions"]) if "actions" in params else set(ACTIONS)
         self._named = {
@@ -49,23 +50,21 @@ class Steering:
             for name, value in params.items()
             if name not in ("limp", "actions")
         }
-        later = Sizes(LATER_BETS, LATER_RAISES)
-        self.later_sizes = {street: self.sizes(street, later) for street in STREETS}
-        """For `SearchSettings.sizes`."""
 
     def sizes(self, street: Street, usual: Sizes) -> Sizes:
         """The street's sizes for a search or the solver: those that were named, and otherwise the usual."""
         bets, raises = self._named_for(street, "bets"), self._named_for(street, "raises")
         return Sizes(usual.bets if bets is None else bets, usual.raises if raises is None else raises)
 
-    def totals(self, snapshot: DecisionSnapshot, usual: Sequence[int]) -> tuple[int, ...]:
-        """The legal street totals to price in this turn, smallest first. `usual` is empty if none can be."""
-        if not usual:
+    def totals(self, snapshot: DecisionSnapshot, menu: Menu) -> tuple[int, ...]:
+        """The legal street totals to price in this turn, smallest first. Empty when nobody can be raised."""
+        may_raise = "raise" in snapshot.legal or "all_in" in snapshot.legal
+        if not may_raise or snapshot.effective_stack <= snapshot.to_call:
             return ()
         if "raise" not in self._actions:
             return (_legal_total(snapshot, math.inf),) * ("all_in" in self._actions)
         named = self._named_totals(snapshot)
-        return tuple(usual if named is None else sorted(named))
+        return tuple(sorted(self._menu_totals(snapshot, menu) if named is None else named))
 
     def allowed(self, snapshot: DecisionSnapshot, options: Iterable[Option]) -> list[Option]:
         """The options that may be played, as the prompt offers them. If none may, the nearest ones."""
@@ -90,19 +89,33 @@ class Steering:
         return self._named.get(f"{street}_{kind}", None if street == "preflop" else self._named.get(kind))
 
     def _named_totals(self, snapshot: DecisionSnapshot) -> set[int] | None:
-        opening = _is_unopened(snapshot)
         kind = "raises" if snapshot.to_call else "bets"
-        sizes = self._named.get("opens_bb") if opening else self._named_for(snapshot.street, kind)
-        if sizes is None:
-            return None
-        limps = sum(move.kind == "call" for move in snapshot.moves)
+        sizes = (
+            self._named.get("opens_bb") if _is_unopened(snapshot) else self._named_for(snapshot.street, kind)
+        )
+        return None if sizes is None else {_legal_total(snapshot, _total(snapshot, size)) for size in sizes}
 
-        def total(size: float) -> float:
-            if size == _ALL_IN:
-                return math.inf
-            return (size + limps) * snapshot.big_blind if opening else pot_total(snapshot, size)
+    def _menu_totals(self, snapshot: DecisionSnapshot, menu: Menu) -> set[int]:
+        if _is_unopened(snapshot):
+            sizes = tuple(min(size, self._largest_open_bb) for size in menu.opens_bb)
+            sizes += (self._largest_open_bb,) * (menu.opens_bb == USUAL.opens_bb)
+        elif snapshot.street == "preflop":
+            sizes = menu.reraises
+        else:
+            sizes = menu.raises if snapshot.to_call else menu.bets
+        wanted, shove = [_total(snapshot, size) for size in sizes], snapshot.bet + snapshot.effective_stack
+        if shove <= max(pot_total(snapshot, LARGEST_SHOVE_POTS), LARGEST_SHOVE_BB * snapshot.big_blind):
+            wanted = [total for total in wanted if total < 0.8 * shove] + [shove]
+        return {_legal_total(snapshot, total) for total in wanted}
 
-        return {_legal_total(snapshot, total(size)) for size in sizes}
+
+def _total(snapshot: DecisionSnapshot, size: float) -> float:
+    """An open is in big blinds, with one more for each limper. Any other size is in pots."""
+    if size == _ALL_IN:
+        return math.inf
+    if _is_unopened(snapshot):
+        return (size + sum(move.kind == "call" for move in snapshot.moves)) * snapshot.big_blind
+    return pot_total(snapshot, size)
 
 
 def _is_unopened(snapshot: DecisionSnapshot) -> bool:

@@ -1,11 +1,9 @@
-"""Card abstraction: the 1,326 hands fall into 32 buckets a street, and a bucket has a few hand features.
+"""Card abstraction: the 1,326 hands fall into 32 buckets a street.
 
 Before the flop a bucket is a band of starting hands. After it, a bucket is a band of percentile hand
-strength, (hands beaten + hands tied / 2) / all hands, or a draw with a coarser band. The hand features
-are piecewise-linear ramps in that strength, and the action model regresses on them.
+strength, (hands beaten + hands tied / 2) / all hands, or a draw with a coarser band.
 """
 
-from enum import IntEnum
 from functools import lru_cache
 
 import numpy as np
@@ -21,27 +19,6 @@ from sixmax_schemas.equity import COMBOS
 
 BUCKETS = 32
 
-
-class HandFeature(IntEnum):
-    """Each is centred on a usual hand, so that a change of slope leaves the frequency about the same."""
-
-    ANY = 0
-    PAIR = 1
-    """Rises from no pair to a weak pair."""
-    TOP_PAIR = 2
-    STRONG = 3
-    """Rises from top pair to a set."""
-    NUTS = 4
-    DRAW = 5
-    MADE = 6
-    """Rises all the way."""
-    PLAYABLE = 7
-    """Before the flop: minus the log-odds of the hand's percentile, zero at the top 30%."""
-    PREMIUM = 8
-    """The same, zero at the top 6%."""
-
-
-HAND_FEATURE_COUNT = len(HandFeature)
 
 # Upper edges in percent. Bands are narrow among strong hands, which play the large pots.
 # fmt: off
@@ -72,29 +49,11 @@ def _middles(edges: NDArray[np.float64]) -> NDArray[np.float64]:
     return (edges - np.diff(edges, prepend=0) / 2) / 100
 
 
-def _hand_features() -> NDArray[np.float32]:
-    features = np.zeros((2, HAND_FEATURE_COUNT, BUCKETS), np.float32)
-    features[:, HandFeature.ANY] = 1
-    percentile = np.append(_middles(_PREFLOP_EDGES), _SMALL_PAIR_PERCENTILE)
-    for feature, centre in (HandFeature.PLAYABLE, 0.3), (HandFeature.PREMIUM, 0.06):
-        features[0, feature] = np.log(centre / (1 - centre) * (1 - percentile) / percentile)
-
-    strength = np.concatenate([_middles(_MADE_EDGES), _middles(_DRAW_EDGES), _middles(_DRAW_EDGES)])
-    after = features[1]
-    after[HandFeature.PAIR] = np.interp(strength, (0.15, 0.55), (-0.7, 0.3))
-    after[HandFeature.TOP_PAIR] = np.interp(strength, (0.55, 0.85), (-0.4, 0.6))
-    after[HandFeature.STRONG] = np.interp(strength, (0.85, 0.97), (-0.1, 0.9))
-    after[HandFeature.NUTS] = np.interp(strength, (0.97, 1), (0, 1))
-    after[HandFeature.DRAW, MADE_BUCKETS:] = np.repeat((0.4, 1), _DRAW_BANDS)
-    after[HandFeature.MADE] = (
-        0.5 * after[HandFeature.PAIR] + after[HandFeature.TOP_PAIR] + after[HandFeature.STRONG]
-    )
-    after[HandFeature.MADE] += 0.5 * after[HandFeature.NUTS]
-    return features
-
-
-HAND_FEATURES = _hand_features()
-"""By [after the flop, feature, bucket]."""
+PREFLOP_PERCENTILE = np.append(_middles(_PREFLOP_EDGES), _SMALL_PAIR_PERCENTILE)
+"""By bucket, as are the next two. The best hands have the lowest."""
+STRENGTH = np.concatenate([_middles(_MADE_EDGES), _middles(_DRAW_EDGES), _middles(_DRAW_EDGES)])
+DRAW_KIND = np.repeat((0, 1, 2), (MADE_BUCKETS, _DRAW_BANDS, _DRAW_BANDS))
+"""1 for a gutshot, and 2 for a flush draw or eight straight outs."""
 
 
 def _straight_cards() -> NDArray[np.int64]:
@@ -124,7 +83,7 @@ def _ranks_held(bits: int) -> int:
 
 
 @inline
-def _draw(board: CardSet, hole: CardSet) -> int:
+def draw_kind(board: CardSet, hole: CardSet) -> int:
     """2 for a flush draw or eight straight outs, 1 for a gutshot. The board's own draws are nobody's."""
     both = board[1] | hole[1]
     for lane in (0, 16, 32, 48):
@@ -177,7 +136,7 @@ def fill_buckets(
     if draws:
         for combo in range(COMBOS):
             band = _draw_band(scratch[ranks[combo]])
-            draw = _draw(board, combo_cards(combo)) if band < _DRAW_BANDS else 0
+            draw = draw_kind(board, combo_cards(combo)) if band < _DRAW_BANDS else 0
             if draw:
                 buckets[combo] = MADE_BUCKETS + _DRAW_BANDS * (draw - 1) + band
     for combo in range(COMBOS):

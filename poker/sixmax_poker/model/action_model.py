@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_poker.cards.buckets import BUCKETS, HAND_FEATURES
+from sixmax_poker.cards.buckets import BUCKETS
 from sixmax_poker.compiled.jit import inline, jit, kernel
 from sixmax_poker.model.features import SITUATION_FEATURE_COUNT, SituationFeature, fill_situation
+from sixmax_poker.model.hand_features import add_feature
 from sixmax_poker.model.terms import Choice, Terms
 from sixmax_poker.rules.compiled import (
     DUST_BB,
@@ -44,6 +45,8 @@ class Observations(NamedTuple):
     player: NDArray[np.int64]
     street: NDArray[np.int64]
     choice: NDArray[np.int64]
+    move: NDArray[np.int64]
+    """Its place among the hand's moves."""
     yes: NDArray[np.bool_]
     situation: Floats
 
@@ -79,18 +82,15 @@ def situation_factor(terms: Terms, term: int, situation: Floats) -> float:
 
 @kernel
 def fill_probabilities(
-    terms: Terms, choice: int, coefficients: Floats, situation: Floats, p_yes: Floats
+    terms: Terms, choice: int, coefficients: Floats, situation: Floats, ranks: Floats, p_yes: Floats
 ) -> None:
-    """By bucket."""
-    hand_features = HAND_FEATURES[after_flop(choice)]
+    """By bucket, given each one's rank in the player's range."""
     for bucket in range(BUCKETS):
         p_yes[bucket] = 0
     for term in range(terms.starts[choice], terms.starts[choice + 1]):
         slope = coefficients[term] * situation_factor(terms, term, situation)
         if slope != 0:
-            feature = hand_features[terms.factors[term, 2]]
-            for bucket in range(BUCKETS):
-                p_yes[bucket] += slope * feature[bucket]
+            add_feature(after_flop(choice), terms.factors[term, 2], ranks, slope, p_yes)
     for bucket in range(BUCKETS):
         p_yes[bucket] = FLOOR + (1 - 2 * FLOOR) / (1 + math.exp(-p_yes[bucket]))
 
@@ -121,11 +121,12 @@ def _note_size(seen: Observations, row: int, table: Betting, player: int, size: 
 def observe(tables: NDArray[Any], moves: NDArray[np.float64]) -> tuple[Observations, Floats]:
     """Play the moves on the table. Also gives each player's `Profile.sizes` for this hand."""
     most = _MOST_CHOICES_A_MOVE * len(moves)
-    numbers, situation = np.empty((3, most), np.int64), np.empty((most, SITUATION_FEATURE_COUNT), np.float32)
-    seen = Observations(numbers[0], numbers[1], numbers[2], np.empty(most, np.bool_), situation)
+    numbers, situation = np.empty((4, most), np.int64), np.empty((most, SITUATION_FEATURE_COUNT), np.float32)
+    seen = Observations(numbers[0], numbers[1], numbers[2], numbers[3], np.empty(most, np.bool_), situation)
     sizes = np.zeros((MAX_PLAYERS, 2, SIZE_KINDS), np.float32)
     table, row = tables[0], 0
-    for move in moves:
+    for place, move in enumerate(moves):
+        first = row
         player, kind, total = int(move[0]), int(move[2]), move[3]
         while table.street < move[1]:
             next_street(table)
@@ -140,6 +141,14 @@ def observe(tables: NDArray[Any], moves: NDArray[np.float64]) -> tuple[Observati
                 row = _note_size(seen, row, table, player, size, all_in)
                 sizes[player, 0, size_kind(table)] += 1
                 sizes[player, 1, size_kind(table)] += math.log(max(size, 1.0) if all_in else size)
+        seen.move[first:row] = place
         play(table, player, kind, total)
-    made = Observations(numbers[0, :row], numbers[1, :row], numbers[2, :row], seen.yes[:row], situation[:row])
+    made = Observations(
+        numbers[0, :row],
+        numbers[1, :row],
+        numbers[2, :row],
+        numbers[3, :row],
+        seen.yes[:row],
+        situation[:row],
+    )
     return made, sizes

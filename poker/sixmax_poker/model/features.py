@@ -1,4 +1,4 @@
-"""The situation features: the street, the price and the line. The hand features are in `cards.buckets`."""
+"""The situation features: the street, the price and the line. The hand features are in `hand_features`."""
 
 import math
 from enum import IntEnum
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixmax_poker.compiled.jit import inline, kernel
-from sixmax_poker.rules.compiled import DUST_BB, NOBODY, Betting, acts_last, owed
+from sixmax_poker.rules.compiled import DUST_BB, NOBODY, Betting, acts_last, most_matched, owed
 
 
 class SituationFeature(IntEnum):
@@ -60,12 +60,22 @@ class SituationFeature(IntEnum):
     OVER_POT = 33
     OVER_TWO_POTS = 34
     """These three say which step of its chain a choice of size is."""
+    EARLIER_RAISES = 35
+    """Raises over a bet on the earlier streets after the flop, by anyone."""
+    LIMPED_POT = 36
+    COMMITTED = 37
+    """The share of the stack at stake that is in the pot already."""
+    DEEP_STAKE = 38
+    """As `STAKE`, above 100 big blinds."""
+    IMAGE = 39
+    BLUFFED = 40
+    """These two are about the hero's bet, and `image` sets them."""
 
 
 SITUATION_FEATURE_COUNT = len(SituationFeature)
 _SB, _BB = 4, 5
-_USUAL_SIZE = 0.7
-_USUAL_STAKE_BB = 20.0
+USUAL_SIZE = 0.7
+_USUAL_STAKE_BB, _DEEP_STAKE_BB = 20.0, 100.0
 
 
 @inline
@@ -87,12 +97,15 @@ def fill_situation(table: Betting, player: int, x: NDArray[np.float32]) -> None:
         _fill_postflop(table, player, x)
     due = owed(table, player)
     stake = (table.put_in[player] + due + DUST_BB) / _USUAL_STAKE_BB
-    x[SituationFeature.STAKE.value] = _clip(math.log(stake), 0, 3)
+    x[SituationFeature.STAKE.value] = _clip(math.log(stake), 0, 6)
+    x[SituationFeature.DEEP_STAKE.value] = _clip(math.log(stake * _USUAL_STAKE_BB / _DEEP_STAKE_BB), 0, 4)
     if due > 0 and table.raises > 0:
+        behind = most_matched(table, player) - table.bet[player]
+        x[SituationFeature.COMMITTED.value] = table.put_in[player] / (table.put_in[player] + behind + DUST_BB)
         # A short stack faces only the part of the bet that it can call.
         faced = table.raise_size * due / (table.bet_to_match - table.bet[player])
         size = math.log(max(faced, 0.05))
-        x[SituationFeature.SIZE.value] = min(size, 0) - math.log(_USUAL_SIZE)
+        x[SituationFeature.SIZE.value] = min(size, 0) - math.log(USUAL_SIZE)
         x[SituationFeature.OVERBET.value] = _clip(size, 0, math.log(2))
         x[SituationFeature.HUGE.value] = _clip(size - math.log(2), 0, 2.5)
         x[SituationFeature.ALL_IN.value] = due > table.stack[player] - DUST_BB
@@ -121,3 +134,5 @@ def _fill_postflop(table: Betting, player: int, x: NDArray[np.float32]) -> None:
     x[SituationFeature.BEFORE_LEADER.value] = leader > player and not table.folded[leader]
     x[SituationFeature.CHECKED_THROUGH.value] = leader == NOBODY
     x[SituationFeature.RAISE_WAR.value] = min(max(table.raises - 2, 0), 2)
+    x[SituationFeature.EARLIER_RAISES.value] = min(table.earlier_raises, 3)
+    x[SituationFeature.LIMPED_POT.value] = table.limped

@@ -4,22 +4,24 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sixmax_poker.cards.buckets import buckets_by_street
-from sixmax_poker.cards.deck import card_index, combo_index, live_combos
-from sixmax_poker.model.action_model import observe
-from sixmax_poker.model.counts import Stat, count_hand, hands_dealt, rate
+from sixmax_poker.cards.deck import combo_index, live_combos, parse_cards
+from sixmax_poker.model.action_model import Floats, observe
+from sixmax_poker.model.counts import Stat, hands_dealt, rate
 from sixmax_poker.model.history import History, history_of_hand, history_so_far
-from sixmax_poker.model.likelihood import NOT_SHOWN, add_evidence, narrow
+from sixmax_poker.model.image import image_of, show_image
+from sixmax_poker.model.lesson import Lesson
+from sixmax_poker.model.likelihood import narrow
 from sixmax_poker.model.population import Estimate, Population, Prior, shipped_model
 from sixmax_poker.model.profile import Profile
+from sixmax_poker.model.trust import Blend, trust_by_stage
 from sixmax_poker.model.warm_up import warm_up_hand, warm_up_turn
 from sixmax_schemas.decision import Player
 from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.model import FittedModel
-from sixmax_schemas.reads import ModelRow, ModelState, ModelUpdate, OpponentRead, Reads, ReadsRequest
+from sixmax_schemas.reads import DRAWS, ModelRow, ModelState, ModelUpdate, OpponentRead, Reads, ReadsRequest
 
 MAX_OPPONENTS = 2000
 """Beyond this many, the one not seen for longest is forgotten."""
@@ -28,6 +30,7 @@ _REFIT_EVERY_HANDS = 50
 _REFIT_FROM_PLAYERS = 200
 _STEPS_FOR_A_NEW_PRIOR = 3
 _POPULATION_KEY = "population"
+_HERO_KEY = "hero"
 PLAYER_KEY = "player:"
 _STYLE_NAMED_FROM = 0.6
 # The Beta prior of each rate: its weight in opportunities, and its mean.
@@ -50,6 +53,7 @@ class OpponentModel:
         state, model = state or ModelState(), model or shipped_model()
         self.hands_seen = state.hands_seen
         self.prior = prior = Prior.of(model)
+        self.blend = Blend.over(prior.names)
         self._leaf_weights = {str(street): weights for street, weights in model.leaf_weights.items()}
         self._population = self._unseen = Population.unseen(prior)
         self._stranger = Profile(prior.names)
@@ -58,11 +62,9 @@ class OpponentModel:
         self._refitted = False
         rows = {row.key: row.data for row in state.rows}
         population = rows.pop(_POPULATION_KEY, None)
-        profiles = {
-            key.removeprefix(PLAYER_KEY): Profile.unpack(data, prior.names) for key, data in rows.items()
-        }
+        profiles = {key: Profile.unpack(data, prior.names) for key, data in rows.items()}
         self._profiles = dict(sorted(profiles.items(), key=lambda item: (item[1].last_seen, item[0])))
-        """The one seen last is last."""
+        """By the key of their row, the hero's too. The one seen last is last."""
         if population and (stored := Population.unpack(population, prior)):
             self._population = stored
         elif population:
@@ -74,48 +76,72 @@ class OpponentModel:
         history = history_of_hand(hand)
         if history is not None:
             self._learn_players(hand, history)
-        while len(self._profiles) > MAX_OPPONENTS:
-            name = next(iter(self._profiles))
-            del self._profiles[name]
-            self._changed[name] = None
+        while len(self._profiles) - (_HERO_KEY in self._profiles) > MAX_OPPONENTS:
+            key = next(key for key in self._profiles if key != _HERO_KEY)
+            del self._profiles[key]
+            self._changed[key] = None
         if self.hands_seen % _REFIT_EVERY_HANDS == 0:
             self._refit()
 
     def reads(self, request: ReadsRequest) -> Reads:
         snapshot = request.snapshot
-        board = tuple(map(card_index, snapshot.board))
+        board, hole = parse_cards(snapshot.board), parse_cards(snapshot.hole)
         seen, _ = observe(*history_so_far(snapshot))
-        possible = live_combos((*board, *map(card_index, snapshot.hole))).astype(np.float32)
-        reads = []
-        for index, player in enumerate(snapshot.players):
-            if player.folded or player.seat == snapshot.seat:
-                continue
-            profile = None if request.priors_only else self._profiles.get(player.name)
-            estimate = self._prior_estimate if request.priors_only else self.estimate(player.name)
-            weights = possible.copy()
-            narrow(self.prior.terms, seen, index, estimate.coefficients, buckets_by_street(board), weights)
-            reads.append(self._read(player, profile, estimate, weights / weights.max()))
-        return Reads(tuple(reads), dict(self._leaf_weights.get(snapshot.street, {})))
+        hero, buckets = [p.seat for p in snapshot.players].index(snapshot.seat), buckets_by_street(board)
+        image = image_of(self._profile(_HERO_KEY, request.priors_only).bets)
+        show_image(seen, hero, buckets[:, combo_index(*hole)], image)
+        unseen = live_combos((*board, *hole))
+        stake_bb = (snapshot.players[hero].put_in + snapshot.to_call) / max(snapshot.big_blind, 1)
+
+        def read(place: int) -> OpponentRead:
+            player = snapshot.players[place]
+            key = _HERO_KEY if place == hero else PLAYER_KEY + player.name
+            profile = self._profile(key, request.priors_only)
+            estimate = self._prior_estimate if request.priors_only else self._estimate(key)
+            if request.draw is not None:
+                estimate = self._drawn(request, player.seat, profile, estimate)
+            trust = trust_by_stage(estimate.record, stake_bb)
+            beta = self.blend.coefficients(estimate.coefficients, trust)
+            weights = (live_combos(board) if place == hero else unseen).astype(np.float32)
+            narrow(self.blend.terms, seen, place, beta, buckets, weights)
+            return self._read(player, profile, estimate, trust[1], beta, weights / weights.max())
+
+        return Reads(
+            tuple(read(place) for place, p in enumerate(snapshot.players) if not p.folded and place != hero),
+            dict(self._leaf_weights.get(snapshot.street, {})),
+            read(hero) if request.with_hero else None,
+            tuple(image.tolist()),
+        )
+
+    def believed(self, estimate: Estimate) -> Floats:
+        """Over `blend.terms`: the coefficients, moved from the sound style's as far as they are trusted."""
+        return self.blend.coefficients(estimate.coefficients, trust_by_stage(estimate.record))
+
+    def _profile(self, key: str, priors_only: bool = False) -> Profile:
+        return self._stranger if priors_only else self._profiles.get(key, self._stranger)
 
     def estimate(self, name: str) -> Estimate:
-        key = name if name in self._profiles else ""
+        return self._estimate(PLAYER_KEY + name)
+
+    def _estimate(self, key: str) -> Estimate:
+        key = key if key in self._profiles else ""
         if key not in self._estimates:
-            self._estimates[key] = self._population.estimate(self._profiles.get(key, self._stranger))
+            self._estimates[key] = self._population.estimate(self._profile(key))
         return self._estimates[key]
 
     def state(self) -> ModelState:
-        rows = [ModelRow(PLAYER_KEY + name, profile.pack()) for name, profile in self._profiles.items()]
+        rows = [ModelRow(key, profile.pack()) for key, profile in self._profiles.items()]
         if self._population is not self._unseen:
             rows.append(ModelRow(_POPULATION_KEY, self._population.pack()))
         return ModelState(self.hands_seen, tuple(rows))
 
     def take_update(self) -> ModelUpdate:
         """The rows that changed since the last call."""
-        kept = [name for name in self._changed if name in self._profiles]
-        rows = [ModelRow(PLAYER_KEY + name, self._profiles[name].pack()) for name in kept]
+        kept = [key for key in self._changed if key in self._profiles]
+        rows = [ModelRow(key, self._profiles[key].pack()) for key in kept]
         if self._refitted:
             rows.append(ModelRow(_POPULATION_KEY, self._population.pack()))
-        dropped = tuple(PLAYER_KEY + name for name in self._changed if name not in self._profiles)
+        dropped = tuple(key for key in self._changed if key not in self._profiles)
         self._changed, self._refitted = {}, False
         return ModelUpdate(self.hands_seen, tuple(rows), dropped)
 
@@ -124,40 +150,48 @@ class OpponentModel:
         return self._unseen.estimate(self._stranger)
 
     def _refit(self) -> None:
-        recent = islice(reversed(self._profiles.values()), _REFIT_FROM_PLAYERS)
+        others = (profile for key, profile in reversed(self._profiles.items()) if key != _HERO_KEY)
+        recent = islice(others, _REFIT_FROM_PLAYERS)
         self._population = self._population.refitted(recent, self.hands_seen)
         self._refitted = True
         self._estimates.clear()
 
+    def _drawn(self, request: ReadsRequest, seat: int, profile: Profile, mean: Estimate) -> Estimate:
+        """Draws come in opposite pairs, and their styles are stratified, so that a few are enough."""
+        pair, opposite = divmod(request.draw or 0, 2)
+        rng = np.random.RandomState((request.snapshot.seed + 8 * pair + seat) % 2**32)
+        normal = rng.standard_normal(len(mean.coefficients)) * (-1 if opposite else 1)
+        quantile = ((pair + seat) % (DRAWS // 2) + rng.random_sample()) / (DRAWS // 2)
+        population = self._unseen if request.priors_only else self._population
+        return mean._replace(coefficients=population.draw(profile, mean.p_style, quantile, normal))
+
     def _learn_players(self, hand: FinishedHand, history: History) -> None:
-        board = tuple(map(card_index, hand.board))
-        seen, sizes = observe(*history)
-        possible = live_combos((*board, *map(card_index, hand.hole or ()))).astype(np.float32)
-        counts, buckets, terms = count_hand(hand), buckets_by_street(board), self.prior.terms
-        for index, player in sorted(enumerate(hand.players), key=lambda item: item[1].name):
-            if player.seat == hand.hero_seat or not player.name:
-                continue
-            beta = self.estimate(player.name).coefficients
-            profile = self._profiles.pop(player.name, None) or Profile(self.prior.names)
-            self._profiles[player.name] = profile
-            shown = combo_index(*map(card_index, player.shown)) if player.shown else NOT_SHOWN
-            if shown >= len(possible) or not possible[shown]:
-                shown = NOT_SHOWN
-            profile.fade()
-            profile.counts += counts[player.name]
-            profile.sizes += sizes[index]
+        lesson = Lesson(hand, history, image_of(self._profile(_HERO_KEY).bets))
+        keys = {
+            place: _HERO_KEY if player.seat == hand.hero_seat else PLAYER_KEY + player.name
+            for place, player in enumerate(hand.players)
+            if (hand.hole if player.seat == hand.hero_seat else player.name)
+        }
+        for place, key in sorted(keys.items(), key=lambda item: item[1]):
+            estimate = self._estimate(key)
+            profile = self._profiles.pop(key, None) or Profile(self.prior.names)
+            self._profiles[key] = profile
             profile.last_seen = self.hands_seen
-            profile.note_residual(
-                *add_evidence(terms, seen, index, beta, buckets, possible, shown, profile.evidence)
-            )
-            self._estimates.pop(player.name, None)
-            self._changed[player.name] = None
+            lesson.teach(place, profile, estimate, self.prior.terms, self.blend)
+            self._estimates.pop(key, None)
+            self._changed[key] = None
 
     def _read(
-        self, player: Player, profile: Profile | None, estimate: Estimate, weights: NDArray[np.float32]
+        self,
+        player: Player,
+        profile: Profile,
+        estimate: Estimate,
+        trust: float,
+        beta: Floats,
+        weights: Floats,
     ) -> OpponentRead:
-        counts, label = (profile or self._stranger).counts.tolist(), str(player.position)
-        if profile and estimate.p_style.max() > _STYLE_NAMED_FROM:
+        counts, label = profile.counts.tolist(), str(player.position)
+        if profile is not self._stranger and estimate.p_style.max() > _STYLE_NAMED_FROM:
             label += f" ({self.prior.styles[estimate.p_style.argmax()]})"
         rates = {
             field: rate(counts, stat).smoothed(usual, _RATE_PRIOR_WEIGHT)
@@ -167,8 +201,11 @@ class OpponentModel:
             seat=player.seat,
             hands=hands_dealt(counts),
             range=RangeSpec(label, weights.astype("<f4").tobytes()),
-            coefficients=dict(zip(self.prior.names, estimate.coefficients.tolist(), strict=True)),
+            coefficients=dict(zip(self.blend.names, beta.tolist(), strict=True)),
             sizes=estimate.sizes,
+            trust=trust,
+            edge_nats=estimate.record.edge_nats,
+            optimism=estimate.record.optimism,
             **rates,
         )
 
@@ -177,4 +214,4 @@ def warm_up() -> None:
     """Compile or load every kernel, so that no turn waits for one."""
     model = OpponentModel(ModelState(_REFIT_EVERY_HANDS - 1))
     model.learn(warm_up_hand())
-    model.reads(ReadsRequest(snapshot=warm_up_turn()))
+    model.reads(ReadsRequest(snapshot=warm_up_turn(), draw=0))

@@ -1,24 +1,37 @@
 """The prior for a player, learned from the other players: empirical Bayes, by expectation-maximisation.
 
 The E step gives each player's P(style). The M step sums the players' marginal evidence with those weights,
-and takes its posterior mean under the model file's style, which so counts as one more player.
+and takes its posterior mean under the model file's style, which so counts as one more player. The styles in
+turn give evidence about one shift that they all share. Rare spots, such as huge pots, are learned that way.
+
+How far a style's players differ is learned too, by MacKay's update: their squared distance from the style, in
+the prior's standard deviations, over their degrees of freedom. Copies of one bot are so pooled almost fully.
 """
 
 import hashlib
 from collections.abc import Iterable
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec.structs import astuple
+from numpy.typing import NDArray
 
 from sixmax_poker.model.action_model import Floats
 from sixmax_poker.model.likelihood import Evidence
-from sixmax_poker.model.posterior import Doubles, marginal_evidence, posterior_mean
+from sixmax_poker.model.posterior import (
+    Doubles,
+    marginal_evidence,
+    posterior_deviation,
+    posterior_mean,
+    style_fits,
+)
 from sixmax_poker.model.profile import Profile, Row
 from sixmax_poker.model.terms import Terms, arrange
+from sixmax_poker.model.track_record import USUAL_RECORD, TrackRecord, marginal_tally, shrunk
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.model import BetSizes, FittedModel
 
@@ -28,9 +41,14 @@ SHIPPED_MODEL_FILE = Path(__file__).with_name("shipped.json")
 _SHARES_WORTH_PLAYERS = 8
 _SIZES_WORTH_BETS = 2
 _HALF_LIFE_HANDS = 10_000
-_ONE_STYLE = np.ones(1, np.float32)
-# Format 1 had one prior, and did not store its digest.
-_FORMAT_1_PRIOR = "709b41d24dc790f6"
+_SPREAD_WORTH_FREEDOM = 5
+_SPREAD_LIMITS = 0.1, 1.5
+# For a term that is not pooled: the common shift's standard deviation, as a share of a player's.
+_COMMON_SHIFT = 0.6
+# The likelihood is only a local approximation, so it is raised to this power where it tells styles apart.
+_TEMPERING = 0.7
+# Play before the flop is learned quickly, and must not outvote the later streets, which need a style.
+_P_ODD_PREFLOP = 0.05
 
 
 @cache
@@ -44,12 +62,15 @@ class Prior(NamedTuple):
     names: tuple[str, ...]
     terms: Terms
     precision: Doubles
+    pooled_precision: Doubles
     styles: tuple[str, ...]
     means: Floats
     """By [style, term]."""
     shares: Floats
     log_sizes: Floats
     """By [style, field of `BetSizes`]."""
+    diagonal: NDArray[np.intp]
+    """Where each term meets itself in a matrix over the terms."""
 
     @classmethod
     def of(cls, model: FittedModel) -> "Prior":
@@ -61,15 +82,25 @@ class Prior(NamedTuple):
             names,
             terms,
             np.array([model.terms[name] ** -2 for name in names]),
+            np.array(
+                [model.pooled_terms.get(name, _COMMON_SHIFT * model.terms[name]) ** -2 for name in names]
+            ),
             tuple(model.styles),
             np.array([[style.coefficients.get(name, 0) for name in names] for style in styles], np.float32),
             np.array([style.share for style in styles], np.float32),
             np.log(np.array([astuple(style.sizes) for style in styles], np.float32)),
+            np.concatenate(
+                [
+                    first + np.arange(1, width + 1).cumsum() - 1
+                    for first, width in zip(terms.pair_starts, np.diff(terms.starts), strict=False)
+                ]
+            ),
         )
 
     def digest(self) -> str:
+        """It also changes with what a population holds."""
         return hashlib.sha256(
-            msgspec.json.encode([self.names, self.styles, self.means.tolist()])
+            msgspec.json.encode([Population._fields, self.names, self.styles, self.means.tolist()])
         ).hexdigest()[:16]
 
 
@@ -77,55 +108,113 @@ class Estimate(NamedTuple):
     coefficients: Floats
     sizes: BetSizes
     p_style: Doubles
+    record: TrackRecord
 
 
 class Population(NamedTuple):
-    """The styles' means and shares, moved from the prior's toward the players seen."""
+    """What has been learned of each style, starting from the prior."""
 
     prior: Prior
     means: Floats
     shares: Floats
+    spreads: Floats
+    """The variance among its players, as a multiple of the prior's."""
+    records: Floats
+    """By [style, field of `TrackRecord`]."""
 
     @classmethod
     def unseen(cls, prior: Prior) -> "Population":
-        return cls(prior, prior.means, prior.shares)
+        records = np.tile(USUAL_RECORD.astype(np.float32), (len(prior.styles), 1))
+        return cls(prior, prior.means, prior.shares, np.ones_like(prior.shares), records)
 
     def estimate(self, profile: Profile) -> Estimate:
         prior, (bets, summed_logs) = self.prior, profile.sizes
-        coefficients, p_style = posterior_mean(
-            prior.terms, profile.evidence, prior.precision, self.means, self.shares
-        )
+        p_style = self._p_style(profile.evidence)
+        centre, precision = self._player_prior(p_style)
         prior_logs = _SIZES_WORTH_BETS * (p_style[:, None] * prior.log_sizes).sum(axis=0)
         sizes = np.exp((summed_logs + prior_logs) / (bets + _SIZES_WORTH_BETS))
-        return Estimate(coefficients, BetSizes(*sizes.tolist()), p_style)
+        return Estimate(
+            posterior_mean(prior.terms, profile.evidence, precision, centre),
+            BetSizes(*sizes.tolist()),
+            p_style,
+            TrackRecord(*shrunk((p_style[:, None] * self.records).sum(axis=0), profile.tally).tolist()),
+        )
+
+    def draw(self, profile: Profile, p_style: Doubles, quantile: float, normal: Doubles) -> Floats:
+        """Coefficients from the posterior. `quantile` picks the style, and `normal` the player within it."""
+        prior, evidence = self.prior, profile.evidence
+        style = min(int(np.searchsorted(p_style.cumsum(), quantile)), len(p_style) - 1)
+        mean = posterior_mean(prior.terms, evidence, prior.precision / self.spreads[style], self.means[style])
+        # Players who are all alike still leave their style's mean unsure, so the full spread is drawn.
+        deviation = posterior_deviation(prior.terms, evidence.information, prior.precision, normal)
+        return mean + deviation.astype(np.float32)
 
     def refitted(self, profiles: Iterable[Profile], hands_seen: int) -> "Population":
         """One E step and one M step."""
-        prior = self.prior
+        prior, terms = self.prior, self.prior.terms
         vectors = np.zeros_like(prior.means)
-        information = np.zeros((len(vectors), prior.terms.pair_starts[-1]), np.float32)
-        players = _SHARES_WORTH_PLAYERS * prior.shares
+        information = np.zeros((len(vectors), terms.pair_starts[-1]), np.float32)
+        # By style: its players, their squared distance from it, and their degrees of freedom.
+        sums, tallies = np.zeros((len(vectors), 3)), np.zeros((2, *self.records.shape))
         for profile in profiles:
-            freshness = 0.5 ** ((hands_seen - profile.last_seen) / _HALF_LIFE_HANDS)
-            weights = (freshness * self.estimate(profile).p_style).astype(np.float32)
-            evidence = marginal_evidence(prior.terms, profile.evidence, prior.precision)
-            vectors += weights[:, None] * evidence.information_vector
-            information += weights[:, None] * evidence.information
-            players += weights
-        means = [
-            posterior_mean(prior.terms, Evidence(vector, matrix), prior.precision, mean[None], _ONE_STYLE)[0]
-            for vector, matrix, mean in zip(vectors, information, prior.means, strict=True)
-        ]
-        return Population(prior, np.array(means), players / players.sum())
+            p_style = self._p_style(profile.evidence)
+            centre, precision = self._player_prior(p_style)
+            weights = (0.5 ** ((hands_seen - profile.last_seen) / _HALF_LIFE_HANDS) * p_style)[:, None]
+            evidence = marginal_evidence(terms, profile.evidence, precision)
+            vectors += weights * evidence.information_vector
+            information += weights * evidence.information
+            distance = posterior_mean(terms, profile.evidence, precision, centre) - centre
+            freedom = (evidence.information[prior.diagonal] / precision).sum()
+            sums += weights * (1, (prior.precision * distance**2).sum(), freedom)
+            tallies += weights * marginal_tally(profile.tally)[:, None]
+        players, squares, freedom = sums.T
+        by_style = list(map(Evidence, vectors, information))
+        centres = prior.means + self._common_shift(by_style)
+        means = [posterior_mean(terms, *pair) for pair in zip(by_style, repeat(prior.precision), centres)]
+        shares = players + _SHARES_WORTH_PLAYERS * prior.shares
+        # The style's own mean has used up about one player's degrees of freedom.
+        freedom *= players / (players + 1)
+        spreads = (squares + _SPREAD_WORTH_FREEDOM) / (freedom + _SPREAD_WORTH_FREEDOM)
+        # As with the means, what all styles have shown moves the prior of each.
+        common = shrunk(USUAL_RECORD, marginal_tally(tallies).sum(axis=1))
+        learned = means, shares / shares.sum(), spreads.clip(*_SPREAD_LIMITS), shrunk(common, tallies)
+        return Population(prior, *(np.array(part, np.float32) for part in learned))
+
+    def _player_prior(self, p_style: Doubles) -> tuple[Floats, Doubles]:
+        """The mean and the precision, averaged over the styles."""
+        centre = (p_style[:, None] * self.means).sum(axis=0).astype(np.float32)
+        return centre, self.prior.precision / (p_style * self.spreads).sum()
+
+    def _p_style(self, evidence: Evidence) -> Doubles:
+        """It goes by the prior's means: the learned ones would follow a player into the first style tried."""
+        prior = self.prior
+        fits = _TEMPERING * style_fits(prior.terms, evidence, prior.precision, prior.means)
+        fits -= fits.max(axis=0)
+        p_style: Doubles = self.shares * (np.exp(fits[:, 0]) + _P_ODD_PREFLOP) * np.exp(fits[:, 1])
+        p_style /= p_style.sum()
+        return p_style
+
+    def _common_shift(self, by_style: list[Evidence]) -> Floats:
+        """At no shift, a style's score is the prior's precision times how far its evidence moves it."""
+        terms, precision = self.prior.terms, self.prior.precision
+        score, information = np.zeros_like(self.means[0]), np.zeros_like(by_style[0].information)
+        for evidence, mean in zip(by_style, self.prior.means, strict=True):
+            score += precision * (posterior_mean(terms, evidence, precision, mean) - mean)
+            information += marginal_evidence(terms, evidence, precision).information
+        return posterior_mean(terms, Evidence(score, information), self.prior.pooled_precision, 0 * score)
 
     def pack(self) -> bytes:
-        return Row.pack(np.append(self.means, self.shares), prior=self.prior.digest())
+        numbers = np.concatenate([self.means.ravel(), self.shares, self.spreads, self.records.ravel()])
+        return Row.pack(numbers, prior=self.prior.digest())
 
     @classmethod
     def unpack(cls, data: bytes, prior: Prior) -> "Population | None":
         """None if it was fitted under another prior. It can be fitted again from the profiles."""
         row = Row.unpack(data)
-        if (row.prior or _FORMAT_1_PRIOR) != prior.digest():
+        if row.prior != prior.digest():
             return None
-        means, shares = np.split(row.vector(prior.means.size + prior.shares.size), [prior.means.size])
-        return cls(prior, means.reshape(prior.means.shape), np.maximum(shares, 1e-6))
+        styles = len(prior.styles)
+        ends = np.cumsum([prior.means.size, styles, styles, len(USUAL_RECORD) * styles])
+        means, shares, spreads, records = np.split(row.vector(ends[-1]), ends[:-1])
+        shares, spreads = np.maximum(shares, 1e-6), spreads.clip(*_SPREAD_LIMITS)
+        return cls(prior, means.reshape(styles, -1), shares, spreads, records.reshape(styles, -1))

@@ -4,6 +4,7 @@ With the evidence's information J and vector h, the prior's diagonal precision P
 
     log P(style) = log share + ((h + P m)' (J + P)^-1 (h + P m) - m' P m) / 2 + constant
     mean         = (J + P)^-1 (h + P * sum over styles of P(style) m)
+    draw         = mean + L'^-1 z,  where L L' = J + P and z is standard normal
 
 J has one block for each choice, and each block is solved by Cholesky factorisation.
 """
@@ -14,15 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixmax_poker.compiled.jit import inline, jit, kernel
-from sixmax_poker.model.action_model import Floats
+from sixmax_poker.model.action_model import Floats, after_flop
 from sixmax_poker.model.likelihood import Evidence
 from sixmax_poker.model.terms import Choice, Terms
 
 Doubles = NDArray[np.float64]
 
 _CHOICES = len(Choice)
-# The likelihood is only a local approximation, so it is raised to this power where it tells styles apart.
-_TEMPERING = 0.7
 
 
 @inline
@@ -64,6 +63,12 @@ def _forward(lower: Doubles, vector: Doubles) -> None:
 def _solve(lower: Doubles, vector: Doubles) -> None:
     """Multiply by (L L')^-1 in place."""
     _forward(lower, vector)
+    _backward(lower, vector)
+
+
+@kernel
+def _backward(lower: Doubles, vector: Doubles) -> None:
+    """Multiply by L'^-1 in place."""
     for i in range(len(vector) - 1, -1, -1):
         row = _row(i)
         vector[i] /= lower[row + i]
@@ -72,38 +77,40 @@ def _solve(lower: Doubles, vector: Doubles) -> None:
 
 
 @jit
-def posterior_mean(
-    terms: Terms, evidence: Evidence, precision: Doubles, means: Floats, shares: Floats
-) -> tuple[Floats, Doubles]:
-    """The coefficients, and the probability of each style, given the styles' means and shares."""
+def style_fits(terms: Terms, evidence: Evidence, precision: Doubles, means: Floats) -> Doubles:
+    """Each style's log marginal likelihood, up to a constant, by [style, after the flop]."""
     factors = _cholesky(terms, evidence.information, precision)
-    work, p_style, best = np.empty(len(precision)), np.empty(len(means)), -math.inf
+    work, fits = np.empty(len(precision)), np.zeros((len(means), 2))
     for style in range(len(means)):
-        fit = 0.0
-        for term in range(len(work)):
-            work[term] = evidence.information_vector[term] + precision[term] * means[style, term]
-            fit -= precision[term] * np.float64(means[style, term]) ** 2
         for choice in range(_CHOICES):
-            _forward(
-                factors[terms.pair_starts[choice] :], work[terms.starts[choice] : terms.starts[choice + 1]]
-            )
-        for term in range(len(work)):
-            fit += work[term] ** 2
-        p_style[style] = _TEMPERING * fit / 2 + math.log(shares[style])
-        best = max(best, p_style[style])
-    total = 0.0
-    for style in range(len(means)):
-        p_style[style] = math.exp(p_style[style] - best)
-        total += p_style[style]
-    for style in range(len(means)):
-        p_style[style] /= total
+            first, last = terms.starts[choice], terms.starts[choice + 1]
+            for term in range(first, last):
+                work[term] = evidence.information_vector[term] + precision[term] * means[style, term]
+            _forward(factors[terms.pair_starts[choice] :], work[first:last])
+            for term in range(first, last):
+                centre = precision[term] * np.float64(means[style, term]) ** 2
+                fits[style, after_flop(choice)] += (work[term] ** 2 - centre) / 2
+    return fits
+
+
+@jit
+def posterior_mean(terms: Terms, evidence: Evidence, precision: Doubles, prior_mean: Floats) -> Floats:
+    factors, work = _cholesky(terms, evidence.information, precision), np.empty(len(precision))
     for term in range(len(work)):
-        work[term] = evidence.information_vector[term]
-        for style in range(len(means)):
-            work[term] += precision[term] * p_style[style] * means[style, term]
+        work[term] = evidence.information_vector[term] + precision[term] * prior_mean[term]
     for choice in range(_CHOICES):
         _solve(factors[terms.pair_starts[choice] :], work[terms.starts[choice] : terms.starts[choice + 1]])
-    return work.astype(np.float32), p_style
+    return work.astype(np.float32)
+
+
+@jit
+def posterior_deviation(terms: Terms, information: Floats, precision: Doubles, normal: Doubles) -> Doubles:
+    """How far a draw from the posterior is from its mean, given a draw from the standard normal."""
+    factors, deviation = _cholesky(terms, information, precision), normal.copy()
+    for choice in range(_CHOICES):
+        block = deviation[terms.starts[choice] : terms.starts[choice + 1]]
+        _backward(factors[terms.pair_starts[choice] :], block)
+    return deviation
 
 
 @jit

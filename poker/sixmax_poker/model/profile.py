@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 
 from sixmax_poker.model import counts
 from sixmax_poker.model.action_model import SIZE_KINDS, Floats
+from sixmax_poker.model.image import IMAGE_SIZE
 from sixmax_poker.model.likelihood import Evidence
 from sixmax_poker.model.terms import arrange
+from sixmax_poker.model.track_record import TALLY_SHAPE
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.model import MAX_TERMS
 
@@ -44,6 +46,8 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True):
     last_seen: int = 0
     drift: float = 0.0
     drift_variance: float = 0.0
+    tally: tuple[float, ...] = ()
+    bets: tuple[float, ...] = ()
     terms: bytes = b""
     """A profile's `Names`, a line each, deflated."""
     count_size: Annotated[int, msgspec.Meta(ge=0, le=10_000)] = 54
@@ -75,17 +79,19 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Profile:
-    """Everything that fades is one vector, and `evidence`, `sizes` and `counts` are views of it."""
+    """`evidence`, `sizes` and `counts` are views of one vector."""
 
     __slots__ = (
         "_drift",
         "_drift_variance",
         "_names",
         "_numbers",
+        "bets",
         "counts",
         "evidence",
         "last_seen",
         "sizes",
+        "tally",
     )
 
     def __init__(self, names: Names) -> None:
@@ -96,9 +102,15 @@ class Profile:
         self.sizes = sizes.reshape(2, SIZE_KINDS)
         """By field of `BetSizes`: how many were seen, and the sum of the logs of their shares of the pot."""
         self._drift = self._drift_variance = 0.0
+        self.tally = np.zeros(TALLY_SHAPE)
+        """Of their track record."""
+        self.bets = np.zeros((2, IMAGE_SIZE), np.float32)
+        """Only the hero has any: see `image`."""
         self.last_seen = 0
 
     def fade(self) -> None:
+        self.tally *= _FADE
+        self.bets *= _FADE
         self._numbers *= _FADE
 
     def note_residual(self, residual: float, variance: float) -> None:
@@ -107,13 +119,20 @@ class Profile:
         self._drift_variance = _DRIFT_FADE**2 * self._drift_variance + variance
         changed = self._drift**2 > _DRIFT_LIMIT**2 * (self._drift_variance + 0.5)
         if changed and counts.hands_dealt(self.counts.tolist()) > _SETTLED_HANDS:
-            self._numbers[:] = 0
+            self._numbers[:] = self.tally[:] = 0
             self._drift = self._drift_variance = 0.0
 
     def pack(self) -> bytes:
         drift = {"drift": self._drift, "drift_variance": self._drift_variance}
         layout = {"terms": _pack_names(self._names), "count_size": counts.SIZE}
-        return Row.pack(self._numbers, last_seen=self.last_seen, **drift, **layout)
+        return Row.pack(
+            self._numbers,
+            last_seen=self.last_seen,
+            tally=self.tally.ravel().tolist(),
+            bets=self.bets.ravel().tolist() if self.bets.any() else (),
+            **drift,
+            **layout,
+        )
 
     @classmethod
     def unpack(cls, data: bytes, names: Names) -> "Profile":
@@ -126,6 +145,9 @@ class Profile:
             row.drift,
             row.drift_variance,
         )
+        for numbers, stored in (profile.tally, row.tally), (profile.bets, row.bets):
+            if len(stored) == numbers.size and np.isfinite(stored).all():
+                numbers[:] = np.reshape(stored, numbers.shape)
         return profile
 
 

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sixmax_poker.cards.buckets import HandFeature
 from sixmax_poker.model.features import SituationFeature
+from sixmax_poker.model.hand_features import HandFeature
 from sixmax_schemas.errors import SixmaxError
 
 

@@ -33,7 +33,19 @@ def warm_up_turn(board: tuple[str, ...] = _BOARD) -> DecisionSnapshot:
 
 
 def warm_up_hand() -> FinishedHand:
-    players = (HandPlayer(0, "a", "BB", 1000, 1020, 20), HandPlayer(1, "b", "SB", 1000, 980, 10))
+    """It reaches a showdown, from which the most is learned."""
+    players = (
+        HandPlayer(0, "a", "BB", 1000, 1020, 20),
+        HandPlayer(1, "b", "SB", 1000, 980, 10, shown=("Qs", "Jc")),
+    )
     return FinishedHand(
-        hand_id="", small_blind=10, big_blind=20, players=players, moves=(_LIMP,), board=_BOARD, pot=40
+        hand_id="",
+        small_blind=10,
+        big_blind=20,
+        players=players,
+        moves=(_LIMP,),
+        board=(*_BOARD, "9h", "3s"),
+        pot=40,
+        hero_seat=0,
+        hole=("Ah", "Kd"),
     )

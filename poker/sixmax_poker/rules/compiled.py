@@ -30,6 +30,8 @@ BETTING = np.dtype(
         ("last_actor", "i8"),
         ("raiser", "i8"),  # The last in this street.
         ("leader", "i8"),  # The last raiser in the street before.
+        ("limped", "i8"),  # Nobody raised before the flop.
+        ("earlier_raises", "i8"),  # Over a bet, on the streets after the flop that are finished.
         ("pot", "f8"),
         ("bet_to_match", "f8"),
         ("least_raise", "f8"),
@@ -168,6 +170,10 @@ def next_actor(table: Betting) -> int:
 
 @kernel
 def next_street(table: Betting) -> None:
+    if table.street == 0:
+        table.limped = table.raises == 0
+    elif table.raiser != NOBODY:
+        table.earlier_raises += table.raises - 1
     table.street += 1
     table.leader = table.raiser
     table.raiser = NOBODY

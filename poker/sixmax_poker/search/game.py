@@ -39,9 +39,16 @@ class Game(NamedTuple):
     """By opponent: how much likelier than usual they are to pay off a large bet, and to bet."""
     starting_hand: Floats
     """The leaf features that describe the hero's two cards. They are zero after the flop."""
+    image: Floats
+    weakness: float
+    """The hero's now, which stands for that on later streets too."""
+    trust: Floats
+    optimism: Floats
+    """Both by opponent."""
     leaf_weights: Floats
+    """A row for opponents with no trust, who are taken to be sound, and one for those with full trust."""
     caution: float
-    deep_caution: float
+    caution_from_bb: float
     rarest_line: float
     """Lines less likely than this are not followed through their raises."""
 
@@ -69,6 +76,7 @@ class Walk(NamedTuple):
     mass: Floats
     """A range's total weight on each run-out."""
     situation: Floats
+    ranks: Floats
     leaf_features: Floats
     duels: Floats
     ties: Floats
@@ -95,7 +103,8 @@ def start_walk(game: Game) -> Walk:
         ranges=np.empty((slots, BUCKETS, runouts), np.float32),
         mass=np.zeros((slots, runouts), np.float32),
         situation=np.empty(SITUATION_FEATURE_COUNT, np.float32),
-        leaf_features=np.empty(len(game.leaf_weights), np.float32),
+        ranks=np.empty(BUCKETS, np.float32),
+        leaf_features=np.empty(game.leaf_weights.shape[1], np.float32),
         duels=np.empty((MAX_PLAYERS, runouts), np.float32),
         ties=np.zeros((MAX_PLAYERS, runouts), np.float32),
         shares=np.empty((3, runouts), np.float32),

@@ -18,7 +18,7 @@ from sixmax_poker.search.leaves import add_showdown, fill_flat, fill_share, is_r
 # A feature is a condition times a strength, or one fact about the starting hand.
 # Equity is against those who still have chips. Its square is taken after the next card, which rewards draws.
 _STRENGTHS = ("any", "equity", "equity_squared", "strong_finish")
-_CONDITIONS = ("always", "multiway", "deep", "in_position", "paying", "betting")
+_CONDITIONS = ("always", "multiway", "deep", "in_position", "paying", "betting", "large_pot")
 _STARTING_HAND = ("suited", "pair", "connected", "high_cards")
 LEAF_FEATURES = (
     *(f"{condition} {strength}" for condition in _CONDITIONS for strength in _STRENGTHS),
@@ -28,6 +28,7 @@ _PRODUCTS = len(_CONDITIONS) * len(_STRENGTHS)
 
 _DEEPEST_SPR = 40.0
 _USUAL_LOG_SPR = 2.0
+_USUAL_POT_BB, _LARGEST_LOG_POT = 12.0, 2.0
 
 
 @kernel
@@ -48,10 +49,10 @@ def _strengths(game: Game, walk: Walk, depth: int) -> tuple[float, float, float,
 
 
 @kernel
-def _fill_features(game: Game, walk: Walk, depth: int, features: Floats) -> None:
-    """In big blinds, for a street that has just ended. Call it after `add_showdown`."""
+def _fill_features(game: Game, walk: Walk, depth: int, features: Floats) -> float:
+    """In big blinds, as a street ends. Call it after `add_showdown`. Returns the rivals' mean trust."""
     table, behind = walk.tables[depth], stack_behind(game, walk.tables[depth])
-    rivals, log_spr, weight, paying, betting = 0, 0.0, 1e-9, 0.0, 0.0
+    rivals, log_spr, weight, paying, betting, trust = 0, 0.0, 1e-9, 0.0, 0.0, 0.0
     for player in range(table.players):
         if is_rival(game, table, player) and table.stack[player] > DUST_BB:
             stack = max(min(behind, table.stack[player]), 0.0)
@@ -59,8 +60,10 @@ def _fill_features(game: Game, walk: Walk, depth: int, features: Floats) -> None
             rivals, log_spr, weight = rivals + 1, max(log_spr, theirs), weight + theirs
             paying += theirs * game.tendencies[game.opponent_of[player], 0]
             betting += theirs * game.tendencies[game.opponent_of[player], 1]
+            trust += theirs * game.trust[game.opponent_of[player]]
     crowd, last = math.log(max(rivals, 1)), 1.0 * acts_last(table, game.hero)
-    conditions = (1.0, crowd, log_spr - _USUAL_LOG_SPR, last, paying / weight, betting / weight)
+    deep, large = log_spr - _USUAL_LOG_SPR, min(math.log(table.pot / _USUAL_POT_BB), _LARGEST_LOG_POT)
+    conditions = (1.0, crowd, deep, last, paying / weight, betting / weight, large)
     strengths, feature = _strengths(game, walk, depth), 0
     for condition in conditions:
         for strength in strengths:
@@ -68,16 +71,17 @@ def _fill_features(game: Game, walk: Walk, depth: int, features: Floats) -> None
             feature += 1
     for place in range(len(game.starting_hand)):
         features[_PRODUCTS + place] = table.pot * log_spr * game.starting_hand[place]
+    return trust / weight
 
 
 @kernel
 def add_leaf_value(game: Game, walk: Walk, depth: int, showdown_bb: float) -> None:
     """Add what the streets that are not searched are worth. It cannot cost more than giving up would."""
     features, reach, values = walk.leaf_features, walk.reach[depth], walk.values[depth]
-    _fill_features(game, walk, depth, features)
-    extra = 0.0
+    trust, extra = _fill_features(game, walk, depth, features), 0.0
     for feature in range(len(features)):
-        extra += game.leaf_weights[feature] * features[feature]
+        sound, learned = game.leaf_weights[0, feature], game.leaf_weights[1, feature]
+        extra += (sound + trust * (learned - sound)) * features[feature]
     for runout in range(len(values)):
         values[runout] += np.float32(max(extra, -showdown_bb)) * reach[runout]
 

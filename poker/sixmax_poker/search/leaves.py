@@ -8,12 +8,15 @@ are taken as independent. So from the heads-up share s and the probability of a 
 Three-point Gauss-Legendre quadrature is exact for it, as its degree is at most five.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from sixmax_poker.cards.buckets import BUCKETS
 from sixmax_poker.compiled.jit import inline, jit, kernel
 from sixmax_poker.model.action_model import Floats
+from sixmax_poker.model.track_record import overrating
 from sixmax_poker.rules.compiled import (
     DUST_BB,
     MAX_PLAYERS,
@@ -27,8 +30,6 @@ from sixmax_poker.rules.compiled import (
 from sixmax_poker.search.game import TINY, Game, Walk
 
 RIVER = 3
-_CAUTION_FROM_BB = 5.0
-_DEEP_FROM_BB = 150.0
 _NODE, _MIDDLE_WEIGHT, _END_WEIGHT = np.float32(0.15**0.5), np.float32(4 / 9), np.float32(5 / 18)
 
 
@@ -37,8 +38,7 @@ def cost(game: Game, table: Betting) -> float:
     """The hero's chips since the turn began, and a margin on large stakes, since the model can be wrong."""
     before: float = game.tables[0].put_in[game.hero]
     after: float = table.put_in[game.hero]
-    margin = game.caution * max(0.0, after - before - _CAUTION_FROM_BB)
-    return after - before + margin + game.deep_caution * max(0.0, after - max(before, _DEEP_FROM_BB))
+    return after - before + game.caution * max(0.0, after - before - game.caution_from_bb)
 
 
 @inline
@@ -47,15 +47,19 @@ def is_rival(game: Game, table: Betting, player: int) -> bool:
 
 
 @kernel
-def _fill_mean(walk: Walk, slot: int, by_bucket: Floats, mean: Floats) -> None:
-    """On each run-out, the mean of a quantity over the range in this slot."""
+def _fill_mean(
+    walk: Walk, slot: int, wins: Floats, tilt: np.float32, by_bucket: Floats, mean: Floats
+) -> None:
+    """On each run-out, a quantity's mean over a range, whose hands that beat the hero weigh `tilt` more."""
+    mass = walk.shares[0]
     for runout in range(len(mean)):
-        mean[runout] = 0
+        mean[runout] = mass[runout] = 0
     for bucket in range(BUCKETS):
-        weights, quantity = walk.ranges[slot, bucket], by_bucket[bucket]
+        weights, won, quantity = walk.ranges[slot, bucket], wins[bucket], by_bucket[bucket]
         for runout in range(len(mean)):
-            mean[runout] += weights[runout] * quantity[runout]
-    mass = walk.mass[slot]
+            weight = weights[runout] * (np.float32(1) + tilt * (np.float32(1) - won[runout]))
+            mean[runout] += weight * quantity[runout]
+            mass[runout] += weight
     for runout in range(len(mean)):
         mean[runout] /= mass[runout] + TINY
 
@@ -68,10 +72,15 @@ def _fill_duels(game: Game, walk: Walk, depth: int) -> None:
     for player in range(table.players):
         if is_rival(game, table, player):
             slot, opponent = walk.slot_of[depth, player], game.opponent_of[player]
-            _fill_mean(walk, slot, game.showdowns.wins[opponent, ahead], walk.duels[player])
+            # The model's optimism about this player is taken back out.
+            overrated = overrating(
+                game.optimism[opponent], min(table.put_in[game.hero], table.put_in[player])
+            )
+            wins, tilt = game.showdowns.wins[opponent, ahead], np.float32(math.expm1(overrated))
+            _fill_mean(walk, slot, wins, tilt, wins, walk.duels[player])
             # Against one opponent the share is all that counts.
             if table.live > 2:
-                _fill_mean(walk, slot, game.showdowns.ties[opponent], walk.ties[player])
+                _fill_mean(walk, slot, wins, tilt, game.showdowns.ties[opponent], walk.ties[player])
 
 
 @kernel

@@ -25,7 +25,6 @@ from sixmax_schemas.search import SearchJob, SearchResult
 
 # Once a raise is this many pots worse than the best option and falling, larger ones are not priced.
 _HOPELESS_POTS = 0.25
-_HALF_DOUBT_BB = 40.0
 # For a standard error of at most 0.2% of the pot.
 _LAST_CALL_BLOCKS = 4
 
@@ -41,11 +40,10 @@ def price_options(job: SearchJob, out_of_time: Callable[[], bool]) -> SearchResu
         if out_of_time():
             return SearchResult(options=tuple(options), equity=equity, cut_short=True)
         value, p_fold = value_of(game, Kind.RAISE.value, total / big_blind)
-        value -= _doubted_bb(job, total, value, p_fold)
         falling = len(options) > 1 and value < options[-1].value_bb
         options.append(Option("raise", total, value, min(p_fold, 1.0)))
         best = max(best, value)
-        if falling and value < best - slack:
+        if falling and value < best - slack and not job.every_total:
             break
     return SearchResult(options=tuple(options), equity=equity)
 
@@ -74,15 +72,6 @@ def _price_passive(job: SearchJob, game: Game) -> tuple[float, float]:
 def _mean_share(ranks: NDArray[np.int16]) -> float:
     trials: int = ranks.shape[1]
     return hero_shares(ranks, np.empty(trials, np.uint8))[0] / (WHOLE_POT * trials)
-
-
-def _doubted_bb(job: SearchJob, total: int, value_bb: float, p_fold: float) -> float:
-    """What a raise loses if some folds do not come. Large raises are rare, so least is known of them."""
-    snapshot, big_blind = job.snapshot, max(job.snapshot.big_blind, 1)
-    pot_bb, risk_bb = snapshot.pot / big_blind, (total - snapshot.bet) / big_blind
-    when_called_bb = max((value_bb - p_fold * pot_bb) / max(1 - p_fold, 1e-3), -2 * risk_bb)
-    missing_folds = job.settings.doubt * p_fold * risk_bb / (risk_bb + _HALF_DOUBT_BB)
-    return missing_folds * max(pot_bb - when_called_bb, 0.0)
 
 
 def warm_up() -> None:

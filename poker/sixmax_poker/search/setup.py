@@ -8,11 +8,14 @@ import numpy as np
 from msgspec.structs import astuple
 from numpy.typing import NDArray
 
-from sixmax_poker.bet_sizes import LATER_BETS, LATER_RAISES
-from sixmax_poker.cards.deck import card_index
+from sixmax_poker.bet_sizes import USUAL
+from sixmax_poker.cards.buckets import buckets_by_street
+from sixmax_poker.cards.deck import card_index, combo_index
 from sixmax_poker.cards.ranges import range_weights
 from sixmax_poker.model.action_model import Floats
+from sixmax_poker.model.image import IMAGE_SIZE, WEAKNESS
 from sixmax_poker.model.terms import as_arrays
+from sixmax_poker.model.trust import sound_model
 from sixmax_poker.rules.compiled import MAX_PLAYERS
 from sixmax_poker.search.game import Game
 from sixmax_poker.search.leaf_value import LEAF_FEATURES
@@ -21,7 +24,6 @@ from sixmax_poker.search.showdowns import Showdowns, postflop_showdowns
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.poker import STREETS
 from sixmax_schemas.search import SearchJob, SearchSettings
-from sixmax_schemas.solve import Sizes
 
 # The log-odds that a middling hand calls a late overbet, and that it bets a late street.
 _TENDENCIES = (
@@ -30,6 +32,8 @@ _TENDENCIES = (
     {"bets": 1, "bets turn": 0.5, "bets river": 0.5},
 )
 _USUAL_TENDENCIES = np.array([0.5, 0.25], np.float32)
+# A trusted read holds well for small stakes. Against sound players the margin starts at the first chip.
+_CAUTION_FROM_BB = 5.0
 
 
 def build_game(job: SearchJob, tables: NDArray[Any]) -> Game:
@@ -47,7 +51,12 @@ def build_game(job: SearchJob, tables: NDArray[Any]) -> Game:
     log_odds = (coefficients[:, :, None] * _tendency_terms(names)).sum(axis=1)
     ranges = np.array([range_weights(read.range) for read in reads], np.float32)
     hole, board = tuple(map(card_index, snapshot.hole)), tuple(map(card_index, snapshot.board))
-    leaf_weights = np.array([job.reads.leaf_weights.get(name, 0) for name in LEAF_FEATURES], np.float32)
+    sound = {} if snapshot.street == "river" else sound_model().leaf_weights[snapshot.street]
+    both = sound, job.reads.leaf_weights
+    leaf_weights = np.array(
+        [[weights.get(name, 0) for name in LEAF_FEATURES] for weights in both], np.float32
+    )
+    leaf_weights[1] *= settings.implied_odds
     return Game(
         showdowns=_showdowns(hole, board, ranges, settings),
         tables=tables,
@@ -59,16 +68,21 @@ def build_game(job: SearchJob, tables: NDArray[Any]) -> Game:
         later_sizes=_later_sizes(settings),
         tendencies=(1 + np.tanh(log_odds / 2)) / 2 - _USUAL_TENDENCIES,
         starting_hand=np.array(_starting_hand_features(*hole), np.float32) * (not board),
-        leaf_weights=np.float32(settings.implied_odds) * leaf_weights,
+        image=np.array(job.reads.image or np.zeros(IMAGE_SIZE), np.float32),
+        weakness=float(
+            WEAKNESS[buckets_by_street(board)[STREETS.index(snapshot.street), combo_index(*hole)]]
+        ),
+        trust=np.array([read.trust for read in reads], np.float32),
+        optimism=np.array([read.optimism for read in reads], np.float32),
+        leaf_weights=leaf_weights,
         caution=float(settings.caution),
-        deep_caution=float(settings.deep_caution),
+        caution_from_bb=_CAUTION_FROM_BB * sum(read.trust for read in reads) / len(reads),
         rarest_line=0.004 / settings.effort,
     )
 
 
 def _later_sizes(settings: SearchSettings) -> NDArray[np.float64]:
-    usual = Sizes(LATER_BETS, LATER_RAISES)
-    rows = [sorted(row) for street in STREETS for row in astuple(settings.sizes.get(street, usual))]
+    rows = [sorted(row) for street in STREETS for row in astuple(settings.sizes.get(street, USUAL.later))]
     width = max(1, *map(len, rows))  # An opponent always has one size.
     return np.array([row + [0] * (width - len(row)) for row in rows], np.float64).reshape(
         len(STREETS), 2, width

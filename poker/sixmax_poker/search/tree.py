@@ -14,6 +14,8 @@ from sixmax_poker.cards.buckets import BUCKETS, MADE_BUCKETS
 from sixmax_poker.compiled.jit import inline, jit, kernel
 from sixmax_poker.model.action_model import continue_choice, fill_probabilities, raise_choice, size_kind
 from sixmax_poker.model.features import fill_situation
+from sixmax_poker.model.hand_features import fill_range_ranks
+from sixmax_poker.model.image import fill_image
 from sixmax_poker.rules.compiled import (
     DUST_BB,
     MAX_PLAYERS,
@@ -64,6 +66,20 @@ def _plan_hero(game: Game, walk: Walk, depth: int) -> None:
 
 
 @kernel
+def _rank_the_range(walk: Walk, depth: int, player: int) -> None:
+    """In the player's range on all the run-outs that can reach this node, taken together."""
+    slot, per_weight = walk.slot_of[depth, player], walk.shares[0]
+    for runout in range(len(per_weight)):
+        per_weight[runout] = walk.reach[depth, runout] / (walk.mass[slot, runout] + TINY)
+    for bucket in range(BUCKETS):
+        weights, share = walk.ranges[slot, bucket], np.float32(0)
+        for runout in range(len(per_weight)):
+            share += weights[runout] * per_weight[runout]
+        walk.ranks[bucket] = share
+    fill_range_ranks(min(walk.tables[depth].street, 1), walk.ranks, walk.ranks)
+
+
+@kernel
 def _plan_opponent(game: Game, walk: Walk, depth: int, player: int) -> None:
     table, opponent = walk.tables[depth], game.opponent_of[player]
     beta = game.coefficients[opponent]
@@ -77,17 +93,22 @@ def _plan_opponent(game: Game, walk: Walk, depth: int, player: int) -> None:
         _add_branch(walk, depth, Kind.FOLD.value, 0.0)
         return
     fill_situation(table, player, walk.situation)
+    if table.street and table.raiser == game.hero:
+        fill_image(game.image, game.weakness, table.street, walk.situation)
+    _rank_the_range(walk, depth, player)
     for bucket in range(BUCKETS):
         calls[bucket] = 1
     _add_branch(walk, depth, Kind.CALL.value, 0.0)
     if facing:
-        fill_probabilities(game.terms, continue_choice(table.street), beta, walk.situation, calls)
+        fill_probabilities(game.terms, continue_choice(table.street), beta, walk.situation, walk.ranks, calls)
         for bucket in range(BUCKETS):
             folds[bucket] = 1 - calls[bucket]
         _add_branch(walk, depth, Kind.FOLD.value, 0.0)
     if not _may_raise(game, walk, depth, player):
         return
-    fill_probabilities(game.terms, raise_choice(table.street, facing), beta, walk.situation, raises)
+    fill_probabilities(
+        game.terms, raise_choice(table.street, facing), beta, walk.situation, walk.ranks, raises
+    )
     slot, raised = walk.slot_of[depth, player], 0.0
     # One run-out is enough to judge whether the raise is worth following. If not, it counts as a call.
     sample = walk.reach.shape[1] // 2

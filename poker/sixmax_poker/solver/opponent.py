@@ -10,7 +10,9 @@ from sixmax_poker.cards.deck import live_combos, parse_cards
 from sixmax_poker.cards.ranges import weighted_range
 from sixmax_poker.model.action_model import SIZE_STEPS, Floats, fill_probabilities, observe
 from sixmax_poker.model.features import SITUATION_FEATURE_COUNT, SituationFeature, fill_situation
+from sixmax_poker.model.hand_features import fill_range_ranks
 from sixmax_poker.model.history import betting_now, history_so_far
+from sixmax_poker.model.image import USUAL_WEAKNESS, fill_image
 from sixmax_poker.model.likelihood import narrow
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.terms import Choice, Terms, as_arrays
@@ -27,13 +29,15 @@ from sixmax_schemas.reads import OpponentRead
 class PlayerModel(NamedTuple):
     terms: Terms
     coefficients: Floats
+    image: Floats | None = None
+    """The hero's, to which the player may react."""
 
 
 def player_model(read: OpponentRead | None) -> PlayerModel:
     """With no read, a stranger's under the shipped model."""
     if read is None:
         model = OpponentModel()
-        return PlayerModel(model.prior.terms, model.estimate("").coefficients)
+        return PlayerModel(model.blend.terms, model.believed(model.estimate("")))
     if not read.coefficients:
         raise SixmaxError("the solver needs a read that came from `ask_reads`")
     _, terms, [coefficients] = as_arrays([read.coefficients])
@@ -55,6 +59,7 @@ def set_model(
     snapshot: DecisionSnapshot,
     players: list[int],
     model: PlayerModel,
+    weights: Floats,
     made: Line,
     now: bool,
 ) -> None:
@@ -67,19 +72,28 @@ def set_model(
         for street, boards in enumerate(layout.boards, first_street)
     ]
 
-    def visit(node: Node, tables: NDArray[Any]) -> None:
+    def visit(node: Node, tables: NDArray[Any], weights: Floats) -> None:
+        """`weights` is the model's range, by combo and, once the river is dealt, by board."""
+        bucket_of, reached = buckets[node.street], [weights] * len(node.children)
         if node.player == layout.modelled:
             on_the_way = made[: len(node.line)] == node.line and made[len(node.line) :]
-            by_bucket = _play(
-                node, tables[0], players[node.player], model, on_the_way[0] if on_the_way else ""
+            shares = np.bincount(
+                bucket_of.ravel(), np.broadcast_to(weights, bucket_of.shape).ravel(), BUCKETS
             )
-            game.set_model(node, slice(None), by_bucket.take(buckets[node.street], axis=1).swapaxes(0, 1))
-        for child in node.children.values():
+            ranks = np.empty(BUCKETS, np.float32)
+            fill_range_ranks(1, shares.astype(np.float32), ranks)
+            by_bucket = _play(
+                node, tables[0], players[node.player], model, ranks, on_the_way[0] if on_the_way else ""
+            )
+            play = by_bucket.take(bucket_of, axis=1)
+            game.set_model(node, slice(None), play.swapaxes(0, 1))
+            reached = list(play * weights)
+        for child, there in zip(node.children.values(), reached, strict=True):
             if child.children:
                 after, total = tables.copy(), child.bets[node.player] / max(snapshot.big_blind, 1)
                 move = players[node.player], first_street + node.street, 1 + (total > 0), total, 0
                 play_moves(after, np.array([move], np.float64), first_street + child.street)
-                visit(child, after)
+                visit(child, after, there)
 
     *forced, start = layout.tree.follow(layout.tree.rules.start)
     for node in forced:
@@ -90,18 +104,20 @@ def set_model(
     else:
         tables, moves = history_so_far(snapshot)
         play_moves(tables, moves[moves[:, 1] < first_street], first_street)
-    visit(start, tables)
+    visit(start, tables, weights[combos])
 
 
-def _play(node: Node, table: Any, player: int, model: PlayerModel, made: str) -> Floats:
+def _play(node: Node, table: Any, player: int, model: PlayerModel, ranks: Floats, made: str) -> Floats:
     """Each action's probability by bucket."""
     situation = np.empty(SITUATION_FEATURE_COUNT, np.float32)
     fill_situation(table, player, situation)
+    if node.to_call and model.image is not None:
+        fill_image(model.image, USUAL_WEAKNESS, table["street"], situation)
 
     def probability(choice: Choice, *extra_features: int) -> Floats:
         asked, yes = situation.copy(), np.empty(BUCKETS, np.float32)
         asked[list(extra_features)] = 1
-        fill_probabilities(model.terms, choice.value, model.coefficients, asked, yes)
+        fill_probabilities(model.terms, choice.value, model.coefficients, asked, ranks, yes)
         return yes
 
     play = np.zeros((len(node.children), BUCKETS), np.float32)

@@ -93,7 +93,10 @@ class QuickSpot:
         )
         self._tree = Tree(rules)
 
-        own, theirs = self._range(hero, job.hero, job.stranger), self._range(1 - hero, job.opponent, job.read)
+        own, theirs = (
+            self._range(hero, job.hero, job.hero_read),
+            self._range(1 - hero, job.opponent, job.read),
+        )
         self.spot = read_spot(parse_cards(snapshot.board), *((own, theirs) if hero == OOP else (theirs, own)))
         rivers = 52 - len(snapshot.board)
         rows = sum(len(node.children) * rivers**node.street for node in self._tree.decisions.values())
@@ -115,8 +118,9 @@ class QuickSpot:
         layout.require_memory(_MAX_MEMORY_GB, threads=1)
         game = SolverGame(layout, trust=p)
         if p:
-            model = opponent.player_model(self._job.read)
-            opponent.set_model(game, snapshot, self._places, model, self.line, self._now)
+            image = np.array(self._job.image, np.float32) if self._job.image else None
+            model = opponent.player_model(self._job.read)._replace(image=image)
+            opponent.set_model(game, snapshot, self._places, model, weights[1 - hero], self.line, self._now)
         for node, action in zip(self._tree.follow(self.line), self.line, strict=False):
             game.tremble(node, action, tremble)
         return game

@@ -124,7 +124,7 @@ def solve_arguments(model: OpponentModel, opened: OpenedHand, street: Street) ->
 
 def _range(model: OpponentModel, name: str, turn: DecisionSnapshot, place: int, *, now: bool) -> Weights:
     """The likeliest hand weighs 1. A name that the model does not know is a stranger's."""
-    player = PlayerModel(model.prior.terms, model.estimate(name).coefficients)
+    player = PlayerModel(model.blend.terms, model.believed(model.estimate(name)))
     weights = range_weights(model_range(turn, place, player, now))
     scaled: Weights = weights / weights.max()
     return scaled

@@ -35,18 +35,19 @@ Samples = NDArray[np.float64]
 """A row per street's end: the street, the pot, the next search's value, the real result, the features."""
 
 _BOARD_CARDS = (0, 3, 4)
-_EXPLORED_SHARE = 0.12
+_EXPLORED_SHARE = 0.35
 _ONE_STEP = SearchSettings(look_ahead=False, effort=0.5)
 # In samples' worth of belief that a weight, or the correction to it, is zero.
 _SEARCH_RIDGE = 1.0
-_REAL_RIDGE = 400.0
+_REAL_RIDGE = 3000.0
+_USUAL_STAKE_BB = 25
 
 
 class _Explorer:
     """The default policy, but now and then it enters a pot with any hand, to learn what that is worth."""
 
     def __init__(self) -> None:
-        self._policy = DefaultPolicy(effort=0.5)
+        self._policy = DefaultPolicy(effort=0.35)
 
     def decide(self, snapshot: DecisionSnapshot) -> Decision:
         rng = random.Random(snapshot.seed + 1)
@@ -102,10 +103,33 @@ def fit_leaf_weights(samples: Samples) -> dict[LeafStreet, Coefficients]:
     by_street = {}
     for index, street in enumerate(get_args(LeafStreet)):
         rows = samples[samples[:, 0] == index]
-        # The next card's luck grows with the pot, and the rest with the first feature: the room to bet.
-        scaled = rows[:, 2:] / (rows[:, 1] + rows[:, 4])[:, None]
+        # Variance grows with the pot, and with the first feature: the room to bet.
+        scaled = rows[:, 2:] / np.sqrt(_USUAL_STAKE_BB * (rows[:, 1] + rows[:, 4]))[:, None]
         searched, real, features = scaled[:, 0], scaled[:, 1], scaled[:, 2:]
         weights = _ridge(features, searched, _SEARCH_RIDGE) + _ridge(features, real - searched, _REAL_RIDGE)
+        by_street[street] = {name: round(float(w), 3) for name, w in zip(LEAF_FEATURES, weights, strict=True)}
+    return by_street
+
+
+def fit_zero_sum_weights(samples: Samples) -> dict[LeafStreet, Coefficients]:
+    """From the search's values alone, for the sound style.
+
+    A best response gains on any fixed model, but between sound players later betting is worth nothing on
+    average. So the gain of hands with their fair share of equity is taken off.
+    """
+    by_street, (room, equity, crowd) = (
+        {},
+        map(LEAF_FEATURES.index, ("always any", "always equity", "multiway any")),
+    )
+    for index, street in enumerate(get_args(LeafStreet)):
+        rows = samples[(samples[:, 0] == index) & (samples[:, 4] > 0)]
+        scaled = rows[:, 2:] / (rows[:, 1] + rows[:, 4])[:, None]
+        searched, features = scaled[:, 0], scaled[:, 2:]
+        fair = features[:, room] / (1 + np.exp(features[:, crowd] / features[:, room]))
+        weights = _ridge(features, searched, _SEARCH_RIDGE)
+        weights[room] -= _ridge(
+            np.c_[features[:, room], features[:, equity] - fair], searched, _SEARCH_RIDGE
+        )[0]
         by_street[street] = {name: round(float(w), 3) for name, w in zip(LEAF_FEATURES, weights, strict=True)}
     return by_street
 

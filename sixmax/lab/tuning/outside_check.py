@@ -74,13 +74,15 @@ def _score_model(
     for index, player in enumerate(hand.players):
         if player.seat == hand.hero_seat:
             continue
-        beta, own = model.estimate(player.name).coefficients, made.player == index
+        beta, own = model.believed(model.estimate(player.name)), made.player == index
         # Street by street, so that no prediction knows a card that is still to come.
         for street in np.unique(made.street[own]):
             possible = live_combos(board[: _BOARD_CARDS[street]])
             weights = possible.astype(np.float32)
             so_far = made._replace(player=np.where(made.street <= street, made.player, -1))
-            shares, p_yes = narrow(model.prior.terms, so_far, index, beta, buckets_by_street(board), weights)
+            shares, _, p_yes = narrow(
+                model.blend.terms, so_far, index, beta, buckets_by_street(board), weights
+            )
             rows = own & scored & (made.street == street)
             yes = (shares * p_yes).sum(axis=1)[rows]
             loss -= float(np.log(np.where(made.yes[rows], yes, 1 - yes)).sum())

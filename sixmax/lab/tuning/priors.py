@@ -4,13 +4,24 @@ frequency = sum over buckets of P(bucket | the line so far) * P(yes | bucket), w
 """
 
 import random
+from collections.abc import Mapping
 
 import numpy as np
 
-from sixmax.lab.tuning.styles import FREQUENCIES, SHARES, SIZES, SLOPES, STYLES, TERMS, Frequency
+from sixmax.lab.tuning import sound_style
+from sixmax.lab.tuning.styles import (
+    FREQUENCIES,
+    SHARES,
+    SIZES,
+    SLOPES,
+    STYLES,
+    TERMS,
+    Frequency,
+)
 from sixmax_poker.cards.buckets import BUCKETS, buckets_by_street
 from sixmax_poker.cards.deck import live_combos
-from sixmax_poker.model.action_model import Floats, Observations, fill_probabilities, observe
+from sixmax_poker.model.action_model import Floats, Observations, after_flop, fill_probabilities, observe
+from sixmax_poker.model.hand_features import fill_range_ranks
 from sixmax_poker.model.likelihood import narrow
 from sixmax_poker.model.terms import arrange, parse_term
 from sixmax_poker.rules import compiled as betting
@@ -19,7 +30,7 @@ from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE
 
 _BOARDS = 60
 _BLINDS = {"SB": 1, "BB": 2}
-_NAMES, _TERMS = arrange(tuple(TERMS))
+_NAMES, _TERMS = arrange(tuple(TERMS | sound_style.SLOPES))
 
 
 class ChoiceInLine:
@@ -31,6 +42,10 @@ class ChoiceInLine:
         bears = (seen.choice == choice) & (seen.situation[:, first] * seen.situation[:, second] != 0)
         self._row = int(np.flatnonzero(bears)[-1])
 
+    @staticmethod
+    def vector(coefficients: Mapping[str, float]) -> Floats:
+        return np.array([coefficients.get(term, 0) for term in _NAMES], np.float32)
+
     def shares(self, beta: Floats) -> Floats:
         """The range that a player with these coefficients brings here, by bucket."""
         rng, player, shares = random.Random(0), self._seen.player[self._row], []
@@ -41,21 +56,36 @@ class ChoiceInLine:
         return mean
 
     def frequency(self, beta: Floats, shares: Floats) -> float:
-        p_yes = np.empty(BUCKETS, np.float32)
-        fill_probabilities(_TERMS, self._seen.choice[self._row], beta, self._seen.situation[self._row], p_yes)
+        (ranks, p_yes), choice = np.empty((2, BUCKETS), np.float32), self._seen.choice[self._row]
+        fill_range_ranks(after_flop(choice), shares, ranks)
+        fill_probabilities(_TERMS, choice, beta, self._seen.situation[self._row], ranks, p_yes)
         return float((p_yes * shares).sum())
 
 
 def solve_styles() -> dict[str, Style]:
-    styles = {}
-    for index, name in enumerate(STYLES):
-        beta = np.array([SLOPES[term][index] if term in SLOPES else 0 for term in _NAMES], np.float32)
-        # In order, since each frequency shapes the range that reaches the later ones.
-        for frequency in FREQUENCIES:
-            _solve(beta, frequency, frequency.by_style[index])
-        rounded = {term: round(value, 2) for term, value in zip(_NAMES, beta.tolist(), strict=True) if value}
-        styles[name] = Style(SHARES[index], BetSizes(*(sizes[index] for sizes in SIZES)), rounded)
-    return styles
+    return {
+        name: Style(
+            SHARES[index],
+            BetSizes(*(sizes[index] for sizes in SIZES)),
+            _coefficients(
+                {term: by_style[index] for term, by_style in SLOPES.items()},
+                {frequency.term: frequency.by_style[index] for frequency in FREQUENCIES},
+            ),
+        )
+        for index, name in enumerate(STYLES)
+    }
+
+
+def solve_sound_style() -> Style:
+    return Style(1.0, sound_style.SIZES, _coefficients(sound_style.SLOPES, sound_style.FREQUENCIES))
+
+
+def _coefficients(slopes: Mapping[str, float], targets: Mapping[str, float]) -> dict[str, float]:
+    beta = ChoiceInLine.vector(slopes)
+    # In order, since each frequency shapes the range that reaches the later ones.
+    for frequency in FREQUENCIES:
+        _solve(beta, frequency, targets[frequency.term])
+    return {term: round(value, 2) for term, value in zip(_NAMES, beta.tolist(), strict=True) if value}
 
 
 def _solve(beta: Floats, frequency: Frequency, target: float) -> None:

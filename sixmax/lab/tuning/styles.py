@@ -22,6 +22,8 @@ SIZES = (
 _OPENS = {"open_utg": 0.5, "open_hj": 0.5, "open_co": 0.5, "open_btn": 0.6, "open_sb": 0.7}
 _STREETS = {"flop": 0.4, "turn": 0.4, "river": 0.5}
 _HANDS = {"pair": 0.6, "top_pair": 0.7, "strong": 0.7, "nuts": 0.5, "draw": 0.6, "made": 0.5}
+_LARGE_POTS = {"stake beaten": 0.25, "deep_stake beaten": 0.4, "earlier_raises beaten": 0.3}
+_LARGE_BETS = {"overbet beaten": 0.4, "reraised beaten": 0.4}
 _BY_CHOICE = {
     "preflop_plays": {
         "": 1.0, **_OPENS, "unraised": 0.6, "unraised callers": 0.4, "unraised playable": 0.6,
@@ -29,37 +31,47 @@ _BY_CHOICE = {
         "vs_open callers": 0.3, "vs_open playable": 0.6,
         "vs_3bet": 1.8, "vs_4bet": 2.0, "reraised cold": 1.8, "reraised premium": 0.5,
         "size": 0.6, "overbet": 1.0, "huge": 0.8, "stake": 0.6, "two_handed": 1.2,
+        "committed": 1.0, "stake premium": 0.2,
     },
     "preflop_raises": {
         "": 0.9, "unraised": 1.0, "option_bb": 0.8, "open_sb": 0.8, "unraised callers": 0.6,
         "unraised playable": 0.5, "vs_open": 0.7, "vs_open premium": 0.6,
         "vs_3bet": 1.0, "vs_4bet": 1.5, "reraised premium": 0.6, "huge": 0.5, "two_handed": 0.8,
+        "vs_open in_bb": 0.5, "vs_open entered": 0.5, "unraised callers playable": 0.5, "stake premium": 0.2,
+        "option_bb playable": 0.5,
     },
     "preflop_size": {
         "over_pot": 1.8, "over_pot unraised": 1.2, "over_pot premium": 0.4,
         "over_two_pots": 1.5, "over_two_pots premium": 0.4,
     },
     "continues": {
-        "": 0.7, **_STREETS, **_HANDS, "river made": 0.5,
-        "reraised": 0.7, "raise_war": 0.5, "multiway": 0.35, "leader": 0.3,
-        "size": 0.5, "overbet": 0.8, "huge": 0.7, "stake": 0.35, "all_in": 0.5,
+        "": 0.7, **_STREETS, **_HANDS, "river made": 0.5, "turn draw": 0.5,
+        "reraised": 0.7, "raise_war": 0.5, "multiway": 0.35, "leader": 0.3, "last_to_act": 0.25,
+        "size": 0.5, "overbet": 0.8, "huge": 0.7, "river size": 0.3, "river overbet": 0.3,
+        "stake": 0.35, "all_in": 0.5, "committed": 0.6, "limped_pot": 0.3, **_LARGE_POTS, **_LARGE_BETS,
+        "image": 1.1, "flop image": 0.7, "bluffed": 0.25, "deep_stake bluffed": 0.4,
     },
     "raises": {
-        "": 0.8, **_STREETS, **_HANDS, "river strong": 0.7,
+        "": 0.8, **_STREETS, **_HANDS, "river pair": 0.5, "river strong": 0.7,
         "reraised": 0.8, "reraised made": 0.5, "multiway": 0.3, "size": 0.3, "overbet": 0.6, "huge": 0.5,
-        "stake": 0.3,
+        "stake": 0.3, **_LARGE_POTS, **_LARGE_BETS, "image": 0.6,
     },
     "size": {
         "over_half_pot": 1.5, "over_half_pot flop": 0.7, "over_half_pot made": 0.6,
-        "over_pot": 1.5, "over_pot made": 0.6, "over_two_pots": 1.5, "over_two_pots made": 0.5,
+        "over_half_pot strong": 0.6, "over_pot": 1.5, "over_pot river": 0.5, "over_pot made": 0.6,
+        "over_pot pair": 0.5, "over_pot strong": 0.6, "over_pot stake beaten": 0.25,
+        "over_two_pots": 1.5, "over_two_pots made": 0.5,
     },
     "bets": {
-        "": 0.6, **_STREETS, **_HANDS, "river top_pair": 0.6, "river strong": 0.7,
+        "": 0.6, **_STREETS, **_HANDS, "turn made": 0.3,
+        "river pair": 0.6, "river top_pair": 0.6, "river strong": 0.7,
         "leader": 0.5, "leader flop": 0.5, "before_leader": 0.6, "last_to_act": 0.35,
-        "checked_through": 0.35, "multiway": 0.3, "stake": 0.25,
+        "checked_through": 0.35, "multiway": 0.3, "stake": 0.25, "limped_pot": 0.3, **_LARGE_POTS,
     },
 }
 TERMS = {f"{choice} {words}".strip(): sd for choice, sds in _BY_CHOICE.items() for words, sd in sds.items()}
+# How strength counts in large pots is learned from everyone together, with this standard deviation.
+POOLED_TERMS = {term: 0.5 for term in TERMS if term.endswith((" beaten", "stake premium"))}
 
 # In log-odds, by style. A term that is neither here nor in `FREQUENCIES` starts at zero.
 SLOPES: dict[str, tuple[float, ...]] = {
@@ -117,6 +129,26 @@ SLOPES: dict[str, tuple[float, ...]] = {
     "bets before_leader":                (-0.1, -1.0, -0.8, -0.9, -0.3, -0.2, 0.0),
     "bets last_to_act":                  (0.0,  0.3,  0.2,  0.4,  0.1,  0.2,  0.0),
     "bets multiway":                     (-0.1, -0.6, -0.6, -0.5, -0.2, -0.2, -0.1),
+    "preflop_plays stake premium":       (0.1,  0.2,  0.2,  0.2,  0.1,  0.05, 0.0),
+    "preflop_raises stake premium":      (0.1,  0.3,  0.3,  0.2,  0.1,  0.05, 0.0),
+    "preflop_plays committed":           (7.0,  8.5,  8.5,  8.5,  6.0,  6.0,  4.0),
+    "continues image":                   (0.0,  0.6,  0.4,  0.8,  0.0,  0.6,  0.0),
+    "continues bluffed":                 (0.0,  0.2,  0.2,  0.2,  0.1,  0.2,  0.1),
+    "bets river pair":                   (0.0,  -0.5, -0.2, -0.5, 0.0,  -0.2, 0.0),
+    "continues committed":               (0.5,  2.0,  2.0,  2.0,  1.0,  1.0,  1.0),
+    "continues turn draw":               (0.0,  -1.0, -0.8, -0.8, -0.3, -0.2, -0.2),
+    "continues stake beaten":            (0.0,  -0.7, -0.8, -0.6, -0.2, -0.1, -0.1),
+    "continues earlier_raises beaten":   (0.0,  -0.4, -0.4, -0.3, 0.0,  0.0,  0.0),
+    "raises stake beaten":               (-0.2, -1.2, -1.3, -1.0, -0.6, -0.3, -0.1),
+    "raises earlier_raises beaten":      (-0.2, -0.6, -0.6, -0.5, -0.3, -0.1, 0.0),
+    "raises overbet beaten":             (-0.1, -0.8, -0.8, -0.6, -0.3, -0.1, 0.0),
+    "raises reraised beaten":            (-0.1, -1.0, -1.0, -0.8, -0.4, -0.1, 0.0),
+    "size over_pot stake beaten":        (-0.2, -0.5, -0.6, -0.4, -0.4, -0.1, 0.0),
+    "bets stake beaten":                 (0.0,  -0.5, -0.6, -0.4, -0.3, -0.1, 0.0),
+    "continues deep_stake bluffed":      (1.5,  1.5,  1.5,  1.5,  1.5,  1.0,  1.0),
+    "raises deep_stake beaten":          (-2.5, -1.5, -1.5, -1.5, -1.5, -0.4, -0.1),
+    "bets deep_stake beaten":            (-0.8, -0.5, -0.5, -0.5, -0.5, -0.2, 0.0),
+    "bets earlier_raises beaten":        (0.0,  -0.2, -0.3, -0.2, 0.0,  0.0,  0.0),
 }
 # fmt: on
 

@@ -52,8 +52,10 @@ def test_implied_odds_need_chips_behind():
 
 
 def test_a_reason_says_how_much_it_has_seen():
-    assert said(spot(), 0.6, BET).reason.endswith("Little or no read.")
-    assert said(spot("AhKd", "Kc9c2d"), 0.6, BET, hands=1240).reason.endswith("Read of 1,240 hands.")
+    assert said(spot(), 0.6, BET).reason.endswith("Exploits the usual field, with little or no read.")
+    assert said(spot("AhKd", "Kc9c2d"), 0.6, BET, hands=1240).reason.endswith(
+        "Exploits a read of 1,240 hands."
+    )
 
 
 def test_equity_before_the_flop_leaves_out_those_yet_to_act():

@@ -88,7 +88,7 @@ def test_whatever_is_allowed_the_answer_is_legal_and_keeps_to_it(actions):
 
 
 def test_the_solver_gets_the_same_sizes_and_loses_its_shove():
-    steering, usual = Steering({"river_bets": "1.25 0.5"}), Sizes((0.7,), (1.0,))
+    steering, usual = Steering({"river_bets": "1.25 0.5"}, 10), Sizes((0.7,), (1.0,))
     assert (steering.sizes("river", usual), steering.sizes("turn", usual)) == (
         Sizes((0.5, 1.25), (1.0,)),
         usual,

@@ -11,7 +11,7 @@ from sixmax_poker.model.population import Prior, shipped_model
 
 def test_the_preset_prior_gives_its_published_frequencies():
     preset = STYLES.index("preset")
-    beta = Prior.of(shipped_model()).means[preset]
+    beta = ChoiceInLine.vector(shipped_model().styles["preset"].coefficients)
     for frequency in FREQUENCIES:
         choices = [ChoiceInLine(line, frequency.term) for line in frequency.lines]
         found = np.mean([choice.frequency(beta, choice.shares(beta)) for choice in choices])

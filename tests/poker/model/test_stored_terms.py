@@ -46,15 +46,25 @@ def released(request, tmp_path):
 
 def test_version_1_rows_keep_every_number(released):
     def numbers(state):
-        rows = {row.key: msgspec.msgpack.decode(row.data, type=Row) for row in state.rows}
+        rows = {row.key: msgspec.msgpack.decode(row.data, type=Row) for row in players_of(state)[0].rows}
         return {
-            key: (zlib.decompress(r.numbers), r.last_seen, r.drift, r.drift_variance)
+            key: (
+                sorted(filter(None, np.frombuffer(zlib.decompress(r.numbers), "<f4"))),
+                r.last_seen,
+                r.drift,
+            )
             for key, r in rows.items()
         }
 
     assert {Row.unpack(row.data).format for row in released.rows} == {1}
-    assert "population" in numbers(released)
-    assert numbers(OpponentModel(released).state()) == numbers(released)
+    # The terms that are newer start at zero.
+    assert numbers(OpponentModel(released).state()) == numbers(released) != {}
+
+
+def test_a_population_stored_under_another_prior_is_learned_again_from_the_players(released):
+    assert "population" in {row.key for row in released.rows}
+    unseen = coefficients(OpponentModel(), "a stranger")
+    assert coefficients(OpponentModel(released), "a stranger") != pytest.approx(unseen, abs=0.01)
 
 
 def test_a_new_term_loses_no_read(released):

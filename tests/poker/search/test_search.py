@@ -38,6 +38,7 @@ def job_for(snapshot, ranges, totals=(), *, goes_on=True, **settings):
             range=RangeSpec(text, (parse_range(text) * live).astype("<f4").tobytes()),
             coefficients=coefficients,
             sizes=BetSizes(1, 1, 1, 1),
+            optimism=0.0,
         )
         for read, text in zip(strangers, ranges, strict=True)
     ]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sixmax.simulator.fields.strength import PLACE
 from sixmax_poker.cards.boards import as_card_set
-from sixmax_poker.cards.buckets import _draw
+from sixmax_poker.cards.buckets import draw_kind
 from sixmax_poker.cards.deck import COMBO_CARDS, COMBO_CLASS
 from sixmax_poker.cards.evaluator import CardSet, combo_cards
 from sixmax_poker.cards.starting_hands import PERCENTILE
@@ -94,5 +94,5 @@ def _fill_holdings(
     board: CardSet, draws: bool, strength: Floats, pair: NDArray[np.bool_], holdings: NDArray[np.uint8]
 ) -> None:
     for combo in range(len(holdings)):
-        draw = _draw(board, combo_cards(combo)) if draws else 0
+        draw = draw_kind(board, combo_cards(combo)) if draws else 0
         holdings[combo] = (2 * draw + pair[combo]) * _BANDS + _BAND_BY_MILLE[int(1000 * strength[combo])]

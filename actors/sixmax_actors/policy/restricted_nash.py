@@ -1,0 +1,52 @@
+"""When `default` solves a street, with how much work, and what it keeps of the answer."""
+
+from sixmax_actors.policy.api import Asking
+from sixmax_actors.policy.solving import as_option
+from sixmax_actors.policy.steering import Steering
+from sixmax_poker.bet_sizes import SOLVED_RIVER, SOLVED_TURN
+from sixmax_schemas.decision import DecisionSnapshot, Option
+from sixmax_schemas.search import SearchJob
+from sixmax_schemas.solve import SolveJob, SolveResult, SolveSettings, can_solve
+
+_FROM_POT_BB = {"turn": 60, "river": 8}
+_FROM_EFFORT = 0.4
+# A pot of this size gets the solver's usual work. It goes with the root of the pot, up to a limit.
+_USUAL_WORK_POT_BB, _MOST_WORK = 200, 1.2
+_MOST_EFFORT = 20
+_TARGET_PERCENT = 0.5
+# An unfinished solution still plays its mistakes now and then.
+_RAREST_PLAY, _LARGEST_REGRET_POTS = 0.05, 0.1
+
+
+def worth_solving(snapshot: DecisionSnapshot, effort: float) -> bool:
+    heads_up = effort >= _FROM_EFFORT and can_solve(snapshot)
+    return heads_up and snapshot.winnable_pot >= _FROM_POT_BB[snapshot.street] * snapshot.big_blind
+
+
+def solved_shares(
+    job: SearchJob, p: float, steering: Steering, unbeatable: bool
+) -> Asking[dict[Option, float]]:
+    """How often to play each option of the job's turn. Empty if the solver ran out of time."""
+    snapshot, reads = job.snapshot, job.reads
+    pot_bb = snapshot.winnable_pot / max(snapshot.big_blind, 1)
+    usual = SOLVED_TURN if snapshot.street == "turn" else SOLVED_RIVER
+    settings = SolveSettings(
+        p=p,
+        effort=min(job.settings.effort * min((pot_bb / _USUAL_WORK_POT_BB) ** 0.5, _MOST_WORK), _MOST_EFFORT),
+        target_percent=_TARGET_PERCENT,
+        sizes={street: steering.sizes(street, sizes) for street, sizes in usual.items()},
+    )
+    solved: SolveResult = yield SolveJob(
+        snapshot=snapshot, read=reads.opponents[0], hero_read=reads.hero, image=reads.image, settings=settings
+    )
+    if solved.cut_short:
+        return {}
+    shares = {as_option(snapshot, action): action.probability for action in solved.actions}
+    options = steering.allowed(
+        snapshot, (each for each in shares if not (unbeatable and each.action == "fold"))
+    )
+    least_bb = max(option.value_bb for option in options) - _LARGEST_REGRET_POTS * pot_bb
+    kept = {
+        option for option in options if shares.get(option, 0) >= _RAREST_PLAY and option.value_bb >= least_bb
+    }
+    return {option: shares[option] if option in kept else 0 for option in options}

@@ -1,0 +1,149 @@
+"""The sound style against theory, and the track record against players whose kind is known."""
+
+import random
+from itertools import islice
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from sixmax import Engine, classify, spot
+from sixmax.lab.tuning.priors import ChoiceInLine, solve_sound_style
+from sixmax.simulator.sitting import play_hand, run_sitting
+from sixmax.simulator.tally import Sitting
+from sixmax_actors.policy.loader import resolve_policy
+from sixmax_actors.policy.sizing import bet_pot, check_or_call
+from sixmax_poker.cards.buckets import BUCKETS
+from sixmax_poker.model.hand_features import fill_range_ranks
+from sixmax_poker.model.image import IMAGE_SHAPE
+from sixmax_poker.model.opponent_model import OpponentModel
+from sixmax_poker.model.track_record import TrackRecord, overrating, showdown_tally
+from sixmax_poker.model.trust import sound_model, trust_by_stage
+from sixmax_schemas.reads import DRAWS, ReadsRequest
+from tests.poker.model.watching import deals, watch
+
+RIVERS = ("f f .7 f f c c c c c", "f f .7 f f c c .5 c c .5 c")
+FACING_A_BET = "CO raise 50, BB call / CO bet 70"
+
+
+def test_the_shipped_sound_style_is_the_one_that_its_source_solves():
+    assert sound_model().styles["sound"].coefficients == pytest.approx(
+        solve_sound_style().coefficients, abs=0.02
+    )
+
+
+@pytest.mark.parametrize("line", RIVERS)
+@pytest.mark.parametrize("size", [0.33, 0.7, 1, 2])
+def test_the_sound_style_defends_about_the_minimum_defence_frequency_whatever_its_range(line, size):
+    choice = ChoiceInLine(f"{line} c {size} c", "continues river")
+    beta = choice.vector(sound_model().styles["sound"].coefficients)
+    assert choice.frequency(beta, choice.shares(beta)) == pytest.approx(1 / (1 + size), abs=0.05)
+
+
+@pytest.mark.parametrize("after_flop", [0, 1])
+def test_ranks_are_uniform_over_any_range(after_flop):
+    rng = random.Random(after_flop)
+    for _ in range(20):
+        shares, ranks = (
+            np.array([rng.random() ** 6 for _ in range(BUCKETS)], np.float32),
+            np.empty(BUCKETS, np.float32),
+        )
+        fill_range_ranks(after_flop, shares, ranks)
+        assert np.average(ranks, weights=shares) == pytest.approx(0.5, abs=1e-4)
+        assert ranks.min() >= 0 and ranks.max() <= 1
+
+
+@pytest.mark.parametrize(("field", "least", "most"), [("sound", 0, 0.4), ("always-call", 1, 1)])
+def test_trust_follows_the_evidence_and_carries_over_to_a_stranger(field, least, most):
+    model = OpponentModel()
+    run_sitting(Sitting(resolve_policy("value"), field, 1, 0, 200), lambda played: model.learn(played.seen))
+    [stranger] = model.reads(ReadsRequest(snapshot=spot("AhKd", "BB", FACING_A_BET, "Kc7d2s"))).opponents
+    assert stranger.hands == 0
+    assert least <= stranger.trust <= most
+
+
+def test_trust_fades_at_stakes_beyond_the_evidence_and_later_for_a_larger_edge():
+    regular, station = TrackRecord(0.05, 0.06, 0), TrackRecord(0.05, 0.5, 0)
+    assert trust_by_stage(regular, 50) == trust_by_stage(station, 400) == (1, 1)
+    assert trust_by_stage(regular, 400)[1] < 0.05
+
+
+def test_showdowns_measure_the_log_odds_by_which_a_range_overrates_the_hero():
+    rng, shares = np.random.default_rng(1), np.array([0, 1], np.float32)
+    believed, true_chance = np.array([0.4, 0.6], np.float32), 0.5
+    tallies = [showdown_tally(believed, shares, int(rng.random() < true_chance), 50) for _ in range(5000)]
+    gap, weight = np.sum(tallies, axis=0)
+    assert overrating(gap / weight, 50) == pytest.approx(np.log(0.6 / 0.4), abs=0.08)
+    assert overrating(gap / weight, 2) == 0
+
+
+@pytest.fixture(scope="module")
+def watched():
+    """The hero has played every hand, and bet 0.66 of the pot whenever it could."""
+    return watch(OpponentModel(), deals("image"), 300)
+
+
+class Telling:
+    """Bets small with nothing, and large with a pair."""
+
+    def decide(self, snapshot):
+        if snapshot.board and not snapshot.to_call:
+            return bet_pot(
+                snapshot, 2 if classify(snapshot.hole, snapshot.board).at_least("top_pair") else 0.33
+            )
+        return check_or_call(snapshot)
+
+
+def test_the_image_shows_which_size_the_hero_bluffs_with(watched):
+    engine, model = Engine(Telling()), OpponentModel()
+    for lineup in islice(deals("telling"), 300):
+        model.learn(play_hand(engine, lineup).seen)
+    request = ReadsRequest(snapshot=spot("AhKd", "BTN"))
+    told, untold = (np.reshape(each.reads(request).image, IMAGE_SHAPE)[0, 0] for each in (model, watched))
+    assert told[0] > 0.05 and told[4] < -0.3
+    assert untold == pytest.approx(0, abs=0.1)
+
+
+def test_the_heros_own_range_is_what_it_really_played(watched):
+    request = ReadsRequest(snapshot=spot("AhKd", "BB", "CO raise 50, BB call", "Kc7d2s"), with_hero=True)
+    widths = [
+        np.frombuffer(model.reads(request).hero.range.weights, "<f4").mean()
+        for model in (OpponentModel(), watched)
+    ]
+    assert widths[0] < 0.5 < widths[1]
+
+
+def test_the_track_record_and_the_image_outlive_a_restart(watched):
+    request = ReadsRequest(snapshot=spot("AhKd", "BB", FACING_A_BET, "Kc7d2s"), with_hero=True)
+    assert OpponentModel(watched.state()).reads(request) == watched.reads(request)
+
+
+def test_draws_from_the_posterior_narrow_as_a_player_is_watched(watched):
+    name = max(watched.state().rows, key=lambda row: row.key.startswith("player:") * len(row.data)).key[7:]
+    turn = spot("AhKd", "BB", "CO raise 50")
+
+    def spread(player):
+        named = replace(turn, players=tuple(replace(p, name=player) for p in turn.players))
+        reads = [
+            watched.reads(ReadsRequest(snapshot=replace(named, seed=seed), draw=draw)).opponents[0]
+            for seed in range(5)
+            for draw in range(DRAWS)
+        ]
+        return np.std(
+            [r.coefficients["preflop_plays"] + r.coefficients["preflop_plays vs_open"] for r in reads]
+        )
+
+    assert 0 < spread(name) < spread("nobody") / 2
+
+
+def test_against_sound_players_default_says_so_and_folds_the_hands_that_it_limps_against_strangers():
+    engine, junk = Engine("default"), spot("9c4d", "UTG")
+    assert engine.decide(junk).action == "call"
+    run_sitting(Sitting(resolve_policy("default"), "sound", 1, 0, 200), engine=engine)
+    assert engine.decide(junk).action == "fold"
+    assert "Sound play" in engine.decide(junk).intent.reason
+    river = engine.decide(
+        spot("AhKd", "CO", "CO raise 50, BB call / CO bet 70, BB call", "Kc7d2s9h3c")
+    ).intent
+    assert "the solver plays it" in river.reason
+    assert 0.6 <= river.features["p"] < 0.7
