@@ -55,8 +55,10 @@ def checked_request(asked: object, snapshot: DecisionSnapshot) -> Request:
             f"a policy yields requests, not {type(asked).__name__}: "
             "write `yield from ask_...(snapshot)`, and `return` the intent"
         )
-    if isinstance(asked, ReadsRequest) and asked.snapshot is snapshot:
-        return ReadsRequest(snapshot=snapshot, priors_only=bool(asked.priors_only))
+    if isinstance(asked, ReadsRequest) and asked.snapshot is snapshot and asked.draw is None:
+        return ReadsRequest(
+            snapshot=snapshot, priors_only=bool(asked.priors_only), with_hero=bool(asked.with_hero)
+        )
     request: Request = _validated(asked, Request, MAX_REQUEST_BYTES)
     if isinstance(request, EquityJob) and (request.trials or 0) > MAX_TRIALS:
         raise Nonsense(f"an equity request may have at most {MAX_TRIALS:,} trials")

@@ -26,7 +26,7 @@ _MIX_POTS = 0.01
 _DEEPEST_STACK_BB = 15_000
 _ACE = 12
 
-# The solver takes the read at its word. From this pot on, the search, which doubts it, can veto a play.
+# The solver takes the read at its word. From this pot or raise on, the search can veto a play.
 _VETO_FROM_BB, _VETO_POTS = 120.0, 0.025
 
 
@@ -64,9 +64,9 @@ class DefaultPolicy:
     def decide(self, snapshot: DecisionSnapshot) -> Decision:
         if not snapshot.live_opponents:
             return check_or_call(snapshot, "Nobody is left to beat.", code="unopposed")
-        solvable = worth_solving(snapshot, self._settings.effort)
+        solvable = self._steering.may_raise and worth_solving(snapshot, self._settings.effort)
         reads = yield from ask_reads(snapshot, priors_only=self._priors_only, with_hero=solvable)
-        stance, rng = Stance.toward(reads), random.Random(snapshot.seed)
+        stance = Stance.toward(reads)
         unbeatable = holds_the_best_hand(parse_cards(snapshot.hole), parse_cards(snapshot.board))
         sizes = {street: self._steering.sizes(street, stance.menu.later) for street in STREETS}
         settings = replace(stance.eased(self._settings), sizes=sizes)
@@ -84,13 +84,14 @@ class DefaultPolicy:
 
         job = replace(job, raise_totals=self._steering.totals(snapshot, stance.menu))
         equity, options = yield from self._price(job, unbeatable)
-        mix_bb = _MIX_POTS * _pot_bb(snapshot)
+        rng, mix_bb = random.Random(snapshot.seed), _MIX_POTS * _pot_bb(snapshot)
         choice = max(options, key=lambda option: option.value_bb + mix_bb * rng.random())
         return explain(snapshot, reads, equity, tuple(options), choice)
 
     def _play_solved(self, job: SearchJob, shares: dict[Option, float], unbeatable: bool) -> Decision:
         snapshot = job.snapshot
-        if _pot_bb(snapshot) >= _VETO_FROM_BB:
+        largest_bb = max((_raised_bb(snapshot, each) for each, share in shares.items() if share), default=0)
+        if max(_pot_bb(snapshot), largest_bb) >= _VETO_FROM_BB:
             job = replace(job, raise_totals=tuple(o.amount for o in shares if o.amount), every_total=True)
             equity, searched = yield from self._price(job, unbeatable)
             shares = _at_worst(job, shares, searched)
@@ -119,15 +120,16 @@ def _at_worst(job: SearchJob, shares: dict[Option, float], searched: list[Option
     snapshot, prices = job.snapshot, {(option.action, option.amount): option.value_bb for option in searched}
 
     def repriced(option: Option) -> Option:
-        raised_bb = max((option.amount or 0) - snapshot.bet - snapshot.to_call, 0) / max(
-            snapshot.big_blind, 1
-        )
-        solved_bb = round(option.value_bb - job.settings.caution * raised_bb, 3)
+        solved_bb = round(option.value_bb - job.settings.caution * _raised_bb(snapshot, option), 3)
         return replace(option, value_bb=min(solved_bb, prices.get((option.action, option.amount), solved_bb)))
 
     lower = {repriced(option): share for option, share in shares.items()}
     least_bb = max(option.value_bb for option in lower) - _VETO_POTS * _pot_bb(snapshot)
     return {option: share if option.value_bb >= least_bb else 0 for option, share in lower.items()}
+
+
+def _raised_bb(snapshot: DecisionSnapshot, option: Option) -> float:
+    return max((option.amount or 0) - snapshot.bet - snapshot.to_call, 0) / max(snapshot.big_blind, 1)
 
 
 def _pot_bb(snapshot: DecisionSnapshot) -> float:

@@ -18,10 +18,11 @@ from sixmax_poker.cards.range_ops import range_chart
 from sixmax_schemas.advice import Advice, AdviceRequest
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Rung, Violation
 from sixmax_schemas.equity import EquityResult
+from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.reads import Reads, ReadsRequest
 from sixmax_schemas.requests import Answer, Decided, Request
 from sixmax_schemas.search import SearchResult
-from sixmax_schemas.solve import SolveResult
+from sixmax_schemas.solve import SolveJob, SolveResult
 
 MAX_REQUESTS = 2000
 
@@ -158,6 +159,12 @@ class PolicyTurn:
                 request = replace(request, priors_only=True)
         reply = yield request
         self._unanswered |= isinstance(reply, Exception)
+        # A policy may go on without a late answer, and a replay must know.
+        self._cut_short |= (
+            isinstance(request, SolveJob)
+            and isinstance(reply, Exception)
+            and not isinstance(reply, SixmaxError)
+        )
         if isinstance(reply, EquityResult):
             self._cut_short |= reply.stopped_by == "budget"
         elif isinstance(reply, SearchResult | SolveResult):

@@ -39,7 +39,7 @@ def explain(
         )
     if solved_share is not None:
         features |= {"probability": round(solved_share, 3), "p": round(stance.p, 2)}
-        facts.append(f"the solver plays it {solved_share:.0%} of the time")
+        facts.append(f"solved, and played {solved_share:.0%} of the time")
     if choice.fold_chance is not None and _someone_is_all_in(snapshot):
         facts.append(f"{choice.fold_chance:.0%} that those with chips fold")
     elif choice.fold_chance is not None:
@@ -55,7 +55,7 @@ def explain(
         lead_pots = (choice.value_bb - second.value_bb) * snapshot.big_blind / max(snapshot.pot, 1)
         confidence = round(0.5 + math.tanh(5 * lead_pots) / 2, 2)
 
-    code, evidence = _code(snapshot, hand, choice, equity), _evidence(stance, rivals or reads.opponents)
+    code, evidence = _code(snapshot, hand, choice, equity), _evidence(rivals or reads.opponents)
     reason = f"{code.replace('_', ' ').capitalize()}: {'; '.join([*facts, worth])}. {evidence}."
     return DecisionIntent(choice.action, choice.amount, reason, code, confidence, features, options)
 
@@ -67,7 +67,8 @@ def _in_the_pot(snapshot: DecisionSnapshot, reads: Reads) -> list[OpponentRead]:
     return [read for player, read in players if player.put_in > least]
 
 
-def _evidence(stance: Stance, reads: Sequence[OpponentRead]) -> str:
+def _evidence(reads: Sequence[OpponentRead]) -> str:
+    stance = Stance.toward(Reads(tuple(reads)))
     fewest, most = (round(pick(read.hands for read in reads)) for pick in (min, max))
     if most < _READ_FROM_HANDS:
         return (

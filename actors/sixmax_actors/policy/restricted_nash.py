@@ -3,7 +3,7 @@
 from sixmax_actors.policy.api import Asking
 from sixmax_actors.policy.solving import as_option
 from sixmax_actors.policy.steering import Steering
-from sixmax_poker.bet_sizes import SOLVED_RIVER, SOLVED_TURN
+from sixmax_poker.bet_sizes import SOLVED_RIVER, SOLVED_TURN, USUAL
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.search import SearchJob
 from sixmax_schemas.solve import SolveJob, SolveResult, SolveSettings, can_solve
@@ -13,7 +13,7 @@ _FROM_EFFORT = 0.4
 # A pot of this size gets the solver's usual work. It goes with the root of the pot, up to a limit.
 _USUAL_WORK_POT_BB, _MOST_WORK = 200, 1.2
 _MOST_EFFORT = 20
-_TARGET_PERCENT = 0.5
+_TARGET_PERCENT, _MOST_EXPLOITABLE_PERCENT = 0.5, 8
 # An unfinished solution still plays its mistakes now and then.
 _RAREST_PLAY, _LARGEST_REGRET_POTS = 0.05, 0.1
 
@@ -26,7 +26,7 @@ def worth_solving(snapshot: DecisionSnapshot, effort: float) -> bool:
 def solved_shares(
     job: SearchJob, p: float, steering: Steering, unbeatable: bool
 ) -> Asking[dict[Option, float]]:
-    """How often to play each option of the job's turn. Empty if the solver ran out of time."""
+    """How often to play each option of the job's turn. Empty if the solver has no good answer."""
     snapshot, reads = job.snapshot, job.reads
     pot_bb = snapshot.winnable_pot / max(snapshot.big_blind, 1)
     usual = SOLVED_TURN if snapshot.street == "turn" else SOLVED_RIVER
@@ -36,12 +36,23 @@ def solved_shares(
         target_percent=_TARGET_PERCENT,
         sizes={street: steering.sizes(street, sizes) for street, sizes in usual.items()},
     )
-    solved: SolveResult = yield SolveJob(
-        snapshot=snapshot, read=reads.opponents[0], hero_read=reads.hero, image=reads.image, settings=settings
-    )
-    if solved.cut_short:
+    try:
+        solved: SolveResult = yield SolveJob(
+            snapshot=snapshot,
+            read=reads.opponents[0],
+            hero_read=reads.hero,
+            image=reads.image,
+            settings=settings,
+        )
+    except Exception:  # An owner's sizes made the tree too large, or no worker was free.
+        return {}
+    if solved.cut_short or solved.exploitability_percent > _MOST_EXPLOITABLE_PERCENT:
         return {}
     shares = {as_option(snapshot, action): action.probability for action in solved.actions}
+    shove = snapshot.bet + snapshot.effective_stack
+    if shove > max(steering.totals(snapshot, USUAL), default=0):
+        # The solver offers all-in at any depth, and little is known of how anyone answers a huge one.
+        shares = {option: share for option, share in shares.items() if (option.amount or 0) < shove}
     options = steering.allowed(
         snapshot, (each for each in shares if not (unbeatable and each.action == "fold"))
     )

@@ -45,6 +45,7 @@ class Steering:
         self._largest_open_bb = largest_open_bb
         self._limp = params.get("limp", True)
         self._actions = _read_actions(params["actions"]) if "actions" in params else set(ACTIONS)
+        self.may_raise = "raise" in self._actions
         self._named = {
             name: _read_sizes(name, value)
             for name, value in params.items()

@@ -67,6 +67,9 @@ class Lesson:
         fill_ranks(as_card_set(self._board), ranks)
         beta = blend.coefficients(estimate.coefficients, trust_by_stage(estimate.record))
         narrow(blend.terms, self._seen, place, beta, self._buckets, weights)
-        put_in = sum(move.added for move in hand.moves if move.seat == hand.hero_seat)
+        put_in = min(
+            sum(m.added for m in hand.moves if m.seat == seat)
+            for seat in (hand.hero_seat, hand.players[place].seat)
+        )
         shares = (1 + np.sign(ranks[self._hole] - ranks)) / 2
         return showdown_tally(weights, shares, shown, put_in / hand.big_blind)

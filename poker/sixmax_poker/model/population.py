@@ -78,6 +78,8 @@ class Prior(NamedTuple):
         styles = model.styles.values()
         for name in {name for style in styles for name in style.coefficients} - set(names):
             raise SixmaxError(f"a style has a coefficient for {name!r:.60}, which is not among the terms")
+        for name in model.pooled_terms.keys() - set(names):
+            raise SixmaxError(f"{name!r:.60} is pooled, but is not among the terms")
         return cls(
             names,
             terms,

@@ -182,6 +182,9 @@ def warm_up() -> None:
     for board in ("7d", "Ts", "2c", "9h"), ("7d", "Ts", "2c", "9h", "3s"):
         snapshot = warm_up_turn(board)
         hand_strength(parse_cards(board))
-        read = OpponentModel().reads(ReadsRequest(snapshot=snapshot)).opponents[0]
+        reads = OpponentModel().reads(ReadsRequest(snapshot=snapshot))
         settings = SolveSettings(p=0.5, effort=0.01, sizes={"turn": Sizes(), "river": Sizes()})
-        solve_quickly(SolveJob(snapshot=snapshot, read=read, settings=settings), lambda: False)
+        solve_quickly(
+            SolveJob(snapshot=snapshot, read=reads.opponents[0], image=reads.image, settings=settings),
+            lambda: False,
+        )

@@ -145,5 +145,19 @@ def test_against_sound_players_default_says_so_and_folds_the_hands_that_it_limps
     river = engine.decide(
         spot("AhKd", "CO", "CO raise 50, BB call / CO bet 70, BB call", "Kc7d2s9h3c")
     ).intent
-    assert "the solver plays it" in river.reason
+    assert "solved, and played" in river.reason
     assert 0.6 <= river.features["p"] < 0.7
+
+
+def test_a_policy_gets_the_heros_read_and_the_draws_that_it_asks_for():
+    got = []
+
+    class Asks:
+        def decide(self, snapshot):
+            for options in {"with_hero": True}, {"draw": 0}, {"draw": 1}:
+                got.append((yield ReadsRequest(snapshot=snapshot, **options)))
+            return check_or_call(snapshot)
+
+    Engine(Asks()).decide(spot("AhKd", "BB", FACING_A_BET, "Kc7d2s"))
+    assert [reads.hero is not None for reads in got] == [True, False, False]
+    assert len({reads.opponents[0].coefficients["continues"] for reads in got}) == 3

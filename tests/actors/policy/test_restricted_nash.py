@@ -1,0 +1,25 @@
+import pytest
+
+from sixmax import Engine, spot
+from sixmax_actors.policy.default import DefaultPolicy
+
+CHECKED_TO = "BTN raise 60, BB call / BTN bet 80, BB call"
+LARGE_TURN = spot(
+    "KhKd", "BTN", "BTN raise 60, BB raise 220, BTN call / BB bet 400, BTN call", "Kc7s2d9h", stack_bb=1000
+)
+
+
+def test_a_solved_river_does_not_shove_a_deep_stack_into_a_small_pot():
+    intent = Engine("default").decide(spot("Kh9d", "BTN", CHECKED_TO, "Kc7s2d9h6c", stack_bb=1500)).intent
+    assert intent.action == "raise"
+    assert max(option.amount or 0 for option in intent.options) < 1000
+
+
+@pytest.mark.parametrize(
+    "steering", [{"actions": "all_in"}, dict.fromkeys(("bets", "raises"), "0.1 0.2 0.3 0.5 0.75 1")]
+)
+def test_steering_that_the_solver_cannot_follow_is_left_to_the_search(steering):
+    assert "probability" in Engine("default").decide(LARGE_TURN).intent.features
+    record = Engine(DefaultPolicy(look_ahead=False, **steering)).decide(LARGE_TURN)
+    assert (record.rung, "probability" in record.intent.features) == ("policy", False)
+    assert record.action != "check" or "actions" not in steering
