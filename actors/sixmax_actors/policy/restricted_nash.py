@@ -8,7 +8,7 @@ from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.search import SearchJob
 from sixmax_schemas.solve import SolveJob, SolveResult, SolveSettings, can_solve
 
-_FROM_POT_BB = {"turn": 60, "river": 8}
+_FROM_POT_BB = {"turn": 60, "river": 0}
 _FROM_EFFORT = 0.4
 # A pot of this size gets the solver's usual work. It goes with the root of the pot, up to a limit.
 _USUAL_WORK_POT_BB, _MOST_WORK = 200, 1.2

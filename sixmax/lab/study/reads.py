@@ -42,12 +42,17 @@ class StoredRead(msgspec.Struct, frozen=True):
 def reads_of(store: StoreReader, bot: str, names: Mapping[str, str]) -> ModelState:
     """The bot's read of the field, and of a few players. `names` maps a name to use to the stored one."""
     state = store.model_state(bot)
+    kept = tuple(row for row in state.rows if not row.key.startswith(PLAYER_KEY))
+    if OpponentModel(ModelState(state.hands_seen, kept)).take_update().rows:
+        # The field was learned under another model. Learning it again takes every player, not just these.
+        kept = tuple(row for row in OpponentModel(state).state().rows if not row.key.startswith(PLAYER_KEY))
     rows = {row.key: row.data for row in state.rows}
-    kept = [row for row in state.rows if not row.key.startswith(PLAYER_KEY)]
-    for used, stored in names.items():
-        if PLAYER_KEY + stored in rows:
-            kept.append(ModelRow(PLAYER_KEY + used, rows[PLAYER_KEY + stored]))
-    return ModelState(state.hands_seen, tuple(kept))
+    named = (
+        ModelRow(PLAYER_KEY + used, rows[PLAYER_KEY + stored])
+        for used, stored in names.items()
+        if PLAYER_KEY + stored in rows
+    )
+    return ModelState(state.hands_seen, (*kept, *named))
 
 
 def has_read(state: ModelState, name: str) -> bool:
