@@ -1,6 +1,6 @@
 """What one decision of the default policy costs on one thread, in eval7 trials of the same run.
 
-    python benchmarks/decision.py [--hands 1500]
+    python benchmarks/decision.py [--hands 1500] [--field readers]
 
 A decision is timed whole, as `Engine` makes it: learning the hand before, the reads and the search.
 Exits 1 if a target is missed.
@@ -22,9 +22,9 @@ from sixmax_actors.policy.default import DefaultPolicy
 
 TRIALS = 1_000_000
 WARM_UP_HANDS = 50
-EFFORTS = (0.25, 1.0, 4.0)
+EFFORTS = (0.25, 1.0)
 LIVE_EFFORT = 1.0
-MOST_TRIALS = {50: 500_000, 95: 1_200_000}
+MOST_TRIALS = {"mean": 250_000, "p99": 10_000_000}
 
 
 def eval7_trial_s() -> float:
@@ -34,10 +34,10 @@ def eval7_trial_s() -> float:
     return (time.perf_counter() - began) / TRIALS
 
 
-def measure(effort: float, hands: int) -> tuple[list[float], float]:
+def measure(effort: float, field: str, hands: int) -> tuple[list[float], float]:
     """Each decision's time, and the median time of an eval7 trial between them."""
     engine, decisions_s, trials_s = Engine(DefaultPolicy(effort=effort)), [], []
-    for number, lineup in enumerate(islice(lineups(get_field("league"), "cost"), WARM_UP_HANDS + hands)):
+    for number, lineup in enumerate(islice(lineups(get_field(field), "cost"), WARM_UP_HANDS + hands)):
         records = play_hand(engine, lineup).records
         if number >= WARM_UP_HANDS:
             decisions_s += [record.elapsed_s for record in records]
@@ -49,15 +49,15 @@ def measure(effort: float, hands: int) -> tuple[list[float], float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--hands", type=int, default=1500)
-    hands, met = parser.parse_args().hands, True
+    parser.add_argument("--field", default="readers", help="most is solved in readers, the default")
+    options, met = parser.parse_args(), True
     for effort in EFFORTS:
-        decisions_s, trial_s = measure(effort, hands)
-        print(f"effort {effort:g}: {len(decisions_s):,} decisions, mean {1000 * np.mean(decisions_s):.1f} ms")
-        for percentile, most in MOST_TRIALS.items():
-            taken_s = np.percentile(decisions_s, percentile)
-            target = f" (target: at most {most:,})" if effort == LIVE_EFFORT else ""
-            print(f"  p{percentile}: {1000 * taken_s:.1f} ms, {taken_s / trial_s:,.0f} eval7 trials{target}")
-            met &= effort != LIVE_EFFORT or taken_s / trial_s <= most
+        decisions_s, trial_s = measure(effort, options.field, options.hands)
+        print(f"effort {effort:g}: {len(decisions_s):,} decisions")
+        for name, taken_s in ("mean", np.mean(decisions_s)), ("p99", np.percentile(decisions_s, 99)):
+            target = f" (target: at most {MOST_TRIALS[name]:,})" if effort == LIVE_EFFORT else ""
+            print(f"  {name}: {1000 * taken_s:.1f} ms, {taken_s / trial_s:,.0f} eval7 trials{target}")
+            met &= effort != LIVE_EFFORT or taken_s / trial_s <= MOST_TRIALS[name]
     return 0 if met else 1
 
 

@@ -99,7 +99,8 @@ def test_every_read(v1, opener):
             read = model.reads(ReadsRequest(snapshot=replace(turn, players=players))).opponents[0]
             # The range itself moves with the model. tests/poker/model checks each stored number.
             del expected["combos"]
-            assert (model.estimate(name).coefficients != model.estimate("a stranger").coefficients).any()
+            learned = model.estimate(name).coefficients != model.estimate("a stranger").coefficients
+            assert learned.any() == (expected["hands"] > 0)
             assert {rate: getattr(read, rate) for rate in expected} == pytest.approx(expected, abs=1e-5)
 
 
