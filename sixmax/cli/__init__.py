@@ -11,6 +11,7 @@ import typer
 
 from sixmax.cli.arena import arena
 from sixmax.cli.backup import backup, restore
+from sixmax.cli.bare_flags import Command, Group
 from sixmax.cli.clone import clone
 from sixmax.cli.duel import duel
 from sixmax.cli.equity import equity
@@ -35,6 +36,7 @@ from sixmax_schemas.errors import SixmaxError
 PLAY, OPERATE, STUDY, IMPROVE = "Play", "Operate", "Study", "Improve"
 
 app = typer.Typer(
+    cls=Group,
     help="A six-handed no-limit hold'em bot for Open Poker.",
     no_args_is_help=True,
     epilog="Each command's --help has an example.",
@@ -44,7 +46,7 @@ app = typer.Typer(
 
 
 def _add(command: Callable[..., None], group: str, example_words: str) -> None:
-    app.command(rich_help_panel=group, epilog=example(example_words))(command)
+    app.command(cls=Command, rich_help_panel=group, epilog=example(example_words))(command)
 
 
 _add(demo, PLAY, "demo --hands 20 --show")

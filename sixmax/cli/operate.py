@@ -9,6 +9,7 @@ import typer
 from rich import box
 from rich.table import Column, Table
 
+from sixmax.cli.bare_flags import Command, Group
 from sixmax.cli.output import JsonOption, example, out, print_json, say, working
 from sixmax_actors.support.text import printable
 from sixmax_schemas import control
@@ -27,7 +28,9 @@ DataDirOption = Annotated[
 PolicyArgument = Annotated[str, typer.Argument(help="A built-in name, FILE.py:Class or FILE.toml.")]
 
 release = typer.Typer(
-    help="Try a new policy on the running fleet, and keep it or take it back.", no_args_is_help=True
+    cls=Group,
+    help="Try a new policy on the running fleet, and keep it or take it back.",
+    no_args_is_help=True,
 )
 
 
@@ -95,7 +98,7 @@ def start(
     _order(data_dir, as_json, control.StartBot(bot))
 
 
-@release.command(epilog=example("release shadow my_bot.py:MyPolicy"))
+@release.command(cls=Command, epilog=example("release shadow my_bot.py:MyPolicy"))
 def shadow(
     policy: Annotated[str, typer.Argument(help="A policy, or `off`.")],
     bot: Annotated[str | None, typer.Option(help="By default, every bot.")] = None,
@@ -111,7 +114,7 @@ def shadow(
     )
 
 
-@release.command(epilog=example("release canary my_bot.py:MyPolicy --bot ann"))
+@release.command(cls=Command, epilog=example("release canary my_bot.py:MyPolicy --bot ann"))
 def canary(
     policy: PolicyArgument,
     bot: Annotated[str | None, typer.Option(help="By default, the first.")] = None,
@@ -125,7 +128,7 @@ def canary(
     _order(data_dir, as_json, control.StartCanary(_resolve(policy), bot, promote), _CHECKED_ANSWER_S)
 
 
-@release.command(epilog=example("release promote"))
+@release.command(cls=Command, epilog=example("release promote"))
 def promote(
     bot: Annotated[str | None, typer.Option(help="By default, every bot.")] = None,
     data_dir: DataDirOption = None,
@@ -135,7 +138,7 @@ def promote(
     _order(data_dir, as_json, control.Promote() if bot is None else control.PromoteBot(bot))
 
 
-@release.command(epilog=example("release rollback"))
+@release.command(cls=Command, epilog=example("release rollback"))
 def rollback(
     data_dir: DataDirOption = None,
     as_json: JsonOption = False,

@@ -30,6 +30,13 @@ def test_every_command_has_an_example_of_itself_that_parses():
     assert "Example: sixmax scale 4" in run("scale", "--help").stdout
 
 
+def test_no_flag_is_shown_as_taking_a_value():
+    for path in [], ["hands"], ["release"], ["release", "promote"]:
+        shown = run(*path, "--help").stdout
+        assert "--help" in shown
+        assert "bool" not in shown.lower(), path
+
+
 def test_every_command_takes_json():
     leaves = [each for each in commands(typer.main.get_command(app)) if not hasattr(each[1], "commands")]
     assert len(leaves) > 25

@@ -109,6 +109,7 @@ def test_the_report_lists_the_leaks_of_its_selection(found, folder, tmp_path):
     run("report", "--data-dir", folder, "--out", page := tmp_path / "report.html")
     section = page.read_text().split("<h2>Leaks</h2>")[1].split("</section>")[0]
     assert all(leak["advice"] in section and leak["hand_ids"][0] in section for leak in found)
+    assert page.read_text().count('href="#leaks"') == page.read_text().count('id="leaks"') == 1
     later = datetime.fromtimestamp(START + 3600, UTC).strftime("%Y-%m-%dT%H:%M")
     run("report", "--data-dir", folder, "--out", page, "--since", later)
     assert "<h2>Leaks</h2>" not in page.read_text()

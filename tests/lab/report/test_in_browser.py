@@ -87,7 +87,7 @@ def test_trouble_is_on_the_first_screen_and_links_to_its_details(page):
     fallbacks.locator("a").click()
     assert page.locator("section.conduct:target").is_visible()
     links = page.locator("article:visible .contents a").evaluate_all("all => all.map(a => a.hash)")
-    assert [page.locator(link).is_visible() for link in links] == [True] * 5
+    assert [page.locator(link).is_visible() for link in links] == [True] * 6
 
 
 def test_charts_are_drawn_in_the_pages_colours(page):
