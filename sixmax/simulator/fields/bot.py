@@ -8,7 +8,6 @@ from msgspec import Meta
 
 from sixmax.simulator.fields.strength import PLACE, made_and_draw
 from sixmax.simulator.rules import BIG_BLIND, Hand
-from sixmax_poker.rules.betting import Betting
 from sixmax_schemas.poker import POSITIONS, POSITIONS_BY_TABLE_SIZE, STREETS, Action, Move
 
 # A bot answers with a total to raise to, or with one of these. Each checks when that is free.
@@ -72,10 +71,6 @@ class Turn:
         bits = (bits ^ bits >> 27) * 0x94D049BB133111EB & _BITS_64
         self.roll = (bits >> 40) / (1 << 24)
         self.size_roll = (bits >> 16 & 0xFFFFFF) / (1 << 24)
-
-    @property
-    def betting(self) -> Betting:
-        return self._hand
 
     @property
     def moves(self) -> Sequence[Move]:

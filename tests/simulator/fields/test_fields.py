@@ -100,7 +100,7 @@ def test_a_field_plays_legally_and_as_it_always_has(field):
 
 
 def imports(folder, but=()):
-    paths = [path for path in folder.rglob("*.py") if path.name not in but]
+    paths = [path for path in folder.rglob("*.py") if not {path.name, path.parent.name} & {*but}]
     nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_text()))]
     return {node.module for node in nodes if isinstance(node, ast.ImportFrom)} | {
         alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names
@@ -109,7 +109,8 @@ def imports(folder, but=()):
 
 def test_the_fields_share_only_cards_and_their_ranking_with_the_hero():
     # Those two files load and seat the policies that a field file names, and hold no built-in bot.
-    theirs = imports(Path(sixmax.simulator.fields.__file__).parent, but=("file.py", "policy_bot.py"))
+    # Nor is a clone one: the next test is theirs.
+    theirs = imports(Path(sixmax.simulator.fields.__file__).parent, but=("file.py", "policy_bot.py", "clone"))
     shared = {
         name for name in theirs if name.startswith("sixmax") and not name.startswith("sixmax.simulator.")
     }
@@ -119,6 +120,12 @@ def test_the_fields_share_only_cards_and_their_ranking_with_the_hero():
         *(f"sixmax_schemas.{name}" for name in ("atomic_write", "poker", "requests")),
     }
     assert "sixmax" not in {name.partition(".")[0] for name in imports(Path(sixmax_actors.__file__).parent)}
+
+
+def test_clones_share_nothing_of_the_heros_model_search_or_policy():
+    theirs = imports(Path(sixmax.simulator.fields.__file__).parent / "clone")
+    allowed = ("simulator", "cards", "compiled", "rules", "poker")
+    assert {name.split(".")[1] for name in theirs if name.startswith("sixmax")} == {*allowed}
 
 
 @pytest.mark.parametrize("field", ["league", "hostile", "venue", "deep", "sound", "readers"])

@@ -6,7 +6,10 @@ from sixmax.simulator.fields.bot import CALL, FOLD, RuleBot, Turn
 from sixmax.simulator.fields.clone.curve import POSTFLOP, PREFLOP, Choice, Curve, chain_for
 from sixmax.simulator.fields.clone.holdings import Floats, holdings_on
 from sixmax.simulator.fields.clone.situation import Situation, SizeKind
+from sixmax.simulator.rules import Hand
 from sixmax_poker.cards.deck import combo_index
+from sixmax_poker.rules.betting import Betting
+from sixmax_schemas.poker import Action
 
 
 class Clone(RuleBot):
@@ -24,11 +27,16 @@ class Clone(RuleBot):
         self._matrices = matrices
         self._sizes = sizes
 
+    def act(self, hand: Hand, seed: int, names: Sequence[str]) -> tuple[Action, int | None]:
+        # The chips alone: its cards come from the `Turn`, which hides the others'.
+        self._betting: Betting = hand
+        return super().act(hand, seed, names)
+
     def before_flop(self, turn: Turn) -> int:
         return self.after_flop(turn)
 
     def after_flop(self, turn: Turn) -> int:
-        situation = Situation(turn.betting, turn.order, turn.seat, turn.board, turn.big_blind)
+        situation = Situation(self._betting, turn.order, turn.seat, turn.board, turn.big_blind)
         layout, chain = POSTFLOP if turn.street else PREFLOP, chain_for(situation)
         features = layout.vector(situation)[None]
         hand = layout.hand[:, holdings_on(turn.board)[combo_index(*turn.hole)], None]
