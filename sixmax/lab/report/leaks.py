@@ -12,7 +12,7 @@ from sixmax_schemas.decision import DecisionRecord
 
 _LEAST_HANDS = 300
 _MOST_HANDS = 13_000  # About one bot's season.
-_USUAL_TURNS = 4000
+_USUAL_TURNS = 3000
 
 
 class LatestLeaks(NamedTuple):

@@ -32,7 +32,9 @@ from sixmax_schemas.requests import Answer, Request
 from sixmax_schemas.search import SearchJob
 from sixmax_schemas.solve import can_solve
 
-USUAL_TURNS = 10_000
+USUAL_TURNS = 7500
+# Learning a hand costs nearly as much as pricing a turn, so after this many, every other one is learned.
+_FULLY_LEARNED_HANDS = 4000
 _SEARCH_EFFORT, _SOLVER_EFFORT = 0.25, 0.1
 _WORTH_SOLVING_POTS = 0.03
 _HUGE_BET_POTS = 4
@@ -90,23 +92,23 @@ def _is_usable(hand: FinishedHand) -> bool:
 
 
 def certain_stake_bb(hands: Iterable[FinishedHand], usual_turns: int = USUAL_TURNS) -> float:
-    """The stake from which every hand is priced, if about `usual_turns` are, and one more in ten hands."""
+    """The stake from which every hand is priced, if about `usual_turns` are, and one more in 30 hands."""
     sizes = [
         (_stake_bb(hand), sum(move.seat == hand.hero_seat for move in hand.moves))
         for hand in filter(_is_usable, hands)
     ]
     stakes, turns = np.array(sizes).reshape(-1, 2).T
     stake_bb = 1.0
-    while np.minimum(stakes / stake_bb, 1) @ turns > usual_turns + len(turns) / 10:
+    while np.minimum(stakes / stake_bb, 1) @ turns > usual_turns + len(turns) / 30:
         stake_bb *= 1.1
     return stake_bb
 
 
 def price_hands(played: Iterable[Played], certain_bb: float = 1.0) -> Priced:
-    """Every hand teaches the reads. `certain_bb` is from `certain_stake_bb`; by default all are priced."""
+    """`certain_bb` is from `certain_stake_bb`; by default all are priced."""
     answers = LocalAnswers(None, lambda _: Advice(outcome="unconfigured"))
     rows, hand_ids, hands = bytearray(), list[str](), 0
-    for hand, records in played:
+    for number, (hand, records) in enumerate(played):
         if _is_usable(hand):
             hands += 1
             probability = min(_stake_bb(hand) / certain_bb, 1)
@@ -118,7 +120,8 @@ def price_hands(played: Iterable[Played], certain_bb: float = 1.0) -> Priced:
                 ]
                 rows += np.array(list(turn_rows(hand, turns, len(hand_ids), 1 / probability)), TURN).tobytes()
                 hand_ids.append(hand.hand_id)
-        answers.learn(hand)
+        if number < _FULLY_LEARNED_HANDS or number % 2:
+            answers.learn(hand)
     return Priced(np.frombuffer(rows, TURN), hand_ids, hands)
 
 
