@@ -55,7 +55,7 @@ def main() -> int:
         if not options.commit_only:
             (low, high), target = match.ci95, TARGET_BB_PER_100.get(field)
             met = high >= 0 if target is None else low > 0 and match.diff_bb_per_100 >= target
-            met &= not faults_of(match.a)
+            met &= not any(faults_of(match.a))
             print(f"  target {'no loss' if target is None else f'+{target}'}: {'met' if met else 'MISSED'}")
             missed |= not met
     return int(missed)

@@ -34,6 +34,8 @@ class SolveSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     """Without them, a turn has one bet on each street and a raise, and a river three bets and a raise."""
     max_raises: Annotated[int, msgspec.Meta(ge=0, le=5)] = 1
     """On each street. Raises that were really made are offered anyway, and so is an all-in over them."""
+    largest_all_in: Annotated[float, msgspec.Meta(gt=0)] | None = None
+    """In pots. By default 3 on a turn, and no limit on a river."""
     ranges_now: bool = False
     """The ranges already allow for this street's moves, so play starts here and not where the street did."""
 

@@ -3,7 +3,7 @@
 from sixmax_actors.policy.api import Asking
 from sixmax_actors.policy.solving import as_option
 from sixmax_actors.policy.steering import Steering
-from sixmax_poker.bet_sizes import SOLVED_RIVER, SOLVED_TURN, USUAL
+from sixmax_poker.bet_sizes import LARGEST_SHOVE_POTS, SOLVED_RIVER, SOLVED_TURN
 from sixmax_schemas.decision import DecisionSnapshot, Option
 from sixmax_schemas.search import SearchJob
 from sixmax_schemas.solve import SolveJob, SolveResult, SolveSettings, can_solve
@@ -34,6 +34,7 @@ def solved_shares(
         p=p,
         effort=min(job.settings.effort * min((pot_bb / _USUAL_WORK_POT_BB) ** 0.5, _MOST_WORK), _MOST_EFFORT),
         target_percent=_TARGET_PERCENT,
+        largest_all_in=LARGEST_SHOVE_POTS if snapshot.street == "river" else None,
         sizes={street: steering.sizes(street, sizes) for street, sizes in usual.items()},
     )
     try:
@@ -49,10 +50,6 @@ def solved_shares(
     if solved.cut_short or solved.exploitability_percent > _MOST_EXPLOITABLE_PERCENT:
         return {}
     shares = {as_option(snapshot, action): action.probability for action in solved.actions}
-    shove = snapshot.bet + snapshot.effective_stack
-    if shove > max(steering.totals(snapshot, USUAL), default=0):
-        # The solver offers all-in at any depth, and little is known of how anyone answers a huge one.
-        shares = {option: share for option, share in shares.items() if (option.amount or 0) < shove}
     options = steering.allowed(
         snapshot, (each for each in shares if not (unbeatable and each.action == "fold"))
     )

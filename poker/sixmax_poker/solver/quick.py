@@ -89,7 +89,7 @@ class QuickSpot:
             min_bet=snapshot.big_blind,
             start=self.line if self._now else (),
             added=[(*self.line, f"b{stack}") if 0 < snapshot.bet < faced < stack else self.line],
-            largest_all_in=_LARGEST_ALL_IN[snapshot.street],
+            largest_all_in=settings.largest_all_in or _LARGEST_ALL_IN[snapshot.street],
         )
         self._tree = Tree(rules)
 
