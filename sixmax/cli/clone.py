@@ -120,9 +120,9 @@ def clone(
 
 def read_real_hands(sources: list[Path]) -> "RealHands":
     from sixmax.lab.clone.hands import ENOUGH_HANDS, MOST_HANDS, real_hands
-    from sixmax.lab.histories.sources import find_sources
+    from sixmax.lab.histories.sources import find_sources, one_side
 
-    real = real_hands(read_sources(find_sources(sources)))
+    real = real_hands(read_sources(find_sources(one_side(path, say) for path in sources)))
     if real.partial:
         say(f"Left out {counted(real.partial, 'hand')} with missed actions or stacks, or over six players.")
     if real.surplus:

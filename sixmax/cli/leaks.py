@@ -31,11 +31,11 @@ def leaks(
     as_json: JsonOption = False,
 ) -> None:
     """Rank the situations in which the bot's play costs most, against the best alternative."""
-    from sixmax.lab.histories.sources import HandReader, find_sources
+    from sixmax.lab.histories.sources import HandReader, find_sources, one_side
     from sixmax.lab.study.leaks.pricing import certain_stake_bb, price_hands
     from sixmax.lab.study.leaks.ranking import find_leaks
 
-    files = [_one_side(path) for path in files]
+    files = [one_side(path, say) for path in files]
     sources = find_sources(files)
     if bot is not None and any(source.kind != "store" for source in sources):
         raise SixmaxError("--bot picks from data folders, and a recording holds one bot already")
@@ -55,14 +55,6 @@ def leaks(
         say(f"These hands are of several policy versions, and --policy picks one: {known}")
     found = find_leaks(priced)
     print_json(found) if as_json else _show_leaks(found, priced.hands, files)
-
-
-def _one_side(path: Path) -> Path:
-    """A duel's two sides are different policies on the same deals."""
-    if not all(any(path.glob(f"{side}/*.jsonl")) for side in "ab"):
-        return path
-    say(f"{path} is a duel, so these are the leaks of side A. For the other side, give {path / 'b'}.")
-    return path / "a"
 
 
 def _played_by(policy: str, hands: Iterable["SourcedHand"], versions: set[str]) -> Iterator["Played"]:

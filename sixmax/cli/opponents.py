@@ -112,7 +112,7 @@ def _show_dossier(found: Dossier) -> None:
 
 def _show_read(read: "StoredRead") -> None:
     styles = ", ".join(f"{style} {share:.0%}" for style, share in read.styles.items() if share >= 0.005)
-    show(f"{read.bot}'s read, from {read.hands:,.0f} hands: {styles}.", style="bold")
+    show(f"{read.bot}'s read, from {read.hands:,.0f} hands: {styles}. Trust: {read.trust:.0%}.", style="bold")
     show()
     sizes = zip(_SIZE_NAMES, astuple(read.sizes), astuple(read.strangers_sizes), strict=True)
     show_table(

@@ -60,6 +60,14 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
     return sources
 
 
+def one_side(path: Path, warn: Callable[[str], None]) -> Path:
+    """Side A of a recorded duel, whose two sides are different policies on the same deals."""
+    if not all(any(path.glob(f"{side}/*.jsonl")) for side in "ab"):
+        return path
+    warn(f"{path} is a duel, so only side A is read. For the other side, give {path / 'b'}.")
+    return path / "a"
+
+
 def _sources_in(folder: Path, visited: set[Path]) -> Iterator[Source]:
     # A link may lead back to a folder above it.
     if folder.resolve() in visited:

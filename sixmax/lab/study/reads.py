@@ -34,6 +34,8 @@ class StoredRead(msgspec.Struct, frozen=True):
     """That it rests on. Old hands count for less."""
     styles: dict[str, float]
     """The probability of each, the likeliest first."""
+    trust: float
+    """After the flop: how far `default` goes by the read, and not by sound play."""
     sizes: BetSizes
     strangers_sizes: BetSizes
     ranges: dict[str, EstimatedRange]
@@ -77,7 +79,13 @@ def stored_read(store: StoreReader, bot: str, name: str) -> StoredRead | None:
         zip(model.prior.styles, estimate.p_style.tolist(), strict=True), key=lambda pair: -pair[1]
     )
     return StoredRead(
-        bot, reads.opponents[0].hands, dict(styles), estimate.sizes, model.estimate("").sizes, ranges
+        bot,
+        reads.opponents[0].hands,
+        dict(styles),
+        reads.opponents[0].trust,
+        estimate.sizes,
+        model.estimate("").sizes,
+        ranges,
     )
 
 
