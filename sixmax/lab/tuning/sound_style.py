@@ -2,7 +2,8 @@
 
 After the flop it goes by a hand's rank in its own range. Against a bet of s pots it goes on with about the
 best 1 / (1 + s), the minimum defence frequency. It bets the top of its range, checks some of that too, and on
-the river adds about s / (1 + s) bluffs from the bottom for each value bet. Nothing is fitted to any field.
+the river adds about s / (1 + s) bluffs from the bottom for each value bet.
+The slopes are judged, and none is fitted.
 """
 
 from sixmax_schemas.model import BetSizes
