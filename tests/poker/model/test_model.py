@@ -152,7 +152,7 @@ def test_no_name_is_taken_for_another_row():
         assert (restarted.estimate(name).coefficients == model.estimate(name).coefficients).all()
 
 
-@pytest.mark.parametrize(("shown", "counts"), [(("As", "Ah"), True), (("As", "7d"), False)])
+@pytest.mark.parametrize(("shown", "counts"), [(("As", "Ac"), True), (("As", "7d"), False)])
 def test_a_shown_hand_counts_unless_it_repeats_the_board(shown, counts):
     hand, told, untold = warm_up_hand(), OpponentModel(), OpponentModel()
     told.learn(replace(hand, players=(hand.players[0], replace(hand.players[1], shown=shown))))
