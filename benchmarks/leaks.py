@@ -31,7 +31,7 @@ from sixmax.lab.duel.simulation import Simulation
 from sixmax.lab.duel.verdict import add_up
 from sixmax.lab.interval import WinRate
 from sixmax.lab.parallel import LocalRunner
-from sixmax.lab.study.leaks.pricing import Priced, certain_stake_bb, price_hands
+from sixmax.lab.study.leaks.pricing import Priced, price_hands, sampling_for
 from sixmax.lab.study.leaks.ranking import Ledger, find_leaks
 from sixmax.simulator.tally import Sitting, Tally
 from sixmax_actors.policy.loader import resolve_policy
@@ -110,7 +110,7 @@ class Trial:
 
     def priced(self, name: str, seed: int) -> Priced:
         hands = list(read_hands(*self.play(name, seed)[1]))
-        return price_hands(((hand, hand.decisions) for hand in hands), certain_stake_bb(hands))
+        return price_hands(((hand, hand.decisions) for hand in hands), sampling_for(hands))
 
     def behind_default(self, name: str, seed: int) -> WinRate:
         pairs = list(zip(self.play("default", seed)[0], self.play(name, seed)[0], strict=True))

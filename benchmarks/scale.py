@@ -154,6 +154,7 @@ def commands(history: History) -> dict[str, tuple[object, ...]]:
         "opponents": ("opponents", *data),
         "stats, store": ("stats", history.store, "--json"),
         "stats, PHH": ("stats", history.phh, "--json"),
+        "leaks": ("leaks", history.store, "--json"),
         "report": ("report", *data, "--out", history.page),
     }
 

@@ -32,7 +32,7 @@ def leaks(
 ) -> None:
     """Rank the situations in which the bot's play costs most, against the best alternative."""
     from sixmax.lab.histories.sources import HandReader, find_sources, one_side
-    from sixmax.lab.study.leaks.pricing import certain_stake_bb, price_hands
+    from sixmax.lab.study.leaks.pricing import price_hands, sampling_for
     from sixmax.lab.study.leaks.ranking import find_leaks
 
     files = [one_side(path, say) for path in files]
@@ -42,8 +42,8 @@ def leaks(
     # The first pass only sizes the sample. The second tells of any problems.
     versions: set[str] = set()
     sizing = HandReader(lambda _: None, decisions=bool(policy)).read(sources, bot)
-    certain_bb = certain_stake_bb(hand for hand, _ in _played_by(policy, sizing, versions))
-    priced = price_hands(_played_by(policy, read_sources(sources, bot, decisions=True), versions), certain_bb)
+    sampling = sampling_for(hand for hand, _ in _played_by(policy, sizing, versions))
+    priced = price_hands(_played_by(policy, read_sources(sources, bot, decisions=True), versions), sampling)
     known = ", ".join(sorted(filter(None, versions))) or "not recorded"
     if not len(priced.turns):
         raise SixmaxError(

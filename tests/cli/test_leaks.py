@@ -10,7 +10,7 @@ import sixmax
 from sixmax.cli.output import out
 from sixmax.lab.report.leaks import latest_leaks
 from sixmax.lab.report.selection import EVERYTHING
-from sixmax.lab.study.leaks.pricing import OWN, Kind, certain_stake_bb, price_hands, price_turn
+from sixmax.lab.study.leaks.pricing import OWN, Kind, price_hands, price_turn, sampling_for
 from sixmax_actors.policy.local import LocalAnswers
 from sixmax_actors.storage.datadir import DataDir
 from sixmax_actors.storage.store_reader import StoreReader
@@ -97,7 +97,7 @@ def test_every_size_is_priced_and_a_hand_with_missed_moves_is_left_out():
 
 def test_a_sample_keeps_the_large_pots_and_stands_for_the_rest(taped):
     played = [(each.seen, each.records) for each in taped[0]]
-    sample = price_hands(played, certain_stake_bb((hand for hand, _ in played), 400))
+    sample = price_hands(played, sampling_for((hand for hand, _ in played), 400))
     assert sample.hands == 300
     assert 300 < len(sample.turns) < 560
     pots = [record.snapshot.winnable_pot / 20 for _, records in played for record in records]

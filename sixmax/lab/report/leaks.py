@@ -5,13 +5,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from sixmax.lab.report.selection import Selection
-from sixmax.lab.study.leaks.pricing import certain_stake_bb, price_hands
+from sixmax.lab.study.leaks.pricing import price_hands, sampling_for
 from sixmax.lab.study.leaks.ranking import Leak, find_leaks
 from sixmax_actors.storage.store_reader import StoredHand, StoreReader
 from sixmax_schemas.decision import DecisionRecord
 
 _LEAST_HANDS = 300
-_MOST_HANDS = 13_000  # About one bot's season.
+_MOST_HANDS = 13_000  # About a week of one bot's play.
 _USUAL_TURNS = 3000
 
 
@@ -31,5 +31,5 @@ def latest_leaks(store: StoreReader, selection: Selection) -> LatestLeaks | None
         yield from store.decisions(of.bot, of.hand.hand_id)
 
     played = ((each.hand, decisions(each)) for each in reversed(latest))
-    priced = price_hands(played, certain_stake_bb((each.hand for each in latest), _USUAL_TURNS))
+    priced = price_hands(played, sampling_for((each.hand for each in latest), _USUAL_TURNS))
     return LatestLeaks(priced.hands, find_leaks(priced)) if len(priced.turns) else None

@@ -6,6 +6,7 @@ Pricing is the slow part, so a large source is sampled by whole hands. A hand is
 in proportion to its stake, and weighs the inverse of that (Horvitz and Thompson, 1952).
 """
 
+import math
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
@@ -33,8 +34,8 @@ from sixmax_schemas.search import SearchJob
 from sixmax_schemas.solve import can_solve
 
 USUAL_TURNS = 7500
-# Learning a hand costs nearly as much as pricing a turn, so after this many, every other one is learned.
-_FULLY_LEARNED_HANDS = 4000
+# Learning a hand costs more than pricing a turn. So after the first hands, a large source's are thinned.
+_FULLY_LEARNED_HANDS, _USUAL_LATER_HANDS, _WIDEST_STRIDE = 1500, 2500, 10
 _SEARCH_EFFORT, _SOLVER_EFFORT = 0.25, 0.1
 _WORTH_SOLVING_POTS = 0.03
 _HUGE_BET_POTS = 4
@@ -87,12 +88,22 @@ class Priced(NamedTuple):
     """That those stand for."""
 
 
+class Sampling(NamedTuple):
+    certain_bb: float = 1.0
+    """The stake from which every hand is priced."""
+    stride: int = 1
+    """After the first hands, the reads learn from one in this many."""
+
+
+EVERY_HAND = Sampling()
+
+
 def _is_usable(hand: FinishedHand) -> bool:
     return hand.whole and hand.hole is not None and hand.profit is not None and hand.big_blind > 0
 
 
-def certain_stake_bb(hands: Iterable[FinishedHand], usual_turns: int = USUAL_TURNS) -> float:
-    """The stake from which every hand is priced, if about `usual_turns` are, and one more in 30 hands."""
+def sampling_for(hands: Iterable[FinishedHand], usual_turns: int = USUAL_TURNS) -> Sampling:
+    """It prices about `usual_turns`, and one more in 30 hands."""
     sizes = [
         (_stake_bb(hand), sum(move.seat == hand.hero_seat for move in hand.moves))
         for hand in filter(_is_usable, hands)
@@ -101,18 +112,19 @@ def certain_stake_bb(hands: Iterable[FinishedHand], usual_turns: int = USUAL_TUR
     stake_bb = 1.0
     while np.minimum(stakes / stake_bb, 1) @ turns > usual_turns + len(turns) / 30:
         stake_bb *= 1.1
-    return stake_bb
+    stride = math.ceil((len(turns) - _FULLY_LEARNED_HANDS) / _USUAL_LATER_HANDS)
+    return Sampling(stake_bb, min(max(stride, 1), _WIDEST_STRIDE))
 
 
-def price_hands(played: Iterable[Played], certain_bb: float = 1.0) -> Priced:
-    """`certain_bb` is from `certain_stake_bb`; by default all are priced."""
+def price_hands(played: Iterable[Played], sampling: Sampling = EVERY_HAND) -> Priced:
     answers = LocalAnswers(None, lambda _: Advice(outcome="unconfigured"))
     rows, hand_ids, hands = bytearray(), list[str](), 0
     for number, (hand, records) in enumerate(played):
+        checksum = zlib.crc32(ascii(hand.hand_id).encode())
         if _is_usable(hand):
             hands += 1
-            probability = min(_stake_bb(hand) / certain_bb, 1)
-            if zlib.crc32(ascii(hand.hand_id).encode()) < probability * 2**32:
+            probability = min(_stake_bb(hand) / sampling.certain_bb, 1)
+            if checksum < probability * 2**32:
                 turns = [
                     price_turn(record, answers.answer)
                     for record in records
@@ -120,7 +132,8 @@ def price_hands(played: Iterable[Played], certain_bb: float = 1.0) -> Priced:
                 ]
                 rows += np.array(list(turn_rows(hand, turns, len(hand_ids), 1 / probability)), TURN).tobytes()
                 hand_ids.append(hand.hand_id)
-        if number < _FULLY_LEARNED_HANDS or number % 2:
+        # By the id, since every sixth hand would show each player in one position only.
+        if number < _FULLY_LEARNED_HANDS or checksum % sampling.stride == 0:
             answers.learn(hand)
     return Priced(np.frombuffer(rows, TURN), hand_ids, hands)
 
