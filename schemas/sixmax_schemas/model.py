@@ -27,13 +27,17 @@ class BetSizes(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename={
             raise ValueError("a size must be a positive share of the pot")
 
 
-class Style(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """One component of the prior, which is a mixture."""
+class Style(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """One component of the prior, which is a mixture. Defaults are left out, to keep old digests."""
 
     share: Positive
     sizes: BetSizes
     coefficients: Coefficients
     """The means, in log-odds."""
+    optimism: Annotated[float, Meta(ge=-2, le=2)] = 0.2
+    """The log-odds by which this style's ranges overrate the hero at the showdown of a large pot."""
+    balanced: bool = False
+    """Its players mix their play as solvers do."""
 
 
 class FittedModel(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

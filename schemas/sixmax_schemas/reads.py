@@ -1,7 +1,5 @@
 """What the opponent model answers, and what it keeps."""
 
-from typing import Annotated
-
 import msgspec
 
 from sixmax_schemas.decision import DecisionSnapshot
@@ -9,15 +7,11 @@ from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.message import Message
 from sixmax_schemas.model import BetSizes
 
-DRAWS = 4
-
 
 class ReadsRequest(Message, frozen=True, kw_only=True):
     snapshot: DecisionSnapshot
     priors_only: bool = False
     """Answer as a model that has seen no hand would."""
-    draw: Annotated[int, msgspec.Meta(ge=0, lt=DRAWS)] | None = None
-    """Answer with this one of the turn's draws from the posterior, and not with its mean."""
     with_hero: bool = False
     budget_s: float | None = None
 
@@ -43,6 +37,9 @@ class OpponentRead(msgspec.Struct, frozen=True, kw_only=True):
     """After the flop: 0 if they are taken for a sound player, up to 1 if they are taken as learned."""
     edge_nats: float = 0.0
     """How much better than sound play the model has predicted each of their choices after the flop."""
+    preflop_edge_nats: float = 0.0
+    p_balanced: float = 0.0
+    """The probability that they mix their play as solvers do, and so could punish a pattern in ours."""
     optimism: float = 0.0
     """The log-odds by which their ranges have overrated our chance at the showdown of a large pot."""
 

@@ -55,7 +55,7 @@ def checked_request(asked: object, snapshot: DecisionSnapshot) -> Request:
             f"a policy yields requests, not {type(asked).__name__}: "
             "write `yield from ask_...(snapshot)`, and `return` the intent"
         )
-    if isinstance(asked, ReadsRequest) and asked.snapshot is snapshot and asked.draw is None:
+    if isinstance(asked, ReadsRequest) and asked.snapshot is snapshot:
         return ReadsRequest(
             snapshot=snapshot, priors_only=bool(asked.priors_only), with_hero=bool(asked.with_hero)
         )

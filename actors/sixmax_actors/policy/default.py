@@ -10,10 +10,9 @@ from msgspec.structs import replace
 from sixmax_actors.policy.api import Asking, Decision, ask_reads
 from sixmax_actors.policy.reasons import explain
 from sixmax_actors.policy.restricted_nash import solved_shares, worth_solving
-from sixmax_actors.policy.sizing import check_or_call, legal_raise, passive_action
+from sixmax_actors.policy.sizing import as_offered, check_or_call, pot_bb, raised_bb
 from sixmax_actors.policy.stance import Stance
 from sixmax_actors.policy.steering import Steering, SteeringParams
-from sixmax_actors.policy.uncertainty import discounted
 from sixmax_poker.cards.deck import parse_cards
 from sixmax_poker.cards.ranking import hand_rank
 from sixmax_schemas.decision import DecisionSnapshot, Option
@@ -40,7 +39,7 @@ class DefaultPolicy:
         effort: float = 1.0,
         look_ahead: bool = True,
         caution: float = 0.1,
-        implied_odds: float = 0.7,
+        implied_odds: float = 0.85,
         largest_open_bb: float = 10.0,
         **steering: Unpack[SteeringParams],
     ) -> None:
@@ -66,7 +65,7 @@ class DefaultPolicy:
             return check_or_call(snapshot, "Nobody is left to beat.", code="unopposed")
         solvable = self._steering.may_raise and worth_solving(snapshot, self._settings.effort)
         reads = yield from ask_reads(snapshot, priors_only=self._priors_only, with_hero=solvable)
-        stance = Stance.toward(reads)
+        stance = Stance.toward(reads.opponents, before_flop=not snapshot.board)
         unbeatable = holds_the_best_hand(parse_cards(snapshot.hole), parse_cards(snapshot.board))
         sizes = {street: self._steering.sizes(street, stance.menu.later) for street in STREETS}
         settings = replace(stance.eased(self._settings), sizes=sizes)
@@ -77,21 +76,21 @@ class DefaultPolicy:
 
         if (
             solvable
-            and not stance.loose
+            and stance.solves(snapshot.street)
             and (shares := (yield from solved_shares(job, stance.p, self._steering, unbeatable)))
         ):
             return (yield from self._play_solved(job, shares, unbeatable))
 
         job = replace(job, raise_totals=self._steering.totals(snapshot, stance.menu))
         equity, options = yield from self._price(job, unbeatable)
-        rng, mix_bb = random.Random(snapshot.seed), _MIX_POTS * _pot_bb(snapshot)
+        rng, mix_bb = random.Random(snapshot.seed), _MIX_POTS * pot_bb(snapshot)
         choice = max(options, key=lambda option: option.value_bb + mix_bb * rng.random())
         return explain(snapshot, reads, equity, tuple(options), choice)
 
     def _play_solved(self, job: SearchJob, shares: dict[Option, float], unbeatable: bool) -> Decision:
         snapshot = job.snapshot
-        largest_bb = max((_raised_bb(snapshot, each) for each, share in shares.items() if share), default=0)
-        if max(_pot_bb(snapshot), largest_bb) >= _VETO_FROM_BB:
+        largest_bb = max((raised_bb(snapshot, each) for each, share in shares.items() if share), default=0)
+        if max(pot_bb(snapshot), largest_bb) >= _VETO_FROM_BB:
             job = replace(job, raise_totals=tuple(o.amount for o in shares if o.amount), every_total=True)
             equity, searched = yield from self._price(job, unbeatable)
             shares = _at_worst(job, shares, searched)
@@ -106,10 +105,8 @@ class DefaultPolicy:
     def _price(self, job: SearchJob, unbeatable: bool) -> Asking[tuple[float, list[Option]]]:
         """The hero's equity, and the options that may be played."""
         priced: SearchResult = yield job
-        found, snapshot = priced.options, job.snapshot
-        if not unbeatable:
-            found = yield from discounted(job, found, self._priors_only)
-        options = [_as_offered(snapshot, option) for option in found]
+        snapshot = job.snapshot
+        options = [as_offered(snapshot, option) for option in priced.options]
         if "check" not in snapshot.legal and not unbeatable:
             options.insert(0, Option("fold", None, 0.0))
         return priced.equity, self._steering.allowed(snapshot, options)
@@ -120,20 +117,12 @@ def _at_worst(job: SearchJob, shares: dict[Option, float], searched: list[Option
     snapshot, prices = job.snapshot, {(option.action, option.amount): option.value_bb for option in searched}
 
     def repriced(option: Option) -> Option:
-        solved_bb = round(option.value_bb - job.settings.caution * _raised_bb(snapshot, option), 3)
+        solved_bb = round(option.value_bb - job.settings.caution * raised_bb(snapshot, option), 3)
         return replace(option, value_bb=min(solved_bb, prices.get((option.action, option.amount), solved_bb)))
 
     lower = {repriced(option): share for option, share in shares.items()}
-    least_bb = max(option.value_bb for option in lower) - _VETO_POTS * _pot_bb(snapshot)
+    least_bb = max(option.value_bb for option in lower) - _VETO_POTS * pot_bb(snapshot)
     return {option: share if option.value_bb >= least_bb else 0 for option, share in lower.items()}
-
-
-def _raised_bb(snapshot: DecisionSnapshot, option: Option) -> float:
-    return max((option.amount or 0) - snapshot.bet - snapshot.to_call, 0) / max(snapshot.big_blind, 1)
-
-
-def _pot_bb(snapshot: DecisionSnapshot) -> float:
-    return snapshot.winnable_pot / max(snapshot.big_blind, 1)
 
 
 def holds_the_best_hand(hole: tuple[int, ...], board: tuple[int, ...]) -> bool:
@@ -145,11 +134,3 @@ def holds_the_best_hand(hole: tuple[int, ...], board: tuple[int, ...]) -> bool:
     own = hand_rank((*hole, *board))
     deck = [card for card in range(51, -1, -1) if card not in hole and card not in board]
     return all(hand_rank((*theirs, *board)) <= own for theirs in combinations(deck, 2))
-
-
-def _as_offered(snapshot: DecisionSnapshot, option: Option) -> Option:
-    action, amount = (
-        legal_raise(snapshot, option.amount) if option.amount else (passive_action(snapshot), None)
-    )
-    folds = None if option.fold_chance is None else round(option.fold_chance, 3)
-    return Option(action, amount, round(option.value_bb, 3), folds)

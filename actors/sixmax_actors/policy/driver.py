@@ -174,7 +174,6 @@ class PolicyTurn:
         elif (
             isinstance(reply, Reads)
             and isinstance(request, ReadsRequest)
-            and request.draw is None
             and request.snapshot == self._snapshot
         ):
             self._reads = reply

@@ -22,7 +22,7 @@ def explain(
 ) -> DecisionIntent:
     """`equity` is against those in the pot, and `solved_share` how often the solver plays the choice."""
     hand, rivals = classify(snapshot.hole, snapshot.board), _in_the_pot(snapshot, reads)
-    stance = Stance.toward(reads)
+    stance = Stance.toward(reads.opponents)
     features = {"equity": round(equity, 4), "value_bb": choice.value_bb, "trust": round(stance.trust, 2)}
     facts = [str(hand)] if snapshot.board else []
     if rivals:
@@ -68,7 +68,7 @@ def _in_the_pot(snapshot: DecisionSnapshot, reads: Reads) -> list[OpponentRead]:
 
 
 def _evidence(reads: Sequence[OpponentRead]) -> str:
-    stance = Stance.toward(Reads(tuple(reads)))
+    stance = Stance.toward(reads)
     fewest, most = (round(pick(read.hands for read in reads)) for pick in (min, max))
     if most < _READ_FROM_HANDS:
         return (

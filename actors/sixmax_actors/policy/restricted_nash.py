@@ -1,6 +1,7 @@
 """When `default` solves a street, with how much work, and what it keeps of the answer."""
 
 from sixmax_actors.policy.api import Asking
+from sixmax_actors.policy.sizing import pot_bb
 from sixmax_actors.policy.solving import as_option
 from sixmax_actors.policy.steering import Steering
 from sixmax_poker.bet_sizes import LARGEST_SHOVE_POTS, SOLVED_RIVER, SOLVED_TURN
@@ -28,11 +29,11 @@ def solved_shares(
 ) -> Asking[dict[Option, float]]:
     """How often to play each option of the job's turn. Empty if the solver has no good answer."""
     snapshot, reads = job.snapshot, job.reads
-    pot_bb = snapshot.winnable_pot / max(snapshot.big_blind, 1)
+    work = min((pot_bb(snapshot) / _USUAL_WORK_POT_BB) ** 0.5, _MOST_WORK)
     usual = SOLVED_TURN if snapshot.street == "turn" else SOLVED_RIVER
     settings = SolveSettings(
         p=p,
-        effort=min(job.settings.effort * min((pot_bb / _USUAL_WORK_POT_BB) ** 0.5, _MOST_WORK), _MOST_EFFORT),
+        effort=min(job.settings.effort * work, _MOST_EFFORT),
         target_percent=_TARGET_PERCENT,
         largest_all_in=LARGEST_SHOVE_POTS if snapshot.street == "river" else None,
         sizes={street: steering.sizes(street, sizes) for street, sizes in usual.items()},
@@ -53,7 +54,7 @@ def solved_shares(
     options = steering.allowed(
         snapshot, (each for each in shares if not (unbeatable and each.action == "fold"))
     )
-    least_bb = max(option.value_bb for option in options) - _LARGEST_REGRET_POTS * pot_bb
+    least_bb = max(option.value_bb for option in options) - _LARGEST_REGRET_POTS * pot_bb(snapshot)
     kept = {
         option for option in options if shares.get(option, 0) >= _RAREST_PLAY and option.value_bb >= least_bb
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot
+from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Option
 from sixmax_schemas.poker import Action
 
 _MOST_CHIPS = 2**53
@@ -14,6 +14,15 @@ def pot_total(snapshot: DecisionSnapshot, fraction: float) -> int:
     """The raise-to total that adds this share of the pot, as the pot stands after calling."""
     pot = snapshot.winnable_pot + snapshot.to_call
     return snapshot.bet + snapshot.to_call + round(min(fraction * pot, _MOST_CHIPS))
+
+
+def pot_bb(snapshot: DecisionSnapshot) -> float:
+    return snapshot.winnable_pot / max(snapshot.big_blind, 1)
+
+
+def raised_bb(snapshot: DecisionSnapshot, option: Option) -> float:
+    """What the option puts in beyond a call."""
+    return max((option.amount or 0) - snapshot.bet - snapshot.to_call, 0) / max(snapshot.big_blind, 1)
 
 
 def passive_action(snapshot: DecisionSnapshot) -> Action:
@@ -36,6 +45,15 @@ def legal_raise(snapshot: DecisionSnapshot, total: float) -> tuple[Action, int |
         if "all_in" in snapshot.legal:
             return "all_in", None
     return passive_action(snapshot), None
+
+
+def as_offered(snapshot: DecisionSnapshot, option: Option) -> Option:
+    """A priced check, call or raise, as the prompt names it, and with its figures rounded."""
+    action, amount = (
+        legal_raise(snapshot, option.amount) if option.amount else (passive_action(snapshot), None)
+    )
+    folds = None if option.fold_chance is None else round(option.fold_chance, 3)
+    return Option(action, amount, round(option.value_bb, 3), folds)
 
 
 def check_or_fold(

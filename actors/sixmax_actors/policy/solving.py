@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from sixmax_actors.policy.api import Asking, ask_reads
-from sixmax_actors.policy.sizing import legal_raise, passive_action
+from sixmax_actors.policy.sizing import as_offered
 from sixmax_poker.cards.range_ops import Range
 from sixmax_schemas.decision import DecisionIntent, DecisionSnapshot, Option
 from sixmax_schemas.errors import SixmaxError
@@ -68,8 +68,6 @@ def play_solved(snapshot: DecisionSnapshot, solved: SolveResult, reason: str = "
 
 
 def as_option(snapshot: DecisionSnapshot, solved: SolvedAction) -> Option:
-    if solved.total is not None:
-        return Option(*legal_raise(snapshot, solved.total), round(solved.value_bb, 3))
-    return Option(
-        "fold" if solved.kind == "fold" else passive_action(snapshot), None, round(solved.value_bb, 3)
-    )
+    if solved.kind == "fold":
+        return Option("fold", None, round(solved.value_bb, 3))
+    return as_offered(snapshot, Option(solved.kind, solved.total, solved.value_bb))

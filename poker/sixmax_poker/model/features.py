@@ -70,10 +70,18 @@ class SituationFeature(IntEnum):
     IMAGE = 39
     BLUFFED = 40
     """These two are about the hero's bet, and `image` sets them."""
+    STEAL = 41
+    """How late the pot was opened: from -1 under the gun to 1 on the button, and more in the small blind."""
+    IN_POSITION = 42
+    """Before the flop: will act after the last raiser."""
+    FACING_BET = 43
+    """Lets the size of a raise differ from that of a bet."""
 
 
 SITUATION_FEATURE_COUNT = len(SituationFeature)
 _SB, _BB = 4, 5
+# By the opener's position. The big blind can only raise limpers, which is no steal.
+_STEAL = (-1.0, -0.5, 0.0, 1.0, 1.3, 0.0)
 USUAL_SIZE = 0.7
 _USUAL_STAKE_BB, _DEEP_STAKE_BB = 20.0, 100.0
 
@@ -100,6 +108,7 @@ def fill_situation(table: Betting, player: int, x: NDArray[np.float32]) -> None:
     x[SituationFeature.STAKE.value] = _clip(math.log(stake), 0, 6)
     x[SituationFeature.DEEP_STAKE.value] = _clip(math.log(stake * _USUAL_STAKE_BB / _DEEP_STAKE_BB), 0, 4)
     if due > 0 and table.raises > 0:
+        x[SituationFeature.FACING_BET.value] = 1
         behind = most_matched(table, player) - table.bet[player]
         x[SituationFeature.COMMITTED.value] = table.put_in[player] / (table.put_in[player] + behind + DUST_BB)
         # A short stack faces only the part of the bet that it can call.
@@ -122,6 +131,10 @@ def _fill_preflop(table: Betting, player: int, x: NDArray[np.float32]) -> None:
     x[SituationFeature.COLD.value] = 1 - table.entered[player]
     x[SituationFeature.IN_SB.value] = position == _SB
     x[SituationFeature.IN_BB.value] = position == _BB
+    # Two-handed play has a feature of its own, and with moves missing the opener is unknown.
+    if table.players > 2 and table.opener != NOBODY:
+        x[SituationFeature.STEAL.value] = _STEAL[table.position[table.opener]]
+        x[SituationFeature.IN_POSITION.value] = player > table.raiser
 
 
 @inline

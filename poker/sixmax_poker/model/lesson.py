@@ -8,7 +8,7 @@ from sixmax_poker.cards.deck import combo_index, live_combos, parse_cards
 from sixmax_poker.model.action_model import Floats, observe
 from sixmax_poker.model.counts import count_hand
 from sixmax_poker.model.history import History
-from sixmax_poker.model.image import show_image
+from sixmax_poker.model.image import show_image, weakness_by_street
 from sixmax_poker.model.likelihood import NOT_SHOWN, add_evidence, log_likelihoods, narrow
 from sixmax_poker.model.population import Estimate
 from sixmax_poker.model.profile import Profile
@@ -29,7 +29,8 @@ class Lesson:
         self._hero = seats.index(hand.hero_seat) if hole and hand.hero_seat in seats else None
         if self._hero is not None:
             self._hole = combo_index(*hole)
-            self._bets = show_image(self._seen, self._hero, self._buckets[:, self._hole], image)
+            weakness = weakness_by_street(self._buckets[:, self._hole])
+            self._bets = show_image(self._seen, self._hero, weakness, image)
 
     def teach(self, place: int, profile: Profile, estimate: Estimate, terms: Terms, blend: Blend) -> None:
         """Add to the profile of the player in this place. `estimate` is from before the hand."""
@@ -50,7 +51,8 @@ class Lesson:
             blend.terms, self._seen, place, both, self._buckets, possible, shown
         )
         profile.tally[:, :2] += learned - sound, choices
-        if shown != NOT_SHOWN and self._met_the_hero(place):
+        chose_after_flop = choices[1] > 0
+        if shown != NOT_SHOWN and chose_after_flop and self._met_the_hero(place):
             profile.tally[:, 2] += self._showdown(place, shown, estimate, blend)
         beta = estimate.coefficients
         profile.note_residual(

@@ -10,7 +10,7 @@ from sixmax_poker.cards.deck import combo_index, live_combos, parse_cards
 from sixmax_poker.model.action_model import Floats, observe
 from sixmax_poker.model.counts import Stat, hands_dealt, rate
 from sixmax_poker.model.history import History, history_of_hand, history_so_far
-from sixmax_poker.model.image import image_of, show_image
+from sixmax_poker.model.image import image_of, show_image, weakness_by_street
 from sixmax_poker.model.lesson import Lesson
 from sixmax_poker.model.likelihood import narrow
 from sixmax_poker.model.population import Estimate, Population, Prior, shipped_model
@@ -21,7 +21,7 @@ from sixmax_schemas.decision import Player
 from sixmax_schemas.equity import RangeSpec
 from sixmax_schemas.hands import FinishedHand
 from sixmax_schemas.model import FittedModel
-from sixmax_schemas.reads import DRAWS, ModelRow, ModelState, ModelUpdate, OpponentRead, Reads, ReadsRequest
+from sixmax_schemas.reads import ModelRow, ModelState, ModelUpdate, OpponentRead, Reads, ReadsRequest
 
 MAX_OPPONENTS = 2000
 """Beyond this many, the one not seen for longest is forgotten."""
@@ -89,7 +89,7 @@ class OpponentModel:
         seen, _ = observe(*history_so_far(snapshot))
         hero, buckets = [p.seat for p in snapshot.players].index(snapshot.seat), buckets_by_street(board)
         image = image_of(self._profile(_HERO_KEY, request.priors_only).bets)
-        show_image(seen, hero, buckets[:, combo_index(*hole)], image)
+        show_image(seen, hero, weakness_by_street(buckets[:, combo_index(*hole)]), image)
         unseen = live_combos((*board, *hole))
         stake_bb = (snapshot.players[hero].put_in + snapshot.to_call) / max(snapshot.big_blind, 1)
 
@@ -98,8 +98,6 @@ class OpponentModel:
             key = _HERO_KEY if place == hero else PLAYER_KEY + player.name
             profile = self._profile(key, request.priors_only)
             estimate = self._prior_estimate if request.priors_only else self._estimate(key)
-            if request.draw is not None:
-                estimate = self._drawn(request, player.seat, profile, estimate)
             trust = trust_by_stage(estimate.record, stake_bb)
             beta = self.blend.coefficients(estimate.coefficients, trust)
             weights = (live_combos(board) if place == hero else unseen).astype(np.float32)
@@ -120,8 +118,9 @@ class OpponentModel:
     def _profile(self, key: str, priors_only: bool = False) -> Profile:
         return self._stranger if priors_only else self._profiles.get(key, self._stranger)
 
-    def estimate(self, name: str) -> Estimate:
-        return self._estimate(PLAYER_KEY + name)
+    def estimate(self, name: str | None) -> Estimate:
+        """None is the hero."""
+        return self._estimate(_HERO_KEY if name is None else PLAYER_KEY + name)
 
     def _estimate(self, key: str) -> Estimate:
         key = key if key in self._profiles else ""
@@ -155,15 +154,6 @@ class OpponentModel:
         self._population = self._population.refitted(recent, self.hands_seen)
         self._refitted = True
         self._estimates.clear()
-
-    def _drawn(self, request: ReadsRequest, seat: int, profile: Profile, mean: Estimate) -> Estimate:
-        """Draws come in opposite pairs, and their styles are stratified, so that a few are enough."""
-        pair, opposite = divmod(request.draw or 0, 2)
-        rng = np.random.RandomState((request.snapshot.seed + 8 * pair + seat) % 2**32)
-        normal = rng.standard_normal(len(mean.coefficients)) * (-1 if opposite else 1)
-        quantile = ((pair + seat) % (DRAWS // 2) + rng.random_sample()) / (DRAWS // 2)
-        population = self._unseen if request.priors_only else self._population
-        return mean._replace(coefficients=population.draw(profile, mean.p_style, quantile, normal))
 
     def _learn_players(self, hand: FinishedHand, history: History) -> None:
         lesson = Lesson(hand, history, image_of(self._profile(_HERO_KEY).bets))
@@ -205,6 +195,8 @@ class OpponentModel:
             sizes=estimate.sizes,
             trust=trust,
             edge_nats=estimate.record.edge_nats,
+            preflop_edge_nats=estimate.record.preflop_edge_nats,
+            p_balanced=float((estimate.p_style * self.prior.balanced).sum()),
             optimism=estimate.record.optimism,
             **rates,
         )
@@ -214,4 +206,4 @@ def warm_up() -> None:
     """Compile or load every kernel, so that no turn waits for one."""
     model = OpponentModel(ModelState(_REFIT_EVERY_HANDS - 1))
     model.learn(warm_up_hand())
-    model.reads(ReadsRequest(snapshot=warm_up_turn(), draw=0))
+    model.reads(ReadsRequest(snapshot=warm_up_turn()))

@@ -22,16 +22,10 @@ from numpy.typing import NDArray
 
 from sixmax_poker.model.action_model import Floats
 from sixmax_poker.model.likelihood import Evidence
-from sixmax_poker.model.posterior import (
-    Doubles,
-    marginal_evidence,
-    posterior_deviation,
-    posterior_mean,
-    style_fits,
-)
+from sixmax_poker.model.posterior import Doubles, marginal_evidence, posterior_mean, style_fits
 from sixmax_poker.model.profile import Profile, Row
 from sixmax_poker.model.terms import Terms, arrange
-from sixmax_poker.model.track_record import USUAL_RECORD, TrackRecord, marginal_tally, shrunk
+from sixmax_poker.model.track_record import USUAL_EDGES_NATS, TrackRecord, marginal_tally, shrunk
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.model import BetSizes, FittedModel
 
@@ -69,6 +63,10 @@ class Prior(NamedTuple):
     shares: Floats
     log_sizes: Floats
     """By [style, field of `BetSizes`]."""
+    records: Floats
+    """By [style, field of `TrackRecord`]."""
+    balanced: Floats
+    """By style: 1 or 0, and a half for each if the file marks none."""
     diagonal: NDArray[np.intp]
     """Where each term meets itself in a matrix over the terms."""
 
@@ -80,6 +78,7 @@ class Prior(NamedTuple):
             raise SixmaxError(f"a style has a coefficient for {name!r:.60}, which is not among the terms")
         for name in model.pooled_terms.keys() - set(names):
             raise SixmaxError(f"{name!r:.60} is pooled, but is not among the terms")
+        balanced = np.array([style.balanced for style in styles], np.float32)
         return cls(
             names,
             terms,
@@ -91,6 +90,8 @@ class Prior(NamedTuple):
             np.array([[style.coefficients.get(name, 0) for name in names] for style in styles], np.float32),
             np.array([style.share for style in styles], np.float32),
             np.log(np.array([astuple(style.sizes) for style in styles], np.float32)),
+            np.array([TrackRecord(*USUAL_EDGES_NATS, style.optimism) for style in styles], np.float32),
+            balanced if balanced.any() else balanced + 0.5,
             np.concatenate(
                 [
                     first + np.arange(1, width + 1).cumsum() - 1
@@ -126,8 +127,7 @@ class Population(NamedTuple):
 
     @classmethod
     def unseen(cls, prior: Prior) -> "Population":
-        records = np.tile(USUAL_RECORD.astype(np.float32), (len(prior.styles), 1))
-        return cls(prior, prior.means, prior.shares, np.ones_like(prior.shares), records)
+        return cls(prior, prior.means, prior.shares, np.ones_like(prior.shares), prior.records)
 
     def estimate(self, profile: Profile) -> Estimate:
         prior, (bets, summed_logs) = self.prior, profile.sizes
@@ -141,15 +141,6 @@ class Population(NamedTuple):
             p_style,
             TrackRecord(*shrunk((p_style[:, None] * self.records).sum(axis=0), profile.tally).tolist()),
         )
-
-    def draw(self, profile: Profile, p_style: Doubles, quantile: float, normal: Doubles) -> Floats:
-        """Coefficients from the posterior. `quantile` picks the style, and `normal` the player within it."""
-        prior, evidence = self.prior, profile.evidence
-        style = min(int(np.searchsorted(p_style.cumsum(), quantile)), len(p_style) - 1)
-        mean = posterior_mean(prior.terms, evidence, prior.precision / self.spreads[style], self.means[style])
-        # Players who are all alike still leave their style's mean unsure, so the full spread is drawn.
-        deviation = posterior_deviation(prior.terms, evidence.information, prior.precision, normal)
-        return mean + deviation.astype(np.float32)
 
     def refitted(self, profiles: Iterable[Profile], hands_seen: int) -> "Population":
         """One E step and one M step."""
@@ -178,8 +169,10 @@ class Population(NamedTuple):
         freedom *= players / (players + 1)
         spreads = (squares + _SPREAD_WORTH_FREEDOM) / (freedom + _SPREAD_WORTH_FREEDOM)
         # As with the means, what all styles have shown moves the prior of each.
-        common = shrunk(USUAL_RECORD, marginal_tally(tallies).sum(axis=1))
-        learned = means, shares / shares.sum(), spreads.clip(*_SPREAD_LIMITS), shrunk(common, tallies)
+        residuals = np.array([tallies[0] - tallies[1] * prior.records, tallies[1]])
+        common = shrunk(0, marginal_tally(residuals).sum(axis=1))
+        records = prior.records + shrunk(common, residuals)
+        learned = means, shares / shares.sum(), spreads.clip(*_SPREAD_LIMITS), records
         return Population(prior, *(np.array(part, np.float32) for part in learned))
 
     def _player_prior(self, p_style: Doubles) -> tuple[Floats, Doubles]:
@@ -216,7 +209,7 @@ class Population(NamedTuple):
         if row.prior != prior.digest():
             return None
         styles = len(prior.styles)
-        ends = np.cumsum([prior.means.size, styles, styles, len(USUAL_RECORD) * styles])
+        ends = np.cumsum([prior.means.size, styles, styles, prior.records.size])
         means, shares, spreads, records = np.split(row.vector(ends[-1]), ends[:-1])
         shares, spreads = np.maximum(shares, 1e-6), spreads.clip(*_SPREAD_LIMITS)
         return cls(prior, means.reshape(styles, -1), shares, spreads, records.reshape(styles, -1))

@@ -4,7 +4,6 @@ With the evidence's information J and vector h, the prior's diagonal precision P
 
     log P(style) = log share + ((h + P m)' (J + P)^-1 (h + P m) - m' P m) / 2 + constant
     mean         = (J + P)^-1 (h + P * sum over styles of P(style) m)
-    draw         = mean + L'^-1 z,  where L L' = J + P and z is standard normal
 
 J has one block for each choice, and each block is solved by Cholesky factorisation.
 """
@@ -63,12 +62,6 @@ def _forward(lower: Doubles, vector: Doubles) -> None:
 def _solve(lower: Doubles, vector: Doubles) -> None:
     """Multiply by (L L')^-1 in place."""
     _forward(lower, vector)
-    _backward(lower, vector)
-
-
-@kernel
-def _backward(lower: Doubles, vector: Doubles) -> None:
-    """Multiply by L'^-1 in place."""
     for i in range(len(vector) - 1, -1, -1):
         row = _row(i)
         vector[i] /= lower[row + i]
@@ -101,16 +94,6 @@ def posterior_mean(terms: Terms, evidence: Evidence, precision: Doubles, prior_m
     for choice in range(_CHOICES):
         _solve(factors[terms.pair_starts[choice] :], work[terms.starts[choice] : terms.starts[choice + 1]])
     return work.astype(np.float32)
-
-
-@jit
-def posterior_deviation(terms: Terms, information: Floats, precision: Doubles, normal: Doubles) -> Doubles:
-    """How far a draw from the posterior is from its mean, given a draw from the standard normal."""
-    factors, deviation = _cholesky(terms, information, precision), normal.copy()
-    for choice in range(_CHOICES):
-        block = deviation[terms.starts[choice] : terms.starts[choice + 1]]
-        _backward(factors[terms.pair_starts[choice] :], block)
-    return deviation
 
 
 @jit

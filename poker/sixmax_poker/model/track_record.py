@@ -27,9 +27,9 @@ class TrackRecord(NamedTuple):
     optimism: float
 
 
-USUAL_RECORD = np.array(TrackRecord(0.05, 0.08, 0.2))
+USUAL_EDGES_NATS = 0.05, 0.08
 """Before any hand."""
-TALLY_SHAPE = (2, len(USUAL_RECORD))
+TALLY_SHAPE = (2, len(TrackRecord._fields))
 """The sums, then the weights."""
 
 _PRIOR_WEIGHTS = np.array([60, 60, 0.2**-2])
@@ -38,7 +38,7 @@ _SMALL_STAKE_BB, _LARGE_STAKE_BB, _HEAVIEST = 3.0, 50.0, 2.0
 _SEEN_STAKE_BB, _UNSEEN_OPTIMISM = 120.0, 1.0
 
 
-def shrunk(prior: Doubles, tally: Doubles) -> Doubles:
+def shrunk(prior: Doubles | float, tally: Doubles) -> Doubles:
     measures: Doubles = (tally[0] + _PRIOR_WEIGHTS * prior) / (tally[1] + _PRIOR_WEIGHTS)
     return measures
 
@@ -58,11 +58,14 @@ def _stake_weight(put_in_bb: float) -> float:
 
 
 @kernel
+def unseen_overrating(put_in_bb: float) -> float:
+    return _UNSEEN_OPTIMISM * math.log(max(put_in_bb / _SEEN_STAKE_BB, 1))
+
+
+@kernel
 def overrating(optimism: float, put_in_bb: float) -> float:
     """The log-odds to take off the hero's chance at a showdown for this stake."""
-    return optimism * _stake_weight(put_in_bb) + _UNSEEN_OPTIMISM * math.log(
-        max(put_in_bb / _SEEN_STAKE_BB, 1)
-    )
+    return optimism * _stake_weight(put_in_bb) + unseen_overrating(put_in_bb)
 
 
 def showdown_tally(weights: Floats, shares: Floats, shown: int, put_in_bb: float) -> tuple[float, float]:

@@ -29,6 +29,7 @@ BETTING = np.dtype(
         ("callers", "i8"),  # Of the current bet.
         ("last_actor", "i8"),
         ("raiser", "i8"),  # The last in this street.
+        ("opener", "i8"),  # The first raiser before the flop.
         ("leader", "i8"),  # The last raiser in the street before.
         ("limped", "i8"),  # Nobody raised before the flop.
         ("earlier_raises", "i8"),  # Over a bet, on the streets after the flop that are finished.
@@ -82,7 +83,7 @@ def encode_moves(moves: Sequence[Move], seats: Sequence[int], big_blind: int) ->
 def _post_blinds(tables: NDArray[Any], rows: NDArray[np.float64]) -> None:
     table = tables[0]
     table.players = table.live = len(rows)
-    table.raiser = table.leader = NOBODY
+    table.raiser = table.opener = table.leader = NOBODY
     table.last_actor = 0 if len(rows) == 2 else 1
     table.bet_to_match = table.least_raise = 1.0
     for player in range(len(rows)):
@@ -145,6 +146,8 @@ def play(table: Betting, player: int, kind: int, total: float) -> None:
         table.raises += 1
         table.callers = 0
         table.raiser = player
+        if table.street == 0 and table.raises == 1:
+            table.opener = player
         table.entered[player] = 1
         _put(table, player, total)
         for other in range(table.players):

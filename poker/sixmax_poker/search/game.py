@@ -1,16 +1,18 @@
 """What a search is given, and the scratch space in which it walks the tree."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sixmax_poker.cards.buckets import BUCKETS
-from sixmax_poker.compiled.jit import inline, jit
+from sixmax_poker.compiled.jit import inline, jit, kernel
 from sixmax_poker.model.action_model import Floats
 from sixmax_poker.model.features import SITUATION_FEATURE_COUNT
 from sixmax_poker.model.terms import Terms
-from sixmax_poker.rules.compiled import BETTING, MAX_PLAYERS, Kind
+from sixmax_poker.model.track_record import unseen_overrating
+from sixmax_poker.rules.compiled import BETTING, MAX_PLAYERS, Betting, Kind
 from sixmax_poker.search.showdowns import Showdowns
 
 Integers = NDArray[np.int64]
@@ -122,6 +124,7 @@ def start_walk(game: Game) -> Walk:
                 weight = game.showdowns.ranges[game.opponent_of[player], bucket, runout]
                 walk.ranges[slot, bucket, runout] = weight
                 walk.mass[slot, runout] += weight
+        _favour_better_hands(game, walk, player)
         # A card that an opponent is likely to hold is that much less likely to come.
         for runout in range(runouts):
             reach[runout] *= walk.mass[slot, runout]
@@ -129,6 +132,32 @@ def start_walk(game: Game) -> Walk:
         for runout in range(runouts):
             reach[runout] *= scale
     return walk
+
+
+@kernel
+def _favour_better_hands(game: Game, walk: Walk, player: int) -> None:
+    """In a pot that is huge already. Left to the showdown, it would make a bet seem to get more folds.
+
+    Whole buckets are tilted, so before the river the odds move somewhat less than they would there.
+    """
+    tilt = math.expm1(unseen_overrating(matched_bb(game, game.tables[0], player)))
+    if tilt == 0:
+        return
+    slot, wins = walk.slot_of[0, player], game.showdowns.wins[game.opponent_of[player], 0]
+    for runout in range(walk.mass.shape[1]):
+        tilted = 0.0
+        for bucket in range(BUCKETS):
+            walk.ranges[slot, bucket, runout] *= 1 + tilt * (1 - wins[bucket, runout])
+            tilted += walk.ranges[slot, bucket, runout]
+        for bucket in range(BUCKETS):
+            walk.ranges[slot, bucket, runout] *= walk.mass[slot, runout] / (tilted + TINY)
+
+
+@inline
+def matched_bb(game: Game, table: Betting, player: int) -> float:
+    """What both the hero and this player have put in."""
+    matched: float = min(table.put_in[game.hero], table.put_in[player])
+    return matched
 
 
 @inline

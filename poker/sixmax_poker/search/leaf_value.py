@@ -18,7 +18,10 @@ from sixmax_poker.search.leaves import add_showdown, fill_flat, fill_share, is_r
 # A feature is a condition times a strength, or one fact about the starting hand.
 # Equity is against those who still have chips. Its square is taken after the next card, which rewards draws.
 _STRENGTHS = ("any", "equity", "equity_squared", "strong_finish")
-_CONDITIONS = ("always", "multiway", "deep", "in_position", "paying", "betting", "large_pot")
+_CONDITIONS = (
+    *("always", "multiway", "deep", "in_position", "paying", "betting", "large_pot", "leader"),
+    *("paying_multiway", "paying_large_pot"),
+)
 _STARTING_HAND = ("suited", "pair", "connected", "high_cards")
 LEAF_FEATURES = (
     *(f"{condition} {strength}" for condition in _CONDITIONS for strength in _STRENGTHS),
@@ -63,7 +66,8 @@ def _fill_features(game: Game, walk: Walk, depth: int, features: Floats) -> floa
             trust += theirs * game.trust[game.opponent_of[player]]
     crowd, last = math.log(max(rivals, 1)), 1.0 * acts_last(table, game.hero)
     deep, large = log_spr - _USUAL_LOG_SPR, min(math.log(table.pot / _USUAL_POT_BB), _LARGEST_LOG_POT)
-    conditions = (1.0, crowd, deep, last, paying / weight, betting / weight, large)
+    leader, paying, betting = 1.0 * (table.raiser == game.hero), paying / weight, betting / weight
+    conditions = (1.0, crowd, deep, last, paying, betting, large, leader, paying * crowd, paying * large)
     strengths, feature = _strengths(game, walk, depth), 0
     for condition in conditions:
         for strength in strengths:

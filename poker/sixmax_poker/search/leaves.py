@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from sixmax_poker.cards.buckets import BUCKETS
 from sixmax_poker.compiled.jit import inline, jit, kernel
 from sixmax_poker.model.action_model import Floats
-from sixmax_poker.model.track_record import overrating
+from sixmax_poker.model.posterior import Doubles
+from sixmax_poker.model.track_record import overrating, unseen_overrating
 from sixmax_poker.rules.compiled import (
     DUST_BB,
     MAX_PLAYERS,
@@ -27,7 +28,7 @@ from sixmax_poker.rules.compiled import (
     next_actor,
     play,
 )
-from sixmax_poker.search.game import TINY, Game, Walk
+from sixmax_poker.search.game import TINY, Game, Walk, matched_bb
 
 RIVER = 3
 _NODE, _MIDDLE_WEIGHT, _END_WEIGHT = np.float32(0.15**0.5), np.float32(4 / 9), np.float32(5 / 18)
@@ -72,10 +73,9 @@ def _fill_duels(game: Game, walk: Walk, depth: int) -> None:
     for player in range(table.players):
         if is_rival(game, table, player):
             slot, opponent = walk.slot_of[depth, player], game.opponent_of[player]
-            # The model's optimism about this player is taken back out.
-            overrated = overrating(
-                game.optimism[opponent], min(table.put_in[game.hero], table.put_in[player])
-            )
+            # The model's optimism about this player is taken back out, less what the root's range has lost.
+            overrated = overrating(game.optimism[opponent], matched_bb(game, table, player))
+            overrated -= unseen_overrating(matched_bb(game, game.tables[0], player))
             wins, tilt = game.showdowns.wins[opponent, ahead], np.float32(math.expm1(overrated))
             _fill_mean(walk, slot, wins, tilt, wins, walk.duels[player])
             # Against one opponent the share is all that counts.
@@ -141,8 +141,8 @@ def add_showdown(game: Game, walk: Walk, depth: int) -> None:
 
 
 @jit
-def pots_after_last_call(game: Game) -> tuple[NDArray[np.float64], NDArray[np.bool_], float]:
-    """The chips of each pot that a call would put the hero in, the opponents in each, and the call's cost.
+def pots_after_last_call(game: Game) -> tuple[Doubles, NDArray[np.bool_], Doubles, float]:
+    """The chips and opponents of each pot that a call would enter, each one's `overrating`, and the cost.
 
     There are no pots if any betting would follow the call.
     """
@@ -150,15 +150,17 @@ def pots_after_last_call(game: Game) -> tuple[NDArray[np.float64], NDArray[np.bo
     table = tables[0]
     play(table, game.hero, Kind.CALL.value, 0.0)
     chips, contenders = np.zeros(MAX_PLAYERS), np.zeros((MAX_PLAYERS, len(game.showdowns.ranges)), np.bool_)
-    pots, floor = 0, -1.0
+    overrated, pots, floor = np.zeros(len(game.optimism)), 0, -1.0
     if next_actor(table) == NOBODY and not bets_to_come(game, table):
         while floor < table.put_in[game.hero] - DUST_BB:
             for player in range(table.players):
                 if is_rival(game, table, player):
-                    contenders[pots, game.opponent_of[player]] = table.put_in[player] > floor + DUST_BB
+                    opponent = game.opponent_of[player]
+                    contenders[pots, opponent] = table.put_in[player] > floor + DUST_BB
+                    overrated[opponent] = overrating(game.optimism[opponent], matched_bb(game, table, player))
             chips[pots], floor = _pot_above(game, table, floor)
             pots += 1
-    return chips[:pots], contenders[:pots], cost(game, table)
+    return chips[:pots], contenders[:pots], overrated, cost(game, table)
 
 
 @inline

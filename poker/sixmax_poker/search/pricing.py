@@ -25,6 +25,8 @@ from sixmax_schemas.search import SearchJob, SearchResult
 
 # Once a raise is this many pots worse than the best option and falling, larger ones are not priced.
 _HOPELESS_POTS = 0.25
+# Against one opponent: under the first, a bet is wholly a bluff, and over the second not at all.
+_BLUFF_EQUITIES = 0.3, 0.5
 # For a standard error of at most 0.2% of the pot.
 _LAST_CALL_BLOCKS = 4
 
@@ -33,7 +35,12 @@ def price_options(job: SearchJob, out_of_time: Callable[[], bool]) -> SearchResu
     """The passive option is always priced; then the raises, smallest first, while time remains."""
     snapshot, big_blind = job.snapshot, max(job.snapshot.big_blind, 1)
     game = build_game(job, betting_now(snapshot))
-    passive, equity = _price_passive(job, game)
+    equity = appraise(game)[0]
+    if snapshot.board:
+        # A margin: a good hand that is behind this range leans on the model's folds as a bluff does.
+        behind = np.interp(equity, np.power(_BLUFF_EQUITIES, len(job.reads.opponents)), (1, 0))
+        game = game._replace(weakness=max(game.weakness, float(behind)))
+    passive, equity = _price_last_call(job, game) or (value_of(game, Kind.CALL.value, 0.0)[0], equity)
     options = [Option("call" if snapshot.to_call else "check", None, passive)]
     best, slack = max(passive, 0.0), _HOPELESS_POTS * snapshot.pot / big_blind
     for total in sorted(job.raise_totals):
@@ -48,30 +55,28 @@ def price_options(job: SearchJob, out_of_time: Callable[[], bool]) -> SearchResu
     return SearchResult(options=tuple(options), equity=equity)
 
 
-def _price_passive(job: SearchJob, game: Game) -> tuple[float, float]:
-    """The value of checking or calling, and the hero's equity.
+def _price_last_call(job: SearchJob, game: Game) -> tuple[float, float] | None:
+    """The value of a call that ends multiway betting, and the hero's equity. None for any other turn.
 
     The tree takes opponents' hands as independent. That is furthest from true where narrow ranges need the
-    same cards, so a call that ends multiway betting is priced on the equity calculator's deals instead.
+    same cards, so such a call is priced on the equity calculator's deals instead.
     """
     snapshot = job.snapshot
-    if len(job.reads.opponents) > 1 and snapshot.to_call:
-        pots, contenders, cost_bb = pots_after_last_call(game)
-        if len(pots):
-            sampler = Sampler(
-                read_spot((RangeSpec("".join(snapshot.hole)), *job.reads.ranges), snapshot.board, ())
-            )
-            ranks = np.hstack(
-                [sampler.ranks(BLOCK_TRIALS, snapshot.seed, n) for n in range(_LAST_CALL_BLOCKS)]
-            )
-            shares = [_mean_share(ranks[np.append(True, rivals)]) for rivals in contenders]
-            return float(sum(pots * shares) - cost_bb), _mean_share(ranks)
-    return value_of(game, Kind.CALL.value, 0.0)[0], appraise(game)[0]
+    if len(job.reads.opponents) < 2 or not snapshot.to_call:
+        return None
+    pots, contenders, overrated, cost_bb = pots_after_last_call(game)
+    if not len(pots):
+        return None
+    sampler = Sampler(read_spot((RangeSpec("".join(snapshot.hole)), *job.reads.ranges), snapshot.board, ()))
+    ranks = np.hstack([sampler.ranks(BLOCK_TRIALS, snapshot.seed, n) for n in range(_LAST_CALL_BLOCKS)])
+    shares = [_mean_share(ranks[np.append(True, rivals)], overrated[rivals]) for rivals in contenders]
+    return float(sum(pots * shares) - cost_bb), _mean_share(ranks, 0 * overrated)
 
 
-def _mean_share(ranks: NDArray[np.int16]) -> float:
-    trials: int = ranks.shape[1]
-    return hero_shares(ranks, np.empty(trials, np.uint8))[0] / (WHOLE_POT * trials)
+def _mean_share(ranks: NDArray[np.int16], overrated: NDArray[np.float64]) -> float:
+    """A deal weighs more by the log-odds `overrated` of each opponent who beats the hero in it."""
+    weight = float(np.exp((overrated[:, None] * (ranks[1:] > ranks[0])).sum(axis=0)).sum())
+    return hero_shares(ranks, np.empty(ranks.shape[1], np.uint8))[0] / (WHOLE_POT * weight)
 
 
 def warm_up() -> None:

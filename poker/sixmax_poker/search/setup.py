@@ -13,7 +13,7 @@ from sixmax_poker.cards.buckets import buckets_by_street
 from sixmax_poker.cards.deck import card_index, combo_index
 from sixmax_poker.cards.ranges import range_weights
 from sixmax_poker.model.action_model import Floats
-from sixmax_poker.model.image import IMAGE_SIZE, WEAKNESS
+from sixmax_poker.model.image import IMAGE_SIZE, weakness_by_street
 from sixmax_poker.model.terms import as_arrays
 from sixmax_poker.model.trust import sound_model
 from sixmax_poker.rules.compiled import MAX_PLAYERS
@@ -51,6 +51,7 @@ def build_game(job: SearchJob, tables: NDArray[Any]) -> Game:
     log_odds = (coefficients[:, :, None] * _tendency_terms(names)).sum(axis=1)
     ranges = np.array([range_weights(read.range) for read in reads], np.float32)
     hole, board = tuple(map(card_index, snapshot.hole)), tuple(map(card_index, snapshot.board))
+    weakness = weakness_by_street(buckets_by_street(board)[:, combo_index(*hole)])
     sound = {} if snapshot.street == "river" else sound_model().leaf_weights[snapshot.street]
     both = sound, job.reads.leaf_weights
     leaf_weights = np.array(
@@ -69,11 +70,10 @@ def build_game(job: SearchJob, tables: NDArray[Any]) -> Game:
         tendencies=(1 + np.tanh(log_odds / 2)) / 2 - _USUAL_TENDENCIES,
         starting_hand=np.array(_starting_hand_features(*hole), np.float32) * (not board),
         image=np.array(job.reads.image or np.zeros(IMAGE_SIZE), np.float32),
-        weakness=float(
-            WEAKNESS[buckets_by_street(board)[STREETS.index(snapshot.street), combo_index(*hole)]]
-        ),
+        weakness=float(weakness[STREETS.index(snapshot.street)]),
         trust=np.array([read.trust for read in reads], np.float32),
-        optimism=np.array([read.optimism for read in reads], np.float32),
+        # It is an error in how later moves narrow a range. Before the flop, the leaf value allows for it.
+        optimism=np.array([read.optimism if board else 0 for read in reads], np.float32),
         leaf_weights=leaf_weights,
         caution=float(settings.caution),
         caution_from_bb=_CAUTION_FROM_BB * sum(read.trust for read in reads) / len(reads),

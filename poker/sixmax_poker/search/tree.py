@@ -93,7 +93,7 @@ def _plan_opponent(game: Game, walk: Walk, depth: int, player: int) -> None:
         _add_branch(walk, depth, Kind.FOLD.value, 0.0)
         return
     fill_situation(table, player, walk.situation)
-    if table.street and table.raiser == game.hero:
+    if table.raiser == game.hero:
         fill_image(game.image, game.weakness, table.street, walk.situation)
     _rank_the_range(walk, depth, player)
     for bucket in range(BUCKETS):

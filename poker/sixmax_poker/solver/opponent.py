@@ -12,7 +12,7 @@ from sixmax_poker.model.action_model import SIZE_STEPS, Floats, fill_probabiliti
 from sixmax_poker.model.features import SITUATION_FEATURE_COUNT, SituationFeature, fill_situation
 from sixmax_poker.model.hand_features import fill_range_ranks
 from sixmax_poker.model.history import betting_now, history_so_far
-from sixmax_poker.model.image import USUAL_WEAKNESS, fill_image
+from sixmax_poker.model.image import IMAGE_SIZE, USUAL_WEAKNESS, fill_image, show_image
 from sixmax_poker.model.likelihood import narrow
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.terms import Choice, Terms, as_arrays
@@ -50,7 +50,9 @@ def model_range(snapshot: DecisionSnapshot, player: int, model: PlayerModel, now
     if not now:
         history = history._replace(moves=history.moves[history.moves[:, 1] < STREETS.index(snapshot.street)])
     weights = live_combos(board).astype(np.float32)
-    narrow(model.terms, observe(*history)[0], player, model.coefficients, buckets_by_street(board), weights)
+    seen, hero = observe(*history)[0], [each.seat for each in snapshot.players].index(snapshot.seat)
+    show_image(seen, hero, USUAL_WEAKNESS, np.zeros(IMAGE_SIZE, np.float32))
+    narrow(model.terms, seen, player, model.coefficients, buckets_by_street(board), weights)
     return weighted_range(snapshot.players[player].position, weights)
 
 
@@ -112,7 +114,7 @@ def _play(node: Node, table: Any, player: int, model: PlayerModel, ranks: Floats
     situation = np.empty(SITUATION_FEATURE_COUNT, np.float32)
     fill_situation(table, player, situation)
     if node.to_call and model.image is not None:
-        fill_image(model.image, USUAL_WEAKNESS, table["street"], situation)
+        fill_image(model.image, USUAL_WEAKNESS[table["street"]], table["street"], situation)
 
     def probability(choice: Choice, *extra_features: int) -> Floats:
         asked, yes = situation.copy(), np.empty(BUCKETS, np.float32)

@@ -126,7 +126,7 @@ def solve_arguments(model: OpponentModel, opened: OpenedHand, street: Street) ->
         arguments += ["--line", line(turn.moves)]
     for option, (place, player) in zip(("--oop", "--ip"), live.items(), strict=True):
         is_hero = player.seat == first.seat
-        weights = _range(model, "" if is_hero else player.name, first, place, now=False).round(2)
+        weights = _range(model, None if is_hero else player.name, first, place, now=False).round(2)
         if is_hero:
             # However unlikely the model finds the bot's own hand, the answer must cover it.
             held = combo_index(*parse_cards(first.hole))
@@ -135,8 +135,10 @@ def solve_arguments(model: OpponentModel, opened: OpenedHand, street: Street) ->
     return arguments
 
 
-def _range(model: OpponentModel, name: str, turn: DecisionSnapshot, place: int, *, now: bool) -> Weights:
-    """The likeliest hand weighs 1. A name that the model does not know is a stranger's."""
+def _range(
+    model: OpponentModel, name: str | None, turn: DecisionSnapshot, place: int, *, now: bool
+) -> Weights:
+    """The likeliest hand weighs 1. None is the bot, and an unknown name a stranger."""
     player = PlayerModel(model.blend.terms, model.believed(model.estimate(name)))
     weights = range_weights(model_range(turn, place, player, now))
     scaled: Weights = weights / weights.max()

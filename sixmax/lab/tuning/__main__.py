@@ -19,9 +19,9 @@ from sixmax_actors.support.output_file import output_file
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.model import MODEL_VERSION, FittedModel
 
-SITTINGS_BY_ROUND = (8, 12, 32)
-SOUND_SITTINGS_BY_ROUND = (1, 8)
-FIELDS = ("league", "venue", "venue", "league", "hostile")
+SITTINGS_BY_ROUND = (5, 10, 70)
+SOUND_SITTINGS_BY_ROUND = (2, 10)
+FIELDS = ("league", "venue", "hostile", "venue", "hostile")
 _NEVER_LEARNS = 0.001
 
 

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from sixmax.engine import Engine
 from sixmax.simulator.fields import Field, get_field
 from sixmax.simulator.lineup import lineups
+from sixmax.simulator.luck import deal_luck
 from sixmax.simulator.sitting import Played, play_hand
 from sixmax_actors.policy.api import Decision
 from sixmax_actors.policy.default import DefaultPolicy
@@ -70,6 +71,7 @@ def sample_sitting(field: str | Field, seed: str, hands: int, fitted: FittedMode
 
 def _street_ends(played: Played, model: OpponentModel) -> Iterator[list[float]]:
     firsts = {record.snapshot.street: record for record in reversed(played.records)}
+    luck = [card.chips for card in deal_luck(played.hand, played.lineup.hero_seat, played.lineup.seed)]
     for street, next_street in enumerate(STREETS[1:]):
         if (record := firsts.get(next_street)) is None:
             continue
@@ -81,7 +83,10 @@ def _street_ends(played: Played, model: OpponentModel) -> Iterator[list[float]]:
             snapshot=snapshot, reads=model.reads(ReadsRequest(snapshot=snapshot)), settings=_ONE_STEP
         )
         _, share_bb, features = appraise(build_game(job, tables))
-        real_bb = (played.profit + snapshot.players[hero].put_in) / snapshot.big_blind
+        # The search had seen the next street's cards, so only the luck of later ones is noise.
+        real_bb = (
+            played.profit + snapshot.players[hero].put_in - sum(luck[street + 2 :])
+        ) / snapshot.big_blind
         searched_bb, pot_bb = record.intent.features["value_bb"], float(tables["pot"][0])
         yield [street, pot_bb, searched_bb - share_bb, real_bb - share_bb, *features.tolist()]
 

@@ -7,10 +7,13 @@ import random
 from collections.abc import Mapping
 
 import numpy as np
+from msgspec.structs import replace
 
 from sixmax.lab.tuning import sound_style
 from sixmax.lab.tuning.styles import (
+    BALANCED_SHARE,
     FREQUENCIES,
+    OPTIMISM,
     SHARES,
     SIZES,
     SLOPES,
@@ -30,7 +33,7 @@ from sixmax_schemas.poker import POSITIONS_BY_TABLE_SIZE
 
 _BOARDS = 60
 _BLINDS = {"SB": 1, "BB": 2}
-_NAMES, _TERMS = arrange(tuple(TERMS | sound_style.SLOPES))
+_NAMES, _TERMS = arrange(tuple(TERMS))
 
 
 class ChoiceInLine:
@@ -63,7 +66,7 @@ class ChoiceInLine:
 
 
 def solve_styles() -> dict[str, Style]:
-    return {
+    judged = {
         name: Style(
             SHARES[index],
             BetSizes(*(sizes[index] for sizes in SIZES)),
@@ -71,13 +74,16 @@ def solve_styles() -> dict[str, Style]:
                 {term: by_style[index] for term, by_style in SLOPES.items()},
                 {frequency.term: frequency.by_style[index] for frequency in FREQUENCIES},
             ),
+            OPTIMISM[index],
         )
         for index, name in enumerate(STYLES)
     }
+    return judged | {"balanced": replace(solve_sound_style(), share=BALANCED_SHARE)}
 
 
 def solve_sound_style() -> Style:
-    return Style(1.0, sound_style.SIZES, _coefficients(sound_style.SLOPES, sound_style.FREQUENCIES))
+    coefficients = _coefficients(sound_style.SLOPES, sound_style.FREQUENCIES)
+    return Style(1.0, sound_style.SIZES, coefficients, sound_style.OPTIMISM, balanced=True)
 
 
 def _coefficients(slopes: Mapping[str, float], targets: Mapping[str, float]) -> dict[str, float]:

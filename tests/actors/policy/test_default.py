@@ -119,7 +119,7 @@ def test_it_takes_a_table_of_callers_for_all_they_have():
 
 def test_a_check_that_was_seen_counts_when_other_moves_were_missed():
     check = Move(0, "river", "check", added=0, total=0, to_call=0, pot_before=100)
-    record = record_of(spot("9c9d", "AdTs2c3sKh", moves=(check,), whole=False))
+    record = record_of(spot("9c9d", "AdTs2c3sKh", moves=(check,), whole=False), effort=0.3)
     assert record.intent.options[0].value_bb == pytest.approx(5 * record.intent.features["equity"], abs=0.002)
 
 

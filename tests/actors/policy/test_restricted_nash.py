@@ -5,7 +5,7 @@ from sixmax_actors.policy.default import DefaultPolicy
 
 CHECKED_TO = "BTN raise 60, BB call / BTN bet 80, BB call"
 LARGE_TURN = spot(
-    "KhKd", "BTN", "BTN raise 60, BB raise 220, BTN call / BB bet 400, BTN call", "Kc7s2d9h", stack_bb=1000
+    "KhKd", "BTN", "BTN raise 200, BB raise 900, BTN call / BB bet 1800, BTN call", "Kc7s2d9h", stack_bb=4000
 )
 
 

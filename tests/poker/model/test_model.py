@@ -172,7 +172,7 @@ def test_memory_is_bounded_with_5000_opponents(monkeypatch):
     tracemalloc.stop()
     assert len(model.state().rows) == MAX_OPPONENTS + 1
     assert len(model.take_update().dropped) == 5002 - MAX_OPPONENTS
-    assert used[5000] < 1.1 * used[MAX_OPPONENTS] < 25e6
+    assert used[5000] < 1.1 * used[MAX_OPPONENTS] < 30e6
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from sixmax_poker.model import counts, profile
 from sixmax_poker.model.opponent_model import OpponentModel
 from sixmax_poker.model.population import shipped_model
 from sixmax_poker.model.profile import Profile, Row
+from sixmax_schemas.model import Style
 from sixmax_schemas.reads import ModelState
 from tests.actors.storage.released import copy_of_v1
 from tests.poker.model.watching import deals, watch
@@ -109,3 +110,9 @@ def test_the_population_is_fitted_again_under_another_prior():
     assert np.corrcoef(shift, kept_shift)[0, 1] > 0.9
     assert [row.key for row in second.take_update().rows] == ["population"]
     assert coefficients(OpponentModel(second.state(), with_a_new_term()), "newcomer") == kept
+
+
+def test_a_style_without_the_optional_keys_is_written_as_it_was_read():
+    """A policy's version holds a digest of this, and a release is dropped if that changes."""
+    written = b'{"share":1.0,"sizes":{"open":1.0,"reraise":1.0,"bet":1.0,"raise":1.0},"coefficients":{}}'
+    assert msgspec.json.encode(msgspec.json.decode(written, type=Style)) == written

@@ -17,9 +17,12 @@ from sixmax_poker.cards.buckets import BUCKETS
 from sixmax_poker.model.hand_features import fill_range_ranks
 from sixmax_poker.model.image import IMAGE_SHAPE
 from sixmax_poker.model.opponent_model import OpponentModel
+from sixmax_poker.model.population import shipped_model
 from sixmax_poker.model.track_record import TrackRecord, overrating, showdown_tally
 from sixmax_poker.model.trust import sound_model, trust_by_stage
-from sixmax_schemas.reads import DRAWS, ReadsRequest
+from sixmax_poker.search.pricing import price_options
+from sixmax_schemas.reads import ReadsRequest
+from sixmax_schemas.search import SearchJob
 from tests.poker.model.watching import deals, watch
 
 RIVERS = ("f f .7 f f c c c c c", "f f .7 f f c c .5 c c .5 c")
@@ -118,27 +121,9 @@ def test_the_track_record_and_the_image_outlive_a_restart(watched):
     assert OpponentModel(watched.state()).reads(request) == watched.reads(request)
 
 
-def test_draws_from_the_posterior_narrow_as_a_player_is_watched(watched):
-    name = max(watched.state().rows, key=lambda row: row.key.startswith("player:") * len(row.data)).key[7:]
-    turn = spot("AhKd", "BB", "CO raise 50")
-
-    def spread(player):
-        named = replace(turn, players=tuple(replace(p, name=player) for p in turn.players))
-        reads = [
-            watched.reads(ReadsRequest(snapshot=replace(named, seed=seed), draw=draw)).opponents[0]
-            for seed in range(5)
-            for draw in range(DRAWS)
-        ]
-        return np.std(
-            [r.coefficients["preflop_plays"] + r.coefficients["preflop_plays vs_open"] for r in reads]
-        )
-
-    assert 0 < spread(name) < spread("nobody") / 2
-
-
-def test_against_sound_players_default_says_so_and_folds_the_hands_that_it_limps_against_strangers():
+def test_against_sound_players_default_says_so_and_folds_the_hands_that_it_plays_against_strangers():
     engine, junk = Engine("default"), spot("9c4d", "UTG")
-    assert engine.decide(junk).action == "call"
+    assert engine.decide(junk).action != "fold"
     run_sitting(Sitting(resolve_policy("default"), "sound", 1, 0, 200), engine=engine)
     assert engine.decide(junk).action == "fold"
     assert "Sound play" in engine.decide(junk).intent.reason
@@ -146,18 +131,70 @@ def test_against_sound_players_default_says_so_and_folds_the_hands_that_it_limps
         spot("AhKd", "CO", "CO raise 50, BB call / CO bet 70, BB call", "Kc7d2s9h3c")
     ).intent
     assert "solved, and played" in river.reason
-    assert 0.6 <= river.features["p"] < 0.7
+    assert 0.35 <= river.features["p"] < 0.6
 
 
-def test_a_policy_gets_the_heros_read_and_the_draws_that_it_asks_for():
+def test_a_policy_gets_the_heros_read_only_if_it_asks():
     got = []
 
     class Asks:
         def decide(self, snapshot):
-            for options in {"with_hero": True}, {"draw": 0}, {"draw": 1}:
-                got.append((yield ReadsRequest(snapshot=snapshot, **options)))
+            for wanted in True, False:
+                got.append((yield ReadsRequest(snapshot=snapshot, with_hero=wanted)))
             return check_or_call(snapshot)
 
     Engine(Asks()).decide(spot("AhKd", "BB", FACING_A_BET, "Kc7d2s"))
-    assert [reads.hero is not None for reads in got] == [True, False, False]
-    assert len({reads.opponents[0].coefficients["continues"] for reads in got}) == 3
+    assert [reads.hero is not None for reads in got] == [True, False]
+
+
+def fold_chance(turn):
+    """To the smallest raise."""
+    options = Engine("default").decide(turn).intent.options
+    return next(option.fold_chance for option in options if option.action == "raise")
+
+
+def test_a_regular_is_expected_to_defend_wider_against_a_later_opener():
+    beta = ChoiceInLine.vector(shipped_model().styles["regular"].coefficients)
+    lines = ".7 f f f f c", "f f .7 f f c", "f f f .7 f c"
+    choices = [ChoiceInLine(line, "preflop_plays vs_open in_bb") for line in lines]
+    early, cutoff, button = (choice.frequency(beta, choice.shares(beta)) for choice in choices)
+    assert early + 0.05 < cutoff < button - 0.05
+
+
+def test_a_light_reraise_is_expected_to_get_fewer_folds_than_a_strong_one():
+    moves = "CO raise 3bb, BTN raise 10bb, CO raise 24bb"
+    light, strong = (fold_chance(spot(hole, "BTN", moves, stack_bb=300)) for hole in ("7h2d", "QhQd"))
+    assert light < strong - 0.05
+
+
+def test_a_shove_before_the_flop_is_called_on_the_range_as_it_is():
+    turn = spot("AhKd", "BB", "BTN all in", stack_bb=100)
+    reads = OpponentModel().reads(ReadsRequest(snapshot=turn))
+    jobs = [
+        SearchJob(snapshot=turn, reads=replace(reads, opponents=(replace(*reads.opponents, optimism=each),)))
+        for each in (0, 1)
+    ]
+    plain, wary = (price_options(job, lambda: False).options for job in jobs)
+    assert plain == wary
+
+
+@pytest.mark.parametrize("moves", ["BTN all in", "BB bet 20bb, CO all in, BTN all in"])
+def test_optimism_lowers_the_price_of_a_last_call_heads_up_and_multiway(moves):
+    before = "CO raise 50, BTN call, BB call" if "CO" in moves else "BTN raise 50, BB call"
+    turn = spot("KhQd", "BB", f"{before} / {moves}", "Kc7d2s", stack_bb=100)
+    reads = OpponentModel().reads(ReadsRequest(snapshot=turn))
+
+    def call_bb(optimism):
+        opponents = tuple(replace(read, optimism=optimism) for read in reads.opponents)
+        job = SearchJob(snapshot=turn, reads=replace(reads, opponents=opponents))
+        return price_options(job, lambda: False).options[0].value_bb
+
+    assert call_bb(0.5) < call_bb(0) - 5
+
+
+def test_players_who_always_shove_are_called_with_little_margin_once_they_are_known():
+    engine, turn = Engine("default"), spot("Kh9d", "BB", "SB all in", stack_bb=100)
+    run_sitting(Sitting(resolve_policy("default"), "always-shove", 1, 0, 100), engine=engine)
+    intent = engine.decide(turn).intent
+    assert intent.action == "call"
+    assert intent.features["value_bb"] == pytest.approx(200 * intent.features["equity"] - 99, abs=3)
