@@ -12,7 +12,7 @@ from typing import NamedTuple
 # fmt: off
 STYLES =          ("preset", "regular", "tight", "wide", "station", "maniac", "shover")
 SHARES =          (0.56,     0.17,      0.06,    0.05,   0.05,      0.035,    0.025)
-OPTIMISM =        (0.05,     0.35,      0.35,    0.35,   0.15,      0.15,     0.15)
+OPTIMISM =        (0.05,     0.15,      0.15,    0.15,   0.15,      0.15,     0.15)
 BALANCED_SHARE = 0.05
 """Of players who start from the sound style."""
 SIZES = (
