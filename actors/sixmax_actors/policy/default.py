@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from sixmax_actors.policy.api import Asking, Decision, ask_reads
 from sixmax_actors.policy.reasons import explain
-from sixmax_actors.policy.restricted_nash import solved_shares, worth_solving
-from sixmax_actors.policy.sizing import as_offered, check_or_call, pot_bb, raised_bb
+from sixmax_actors.policy.restricted_nash import after_veto, open_to_veto, solved_shares, worth_solving
+from sixmax_actors.policy.sizing import as_offered, check_or_call, pot_bb
 from sixmax_actors.policy.stance import Stance
 from sixmax_actors.policy.steering import Steering, SteeringParams
 from sixmax_poker.cards.deck import parse_cards
@@ -24,9 +24,6 @@ from sixmax_schemas.search import SearchJob, SearchResult, SearchSettings
 _MIX_POTS = 0.01
 _DEEPEST_STACK_BB = 15_000
 _ACE = 12
-
-# The solver takes the read at its word. From this pot or raise on, the search can veto a play.
-_VETO_FROM_BB, _VETO_POTS = 120.0, 0.025
 
 
 class DefaultPolicy:
@@ -89,11 +86,10 @@ class DefaultPolicy:
 
     def _play_solved(self, job: SearchJob, shares: dict[Option, float], unbeatable: bool) -> Decision:
         snapshot = job.snapshot
-        largest_bb = max((raised_bb(snapshot, each) for each, share in shares.items() if share), default=0)
-        if max(pot_bb(snapshot), largest_bb) >= _VETO_FROM_BB:
+        if open_to_veto(snapshot, shares):
             job = replace(job, raise_totals=tuple(o.amount for o in shares if o.amount), every_total=True)
             equity, searched = yield from self._price(job, unbeatable)
-            shares = _at_worst(job, shares, searched)
+            shares = after_veto(job, shares, searched)
         else:
             equity = (yield job).equity
         options = tuple(shares)
@@ -110,19 +106,6 @@ class DefaultPolicy:
         if "check" not in snapshot.legal and not unbeatable:
             options.insert(0, Option("fold", None, 0.0))
         return priced.equity, self._steering.allowed(snapshot, options)
-
-
-def _at_worst(job: SearchJob, shares: dict[Option, float], searched: list[Option]) -> dict[Option, float]:
-    """Each option at the lower of the search's price and the solver's, where a raise pays the margin."""
-    snapshot, prices = job.snapshot, {(option.action, option.amount): option.value_bb for option in searched}
-
-    def repriced(option: Option) -> Option:
-        solved_bb = round(option.value_bb - job.settings.caution * raised_bb(snapshot, option), 3)
-        return replace(option, value_bb=min(solved_bb, prices.get((option.action, option.amount), solved_bb)))
-
-    lower = {repriced(option): share for option, share in shares.items()}
-    least_bb = max(option.value_bb for option in lower) - _VETO_POTS * pot_bb(snapshot)
-    return {option: share if option.value_bb >= least_bb else 0 for option, share in lower.items()}
 
 
 def holds_the_best_hand(hole: tuple[int, ...], board: tuple[int, ...]) -> bool:

@@ -1,7 +1,9 @@
 """When `default` solves a street, with how much work, and what it keeps of the answer."""
 
+from msgspec.structs import replace
+
 from sixmax_actors.policy.api import Asking
-from sixmax_actors.policy.sizing import pot_bb
+from sixmax_actors.policy.sizing import pot_bb, raised_bb
 from sixmax_actors.policy.solving import as_option
 from sixmax_actors.policy.steering import Steering
 from sixmax_poker.bet_sizes import LARGEST_SHOVE_POTS, SOLVED_RIVER, SOLVED_TURN
@@ -17,6 +19,8 @@ _MOST_EFFORT = 20
 _TARGET_PERCENT, _MOST_EXPLOITABLE_PERCENT = 0.5, 8
 # An unfinished solution still plays its mistakes now and then.
 _RAREST_PLAY, _LARGEST_REGRET_POTS = 0.05, 0.1
+# The solver takes the read at its word. From this pot or raise on, the search can veto a play.
+_VETO_FROM_BB, _VETO_POTS = 120.0, 0.025
 
 
 def worth_solving(snapshot: DecisionSnapshot, effort: float) -> bool:
@@ -54,8 +58,27 @@ def solved_shares(
     options = steering.allowed(
         snapshot, (each for each in shares if not (unbeatable and each.action == "fold"))
     )
-    least_bb = max(option.value_bb for option in options) - _LARGEST_REGRET_POTS * pot_bb(snapshot)
-    kept = {
-        option for option in options if shares.get(option, 0) >= _RAREST_PLAY and option.value_bb >= least_bb
-    }
-    return {option: shares[option] if option in kept else 0 for option in options}
+    common = {option: shares[option] if shares.get(option, 0) >= _RAREST_PLAY else 0 for option in options}
+    return _within_regret(common, _LARGEST_REGRET_POTS * pot_bb(snapshot))
+
+
+def open_to_veto(snapshot: DecisionSnapshot, shares: dict[Option, float]) -> bool:
+    largest_bb = max((raised_bb(snapshot, each) for each, share in shares.items() if share), default=0)
+    return max(pot_bb(snapshot), largest_bb) >= _VETO_FROM_BB
+
+
+def after_veto(job: SearchJob, shares: dict[Option, float], searched: list[Option]) -> dict[Option, float]:
+    """Each option at the lower of the search's price and the solver's, where a raise pays the margin."""
+    snapshot, prices = job.snapshot, {(option.action, option.amount): option.value_bb for option in searched}
+
+    def repriced(option: Option) -> Option:
+        solved_bb = round(option.value_bb - job.settings.caution * raised_bb(snapshot, option), 3)
+        return replace(option, value_bb=min(solved_bb, prices.get((option.action, option.amount), solved_bb)))
+
+    lower = {repriced(option): share for option, share in shares.items()}
+    return _within_regret(lower, _VETO_POTS * pot_bb(snapshot))
+
+
+def _within_regret(shares: dict[Option, float], regret_bb: float) -> dict[Option, float]:
+    least_bb = max(option.value_bb for option in shares) - regret_bb
+    return {option: share if option.value_bb >= least_bb else 0 for option, share in shares.items()}

@@ -19,7 +19,9 @@ _LOOSE_FROM = 0.7
 _EXPLOITED_FROM_TRUST = 0.5
 # Restricted Nash keeps most of the gain of a best response at these, and little of its risk.
 _LEAST_P, _MOST_P, _MOST_P_FROM_NATS = 0.6, 0.97, 0.08
-_BALANCED_P_FACTOR, _TURNS_BELOW_P = 0.6, 0.8
+# A balanced player punishes a high p more than a regular rewards it, so a fair chance of one is enough.
+_BALANCED_P_FACTOR, _BALANCED_FROM_CHANCE = 0.55, 0.3
+_TURNS_BELOW_P = 0.8
 # Prices hold up against loose players, so these multiply the two settings that mistrust them.
 _LOOSE_CAUTION, _LOOSE_IMPLIED_ODDS = 0.25, 1.2
 
@@ -56,7 +58,7 @@ class Stance(NamedTuple):
     def p(self) -> float:
         """For the solver: the probability that the opponent follows the read."""
         by_edge = _between(_LEAST_P, _MOST_P, self.edge_nats / _MOST_P_FROM_NATS)
-        return by_edge * _between(1, _BALANCED_P_FACTOR, self.p_balanced)
+        return by_edge * _between(1, _BALANCED_P_FACTOR, self.p_balanced / _BALANCED_FROM_CHANCE)
 
     def solves(self, street: Street) -> bool:
         """A turn's tree is small and its ranges are thinned, so a read that holds is left to the search."""

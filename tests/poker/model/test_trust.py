@@ -131,7 +131,7 @@ def test_against_sound_players_default_says_so_and_folds_the_hands_that_it_plays
         spot("AhKd", "CO", "CO raise 50, BB call / CO bet 70, BB call", "Kc7d2s9h3c")
     ).intent
     assert "solved, and played" in river.reason
-    assert 0.35 <= river.features["p"] < 0.6
+    assert 0.33 <= river.features["p"] < 0.55
 
 
 def test_a_policy_gets_the_heros_read_only_if_it_asks():
