@@ -14,7 +14,7 @@ from across_commits import compare
 
 from sixmax.lab.duel.verdict import faults_of
 
-SEED = 20270101
+SEED = 20270102
 EARLIER_COMMIT = "b3a0268"
 HANDS = {
     "sound": 24_000,
