@@ -2,6 +2,7 @@ import pytest
 
 from sixmax import Engine, spot
 from sixmax_actors.policy.default import DefaultPolicy
+from sixmax_actors.policy.stance import Stance
 
 CHECKED_TO = "BTN raise 60, BB call / BTN bet 80, BB call"
 LARGE_TURN = spot(
@@ -23,3 +24,8 @@ def test_steering_that_the_solver_cannot_follow_is_left_to_the_search(steering):
     record = Engine(DefaultPolicy(look_ahead=False, **steering)).decide(LARGE_TURN)
     assert (record.rung, "probability" in record.intent.features) == ("policy", False)
     assert record.action != "check" or "actions" not in steering
+
+
+@pytest.mark.parametrize(("p_balanced", "p"), [(0, 0.97), (0.15, 0.752), (0.3, 0.534), (1, 0.534)])
+def test_a_fair_chance_of_a_balanced_player_is_enough_to_lower_p(p_balanced, p):
+    assert Stance(trust=1, edge_nats=0.08, p_balanced=p_balanced).p == pytest.approx(p, abs=0.001)
