@@ -148,8 +148,9 @@ def _stored_reads(opponents: list[str], data_dir: Path | None, bot: str | None) 
                 say(f"The reads are {each}'s.")
                 return state
         names = " and ".join(f"{name!r:.60}" for name in dict.fromkeys(seated.values()))
+        seats = f". The positions are {', '.join(POSITIONS)}" * ("=" in names)
         raise SixmaxError(
-            f"{f'{bot} has no' if bot else 'no bot has a'} read of {names}: see `sixmax opponents`"
+            f"{f'{bot} has no' if bot else 'no bot has a'} read of {names}: see `sixmax opponents`{seats}"
         )
 
     return look_up(store_in(data_dir), find, say)
