@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from sixmax.cli.output import out, print_json, say
-from sixmax.cli.results import read_sources
+from sixmax.cli.results import DataDirOption, read_sources, store_in
 from sixmax.cli.study_views import JsonOption, short_id, show
 from sixmax_actors.support.text import counted, printable
 from sixmax_schemas.errors import SixmaxError
@@ -23,9 +23,10 @@ _EXAMPLES_SHOWN = 3
 
 def leaks(
     files: Annotated[
-        list[Path],
-        Argument(metavar="SOURCE...", help="Data folders, recordings, recorded duels or files of frames."),
-    ],
+        list[Path] | None,
+        Argument(metavar="[SOURCE]...", help="Data folders, recordings, recorded duels or files of frames."),
+    ] = None,
+    data_dir: DataDirOption = None,
     bot: Annotated[str | None, Option(help="Only this bot's hands, from a data folder.")] = None,
     policy: Annotated[str, Option(metavar="VERSION", help="Played by a version that begins so.")] = "",
     as_json: JsonOption = False,
@@ -35,7 +36,8 @@ def leaks(
     from sixmax.lab.study.leaks.pricing import price_hands, sampling_for
     from sixmax.lab.study.leaks.ranking import find_leaks
 
-    files = [one_side(path, say) for path in files]
+    named = [*(files or ()), *filter(None, [data_dir])]
+    files = [one_side(path, say) for path in named] or [store_in(None)]
     sources = find_sources(files)
     if bot is not None and any(source.kind != "store" for source in sources):
         raise SixmaxError("--bot picks from data folders, and a recording holds one bot already")

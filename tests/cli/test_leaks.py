@@ -56,6 +56,13 @@ def test_a_station_is_told_to_fold_rivers_and_shown_where(found, folder):
         ]
 
 
+def test_with_no_source_it_reads_the_data_folder(folder, found, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sixmax-data").symlink_to(folder)
+    assert json.loads(run("leaks", "--json").stdout) == found
+    assert json.loads(run("leaks", "--data-dir", folder, "--json").stdout) == found
+
+
 def test_bare_frames_on_side_a_of_a_duel_give_what_the_store_does(taped, found, tmp_path, monkeypatch):
     for side, text in ("a", taped[1]), ("b", (ROOT / "fixtures/heads_up.jsonl").read_text()):
         (tmp_path / side).mkdir()

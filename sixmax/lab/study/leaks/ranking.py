@@ -136,7 +136,8 @@ class Ledger:
     def leak(self, situation: Situation) -> Leak:
         chosen, cost = situation.holds(self._turns), self.cost(situation)
         turns, wrong = self._turns[chosen], chosen & (self._best != OWN)
-        costliest = self._turns["hand"][wrong][np.argsort(-self._cost_bb[wrong])]
+        advice, advised = _advice(self._turns[wrong], self._best[wrong], self._weighted_bb[wrong])
+        costliest = self._turns["hand"][wrong][advised][np.argsort(-self._cost_bb[wrong][advised])]
         first_turns = np.unique(turns["hand"], return_index=True)[1]
         return Leak(
             street=STREETS[situation.street],
@@ -146,7 +147,7 @@ class Ledger:
             mistakes=round(float(self._weight[wrong].sum())),
             cost_bb_per_100=round(cost.value, 1),
             ci95=(round(max(cost.value - cost.margin, 0.0), 1), round(cost.value + cost.margin, 1)),
-            advice=_advice(self._turns[wrong], self._best[wrong], self._weighted_bb[wrong]),
+            advice=advice,
             hand_ids=[self._priced.hand_ids[hand] for hand in list(dict.fromkeys(costliest))[:_EXAMPLES]],
         )
 
@@ -190,8 +191,8 @@ def _in_words(situation: Situation, turns: Turns) -> str:
     return ", ".join((f"{plays} {where}", *(dimensions[each].words(box[each]) for each in sorted(box))))
 
 
-def _advice(mistakes: Turns, best: NDArray[np.intp], cost_bb: Doubles) -> str:
-    """The better plays that save most, each with the hands that it is for."""
+def _advice(mistakes: Turns, best: NDArray[np.intp], cost_bb: Doubles) -> tuple[str, Mask]:
+    """The better plays that save most, each with the hands that it is for, and the mistakes so covered."""
     postflop, risk_bb = mistakes["street"][0] > 0, mistakes["risk_bb"][np.arange(len(best)), best]
     raising, to_call_bb = best >= Kind.RAISE, mistakes["to_call_bb"]
     resized = raising & (mistakes["kind"] >= Kind.RAISE)
@@ -203,20 +204,24 @@ def _advice(mistakes: Turns, best: NDArray[np.intp], cost_bb: Doubles) -> str:
     plays = np.char.add(verbs, how)
     saved = {str(play): cost_bb[plays == play].sum() for play in np.unique(plays)}
     clauses: list[str] = []
+    advised = np.zeros(len(mistakes), np.bool_)
     for play in sorted(saved, key=lambda play: -saved[play]):
         if clauses and saved[play] < _LEAST_ADVISED * cost_bb.sum():
             break
         these = plays == play
-        clause = play + _with_which_hands(mistakes[these], cost_bb[these])
+        box = _which_hands(mistakes[these], cost_bb[these])
+        advised |= these & _inside(mistakes, box)
+        classes = (POSTFLOP if postflop else PREFLOP)[HAND_CLASS]
+        clause = " ".join((play, *map(classes.words, box.values())))
         if raising[these].all():
             share = np.median(((risk_bb - to_call_bb) / (mistakes["pot_bb"] + to_call_bb))[these])
             clause += f" (about {max(round(share, 1), 0.1):.0%} of the pot)"
         clauses.append(clause)
     sentence = ", and ".join(clauses)
-    return f"{sentence[0].upper()}{sentence[1:]}."
+    return f"{sentence[0].upper()}{sentence[1:]}.", advised
 
 
-def _with_which_hands(mistakes: Turns, cost_bb: Doubles) -> str:
+def _which_hands(mistakes: Turns, cost_bb: Doubles) -> Box:
     """The narrowest span of hand classes that holds most of the cost. Nothing, if it is wide."""
     spans = [
         (high - low, -held, (low, high))
@@ -224,4 +229,4 @@ def _with_which_hands(mistakes: Turns, cost_bb: Doubles) -> str:
         if (held := cost_bb @ _inside(mistakes, {HAND_CLASS: (low, high)})) >= _ADVISED_COST * cost_bb.sum()
     ]
     width, _, span = min(spans)
-    return f" {(POSTFLOP if mistakes['street'][0] else PREFLOP)[HAND_CLASS].words(span)}" if width < 4 else ""
+    return {HAND_CLASS: span} if width < 4 else {}
