@@ -96,11 +96,11 @@ def hands(
     if hand_id is not None and wanted != HandFilter(bot=bot):
         raise SixmaxError("an ID opens one hand: leave out the ID, or every filter but --bot")
     if hand_id is None:
-        if data_dir is not None and data_dir.is_file():
-            raise SixmaxError(f"{data_dir} is not a data folder: give an ID to open one of its hands")
+        if data_dir is not None and data_dir.exists() and not store_in(data_dir).exists():
+            raise SixmaxError(f"{data_dir} holds no store to list: give an ID to open one of its hands")
         with working("Reading hands"):
             found = look_up(
-                store_in(data_dir), lambda store: wanted.find(store, sort, min(top, sys.maxsize)), say
+                store_in(data_dir), lambda store: wanted.find(store, sort, min(top, sys.maxsize), say), say
             )
         _list(found, as_json)
         return

@@ -237,6 +237,8 @@ def _notes(fleet: control.FleetStatus, folder: Path) -> list[str]:
             )
         for failure in bot.failures:
             notes += _failure_notes(failure, bot.name, folder)
+    if any(bot.gap_to_first is not None for bot in fleet.bots):
+        notes.append("gaps are to the leaderboard, which is read every ten minutes")
     notes.append(f"equity workers: {fleet.equity_workers} of {fleet.equity_workers_wanted}")
     if trial := fleet.canary:
         notes.append(

@@ -69,9 +69,12 @@ def export(
     data_dir: DataDirOption = None,
     bot: Annotated[str | None, typer.Option(help="Only this bot's hands, from a data folder.")] = None,
     format_name: Annotated[
-        Literal["phh", "pokerstars", "csv"],
-        typer.Option("--format", help="`phh` for pokerkit, `pokerstars` for trackers, or `csv`."),
-    ] = "phh",
+        Literal["phh", "pokerstars", "csv"] | None,
+        typer.Option(
+            "--format",
+            help="`phh` for pokerkit, `pokerstars` for trackers, or `csv`. By default as --out's name ends.",
+        ),
+    ] = None,
     out_file: Annotated[
         Path | None,
         typer.Option("--out", help="The file to write. By default hands.phhs, hands.txt or hands.csv."),
@@ -82,7 +85,8 @@ def export(
     """Write the hands that were played, for pokerkit, a tracker or a spreadsheet."""
     from sixmax.lab.histories.export import FORMATS, export_hands
 
-    form = FORMATS[format_name]
+    named = (form for form in FORMATS.values() if out_file and out_file.suffix.lower() == form.suffix)
+    form = FORMATS[format_name] if format_name else next(named, FORMATS["phh"])
     path = out_file or Path(f"hands{form.suffix}")
     hands = read_sources(_export_sources(files or [], data_dir, bot), bot)
     written, left_out = export_hands(hands, path, form, force=force)

@@ -86,6 +86,41 @@ def test_each_filter_picks_its_hands_latest_first(played, folder):
     assert ask("hands", "--data-dir", folder, "--opponent", "nobody") == []
 
 
+@pytest.mark.parametrize(
+    ("mistyped", "hint"),
+    [
+        (("--opponent", "hazel_summit3"), "did you mean hazel_summit31"),
+        (("--policy", "math"), "are default@"),
+    ],
+)
+def test_a_mistyped_filter_gets_a_hint(released, mistyped, hint):
+    assert hint in " ".join(run("hands", "--data-dir", released, *mistyped).stderr.split())
+
+
+def test_recordings_are_opened_by_id_and_not_listed(released):
+    with pytest.raises(sixmax.SixmaxError, match="give an ID"):
+        run("hands", "--data-dir", released / "recordings")
+
+
+def test_a_hand_that_the_bot_only_watched_makes_no_case(released, tmp_path):
+    with pytest.raises(sixmax.SixmaxError, match="no turn in that hand"):
+        run("hands", "8eb70693", "--data-dir", released, "--case", tmp_path / "case.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("options", "start"),
+    [
+        (("a.CSV",), "number,"),
+        (("a.txt",), "PokerStars"),
+        (("a",), "[1]"),
+        (("a.txt", "--format", "phh"), "[1]"),
+    ],
+)
+def test_the_name_of_an_export_chooses_its_format(released, tmp_path, options, start):
+    run("export", "--data-dir", released, "--out", tmp_path / options[0], *options[1:])
+    assert (tmp_path / options[0]).read_text("utf-8-sig").startswith(start)
+
+
 def test_hands_are_picked_by_bot_and_policy_version(played, tmp_path):
     hands = [
         replace(each.seen, policy_version=v) for each, v in zip(played, ("a@1", "a@2", "b@1"), strict=False)

@@ -20,6 +20,8 @@ def replay_case(opened: OpenedHand, warn: Callable[[str], None]) -> bytes:
     """A hand that a restart split between two files gives its later part."""
     if opened.source.kind == "phh":
         raise SixmaxError("a case is cut from a bot's recording, and a PHH file is none")
+    if (hand := opened.hand) and hand.whole and all(move.seat != hand.hero_seat for move in hand.moves):
+        raise SixmaxError("the bot had no turn in that hand, so there is nothing to replay")
     for path in recordings_of([opened.recordings], opened.hand_id, opened.bot):
         if lines := _cut(read_recording(path, warn), opened.hand_id):
             return b"".join(_encode(line) + b"\n" for line in lines)

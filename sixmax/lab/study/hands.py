@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -25,6 +26,7 @@ Result = Literal["won", "lost", "even", "unpriced"]
 Order = Literal["latest", "pot", "won", "lost"]
 
 _CANDIDATES_NAMED = 5
+_HANDS_FOR_HINTS = 1000
 _SIZE: dict[Order, Callable[[StoredHand], int]] = {
     "pot": lambda stored: stored.hand.pot,
     "won": lambda stored: stored.hand.profit or 0,
@@ -48,7 +50,9 @@ class HandFilter:
     policy: str = ""
     """The beginning of a policy version."""
 
-    def find(self, store: StoreReader, order: Order, most: int) -> list[StoredHand]:
+    def find(
+        self, store: StoreReader, order: Order, most: int, warn: Callable[[str], None]
+    ) -> list[StoredHand]:
         """For the latest hands, it reads no further back than it must."""
         stored = store.hands(
             self.bot,
@@ -58,12 +62,24 @@ class HandFilter:
             opponent=self.opponent,
             latest_first=True,
         )
-        passing = (each for each in stored if self._passes(each.hand))
+        versions: set[str] = set()
+
+        def passes(each: StoredHand) -> bool:
+            versions.add(each.hand.policy_version)
+            return self._passes(each.hand)
+
+        passing = filter(passes, stored)
         found = (
             list(islice(passing, most)) if order == "latest" else heapq.nlargest(most, passing, _SIZE[order])
         )
         if not found:
             require_bot(store, self.bot)
+            name = self.opponent
+            if name is not None and not next(store.hands(None, decisions=False, opponent=name), None):
+                warn(no_such_opponent(store, name, None))
+            if versions and not any(version.startswith(self.policy) for version in versions):
+                known = printable(", ".join(sorted(filter(None, versions)))) or "not recorded"
+                warn(f"no policy version here begins {self.policy!r:.60}; they are {known}")
         return found
 
     def _passes(self, hand: FinishedHand) -> bool:
@@ -160,6 +176,14 @@ def solvable_streets(opened: OpenedHand) -> dict[Street, list[DecisionSnapshot]]
 def require_bot(store: StoreReader, bot: str | None) -> None:
     if bot is not None and not store.latest_hand_ids(bot, 1):
         raise SixmaxError(f"{bot!r:.60} has no hands here; the bots are {', '.join(store.bots()) or 'none'}")
+
+
+def no_such_opponent(store: StoreReader, name: str, bot: str | None) -> str:
+    latest = islice(store.hands(bot, decisions=False, latest_first=True), _HANDS_FOR_HINTS)
+    names = {p.name for each in latest for p in each.hand.players if p.seat != each.hand.hero_seat}
+    like = " or ".join(map(printable, get_close_matches(name[:100], names)))
+    hint = f"did you mean {like}?" if like else "`sixmax opponents` lists them"
+    return f"no hand here has an opponent called {name!r:.60}: {hint}"
 
 
 def hero_of(hand: FinishedHand) -> HandPlayer | None:

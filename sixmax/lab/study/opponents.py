@@ -10,16 +10,14 @@ opportunities has Wilson's score interval:
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from difflib import get_close_matches
 from itertools import islice
 from typing import Literal
 
 import msgspec
 
 from sixmax.lab.interval import Z95, Ratio
-from sixmax.lab.study.hands import hero_of, move_letter, require_bot
+from sixmax.lab.study.hands import hero_of, move_letter, no_such_opponent, require_bot
 from sixmax_actors.storage.store_reader import StoredHand, StoreReader
-from sixmax_actors.support.text import printable
 from sixmax_poker.model.counts import SIZE, Stat, count_into, rate
 from sixmax_schemas.errors import SixmaxError
 from sixmax_schemas.hands import FinishedHand
@@ -133,9 +131,7 @@ def dossier(store: StoreReader, name: str, bot: str | None, most_shown: int) -> 
     others = _others_counts(islice(store.hands(bot, decisions=False, latest_first=True), FIELD_HANDS), name)
     if not seen_by:
         require_bot(store, bot)
-        like = " or ".join(map(printable, get_close_matches(name[:100], list(others))))
-        hint = f"did you mean {like}?" if like else "`sixmax opponents` lists them"
-        raise SixmaxError(f"no hand here has an opponent called {name!r:.60}: {hint}")
+        raise SixmaxError(no_such_opponent(store, name, bot))
     field = [sum(column) for column in zip([0] * SIZE, *others.values(), strict=True)]
     frequencies = {}
     for stat in (stat for stat in Stat if stat is not Stat.WALK):
