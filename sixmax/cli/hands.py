@@ -97,7 +97,9 @@ def hands(
         raise SixmaxError("an ID opens one hand: leave out the ID, or every filter but --bot")
     if hand_id is None:
         if data_dir is not None and data_dir.exists() and not store_in(data_dir).exists():
-            raise SixmaxError(f"{data_dir} holds no store to list: give an ID to open one of its hands")
+            raise SixmaxError(
+                f"there is no store to list in {data_dir}: play there, or give an ID to open a recorded hand"
+            )
         with working("Reading hands"):
             found = look_up(
                 store_in(data_dir), lambda store: wanted.find(store, sort, min(top, sys.maxsize), say), say
