@@ -68,6 +68,11 @@ class DecisionSnapshot(Message, frozen=True, kw_only=True):
     """Below 2**63, from the run's seed, the hand and the turn. A policy's only source of chance."""
 
     @property
+    def hero_index(self) -> int:
+        """In `players`."""
+        return [p.seat for p in self.players].index(self.seat)
+
+    @property
     def live_opponents(self) -> tuple[Player, ...]:
         return tuple(p for p in self.players if not p.folded and p.seat != self.seat)
 

@@ -87,7 +87,7 @@ class OpponentModel:
         snapshot = request.snapshot
         board, hole = parse_cards(snapshot.board), parse_cards(snapshot.hole)
         seen, _ = observe(*history_so_far(snapshot))
-        hero, buckets = [p.seat for p in snapshot.players].index(snapshot.seat), buckets_by_street(board)
+        hero, buckets = snapshot.hero_index, buckets_by_street(board)
         image = image_of(self._profile(_HERO_KEY, request.priors_only).bets)
         show_image(seen, hero, weakness_by_street(buckets[:, combo_index(*hole)]), image)
         unseen = live_combos((*board, *hole))

@@ -39,7 +39,7 @@ _CAUTION_FROM_BB = 5.0
 def build_game(job: SearchJob, tables: NDArray[Any]) -> Game:
     """`tables` holds the betting at the root."""
     snapshot, reads, settings = job.snapshot, job.reads.opponents, job.settings
-    hero = [player.seat for player in snapshot.players].index(snapshot.seat)
+    hero = snapshot.hero_index
     folded = tables["folded"][0, : tables["players"][0]].tolist()
     rivals = [player for player, out in enumerate(folded) if not out and player != hero]
     sizes = [astuple(read.sizes) for read in reads if read.sizes]

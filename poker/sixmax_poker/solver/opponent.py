@@ -50,8 +50,8 @@ def model_range(snapshot: DecisionSnapshot, player: int, model: PlayerModel, now
     if not now:
         history = history._replace(moves=history.moves[history.moves[:, 1] < STREETS.index(snapshot.street)])
     weights = live_combos(board).astype(np.float32)
-    seen, hero = observe(*history)[0], [each.seat for each in snapshot.players].index(snapshot.seat)
-    show_image(seen, hero, USUAL_WEAKNESS, np.zeros(IMAGE_SIZE, np.float32))
+    seen, _ = observe(*history)
+    show_image(seen, snapshot.hero_index, USUAL_WEAKNESS, np.zeros(IMAGE_SIZE, np.float32))
     narrow(model.terms, seen, player, model.coefficients, buckets_by_street(board), weights)
     return weighted_range(snapshot.players[player].position, weights)
 

@@ -78,7 +78,7 @@ def _street_ends(played: Played, model: OpponentModel) -> Iterator[list[float]]:
         snapshot = _as_the_last_street_ended(record.snapshot, street)
         tables, moves = history_so_far(snapshot)
         play_moves(tables, moves, street)
-        hero = [player.seat for player in snapshot.players].index(snapshot.seat)
+        hero = snapshot.hero_index
         job = SearchJob(
             snapshot=snapshot, reads=model.reads(ReadsRequest(snapshot=snapshot)), settings=_ONE_STEP
         )
